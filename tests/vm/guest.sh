@@ -1,0 +1,175 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# One boot: assembles the guest, runs it and judges what it reports. The boot
+# is described by the associative array "boot" (see run.sh for the keys).
+
+# shellcheck source=tests/vm/builds.sh
+. "$(dirname "${BASH_SOURCE[0]}")/builds.sh"
+# shellcheck source=tests/vm/image.sh
+. "$VM/image.sh"
+# shellcheck source=tests/vm/qemu.sh
+. "$VM/qemu.sh"
+# shellcheck source=tests/vm/perf.sh
+. "$VM/perf.sh"
+
+declare -A boot
+
+# stage_modules STAGE KERNEL PART
+stage_modules()
+{
+	local out dir
+
+	out=$(build_modules "$2" "$3")
+	dir=$1/lib/modules/$(<"$(kernel "$2")/release")/extra
+	# It has lockmon's own module name, so modprobe must not find it.
+	[[ $3 != lockmon-verify ]] || dir=$1/root
+	install -D -m 644 -t "$dir" "$out"/*.ko
+}
+
+# stage_programs STAGE ARCH DIR
+stage_programs()
+{
+	local bin program base
+
+	bin=$(build_programs "$2" "$3")
+	base=$(base_layer "$2")
+	for program in "$bin"/*; do
+		install -D -t "$1/usr/local/bin" "$program"
+	done
+	add_libraries "$1" "" "$base/root" "$bin"/* /dev/null
+}
+
+# stage_part STAGE KERNEL PART: one of the things that "needs" can name.
+stage_part()
+{
+	local stage=$1 name=$2 arch path
+
+	arch=$(kernel_arch "$name")
+	case $3 in
+	module)
+		stage_modules "$stage" "$name" lockmon ;;
+	verify)
+		stage_modules "$stage" "$name" lockmon-verify ;;
+	tool)
+		path=$(build_tool "$arch")
+		stage_file "$stage" "$arch" "$path:/usr/local/bin/lockmon" ;;
+	fixtures)
+		stage_modules "$stage" "$name" tests/kmod ;;
+	progs)
+		stage_programs "$stage" "$arch" tests/guest/progs ;;
+	bench)
+		stage_modules "$stage" "$name" tests/bench/kmod
+		stage_programs "$stage" "$arch" tests/bench/progs
+		stage_file "$stage" "$arch" "$TOP/tests/bench/guest:/tests/bench" ;;
+	perf)
+		path=$(perf_with_bpf)
+		LIBRARY_ROOT=$(toolchain source) stage_file "$stage" "$arch" "$path" ;;
+	perf-test)
+		path=$(perf_lock_test)
+		stage_file "$stage" "$arch" "$path:/root/lock_contention.sh" ;;
+	*)
+		die "a guest cannot have '$3'" ;;
+	esac
+}
+
+# make_initramfs KERNEL WORK: WORK/initramfs, from WORK/stage and "boot".
+make_initramfs()
+{
+	local name=$1 stage=$2/stage dir release arch layers each
+
+	dir=$(kernel "$name")
+	release=$(<"$dir/release")
+	arch=$(kernel_arch "$name")
+	layers=("$(base_layer "$arch")/layer.cpio")
+	for each in ${boot[packages]}; do
+		layers+=("$(package_layer "$arch" "$each")/layer.cpio")
+	done
+
+	merge_usr "$stage"
+	install "$VM/init" "$stage/init"
+	install -D -m 644 "$dir/config" "$stage/boot/config-$release"
+	mkdir -p "$stage/tests" "$stage/lib/modules/$release"
+	[[ ! -d $TOP/tests/guest ]] || cp -r "$TOP/tests/guest" "$stage/tests/"
+	! grep -qx CONFIG_DEBUG_KMEMLEAK=y "$dir/config" || touch "$stage/scan-for-leaks"
+	for each in ${boot[needs]}; do
+		[[ " ${boot[without]} " == *" $each "* ]] || stage_part "$stage" "$name" "$each"
+	done
+	for each in ${boot[files]}; do
+		stage_file "$stage" "$arch" "$each"
+	done
+	# shellcheck disable=SC2086 # one word for each module
+	[[ -z ${boot[modules]// } ]] || stage_stock_modules "$stage" "$dir" ${boot[modules]}
+	quietly depmod -b "$stage" "$release"
+	archive "$stage" | cat "${layers[@]}" - >"$2/initramfs"
+}
+
+# judge KERNEL WORK: reads the guest's reports from stdin. Appends a word to
+# WORK/verdicts for each, and fails unless the guest got to its end.
+judge()
+{
+	local name=$1 work=$2 line scenario started verdict reason
+	local deadline=$((SECONDS + 120)) sink=$2/output blank=
+
+	: >"$work/output"
+	while ((SECONDS < deadline)) && IFS= read -r -t $((deadline - SECONDS)) line; do
+		case $line in
+		@@begin*)
+			read -r _ scenario deadline <<<"$line"
+			started=$SECONDS
+			deadline=$((SECONDS + deadline + 30))
+			: >"$work/output" ;;
+		@@end*)
+			read -r _ verdict reason <<<"$line"
+			[[ $verdict != skip ]] || reason=$(grep . "$work/output" | tail -n 1 || true)
+			[[ $verdict != fail || ${boot[verbose]} == yes ]] ||
+				tail -n 60 "$work/output" | sed 's/^/    /'
+			[[ $verdict == pass && ${boot[quiet]} == yes ]] ||
+				echo "${verdict^^} $name $scenario ($((SECONDS - started)) s)${reason:+: $reason}"
+			echo "$verdict" >>"$work/verdicts"
+			: >"$work/output" ;;
+		@@files)
+			deadline=$((SECONDS + 300))
+			sink=$work/files ;;
+		@@finished)
+			return ;;
+		'')
+			# The guest puts a newline before each report.
+			[[ -z $blank || ${boot[verbose]} == no ]] || echo
+			blank=yes
+			continue ;;
+		*)
+			printf '%s\n' "$line" >>"$sink"
+			[[ ${boot[verbose]} == no || $sink == */files ]] ||
+				printf '%s%s\n' "${blank:+$'\n'}" "$line" ;;
+		esac
+		blank=
+	done
+	tail -n 30 "$work/output" "$work/console" | sed 's/^/    /'
+	echo "FAIL $name ${scenario:-boot}: the guest hung or died"
+	echo fail >>"$work/verdicts"
+	return 1
+}
+
+# run_guest KERNEL WORK: boots WORK/initramfs.
+run_guest()
+(
+	local name=$1 work=$2 arch image console=ttyS0 cmdline qemu machine reports
+
+	arch=$(kernel_arch "$name")
+	image=$(kernel "$name")/vmlinuz
+	[[ $arch == amd64 ]] || console=ttyAMA0
+	cmdline="console=$console loglevel=5 panic=-1 oops=panic tsc=reliable no_timer_check"
+	cmdline+=" cryptomgr.notests random.trust_cpu=on KERNEL=$name ${boot[cmdline]}"
+
+	take_guest_lock
+	qemu_command "$arch" "$image" "${boot[hypervisor]}" "${boot[icount]}"
+	# shellcheck disable=SC2086 # one word for each argument
+	exec {reports}< <(exec "${qemu[@]}" -smp "${boot[cpus]}" -m "${boot[memory]}" \
+		-kernel "$image" -initrd "$work/initramfs" -append "$cmdline" \
+		-serial "file:$work/console" -serial stdio ${boot[qemu]} </dev/null)
+	machine=$!
+	# shellcheck disable=SC2064 # the variable is gone by then
+	trap "kill -KILL $machine 2>/dev/null || true" EXIT
+	judge "$name" "$work" <&"$reports"
+)
