@@ -1,0 +1,111 @@
+# SPDX-License-Identifier: GPL-2.0
+# The lockmon tool. Targets: all, install, uninstall, check, fuzz, clean.
+#
+#   O=DIR       build there (default: build)
+#   WERROR=1    warnings are errors
+#   LIBDW=0     no user stacks: builds *_nodw.c in place of *_dw.c
+#   NCURSES=0   no "top": builds *_nocurses.c in place of *_curses.c
+
+O ?= build
+PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+MANDIR ?= $(PREFIX)/share/man
+COMPLETIONDIR ?= $(PREFIX)/share/bash-completion/completions
+PKG_CONFIG ?= pkg-config
+CFLAGS ?= -O2 -g
+FUZZ_SECONDS ?= 30
+
+have = $(shell $(PKG_CONFIG) --exists $(1) && echo 1 || echo 0)
+LIBDW := $(call have,libdw)
+NCURSES := $(call have,ncursesw)
+VERSION := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' ../dkms.conf)
+
+packages := libmnl libelf jansson zlib
+sources := $(sort $(wildcard */*.c))
+ifeq ($(LIBDW),1)
+packages += libdw
+sources := $(filter-out %_nodw.c,$(sources))
+else
+sources := $(filter-out %_dw.c,$(sources))
+endif
+ifeq ($(NCURSES),1)
+packages += ncursesw
+sources := $(filter-out %_nocurses.c,$(sources))
+else
+sources := $(filter-out %_curses.c,$(sources))
+endif
+
+warnings := -Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes -Wstrict-prototypes \
+	-Wundef -Wvla -Wno-unused-parameter $(if $(filter 1,$(WERROR)),-Werror)
+cppflags := -std=gnu11 -D_GNU_SOURCE -I. -I../include -DLOCKMON_VERSION=\"$(VERSION)\" \
+	$(filter -I%,$(shell $(PKG_CONFIG) --silence-errors --cflags $(packages))) $(CPPFLAGS)
+compile := $(CC) $(cppflags) $(warnings) $(CFLAGS)
+libs = -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(packages)) $(LDLIBS)
+
+objects := $(sources:%.c=$(O)/%.o)
+units := $(patsubst ../tests/%.c,$(O)/%,$(wildcard ../tests/unit/*.c))
+fuzzers := $(patsubst ../tests/%.c,$(O)/%,$(wildcard ../tests/fuzz/*.c))
+
+all: $(O)/lockmon
+
+# Changes when the flags or the list of sources do, so that all is rebuilt.
+$(O)/flags: FORCE
+	@$(PKG_CONFIG) --print-errors --exists $(packages)
+	@mkdir -p $(@D)
+	@echo '$(compile) $(packages)' | cmp -s - $@ || echo '$(compile) $(packages)' >$@
+
+$(O)/%.o: %.c $(O)/flags
+	@mkdir -p $(@D)
+	$(compile) -MMD -MP -c -o $@ $<
+
+$(O)/liblockmon.a: $(objects)
+	$(RM) $@
+	$(AR) qcs $@ $^
+
+$(O)/lockmon: $(O)/main.o $(O)/liblockmon.a
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(libs)
+
+$(O)/unit/%: ../tests/unit/%.c $(O)/liblockmon.a
+	@mkdir -p $(@D)
+	$(compile) -MMD -MP $(LDFLAGS) -o $@ $< $(O)/liblockmon.a $(libs) \
+		$(shell $(PKG_CONFIG) --cflags --libs cmocka)
+
+$(O)/fuzz/%: ../tests/fuzz/%.c $(O)/liblockmon.a
+	@mkdir -p $(@D)
+	$(compile) -MMD -MP -fsanitize=fuzzer $(LDFLAGS) -o $@ $< $(O)/liblockmon.a $(libs)
+
+check: $(O)/lockmon $(units)
+	@LOCKMON=$(abspath $(O)/lockmon) ../tests/run-offline.sh $(abspath $(units)) \
+		$(abspath $(filter-out %/lib.sh,$(wildcard ../tests/cli/*.sh)))
+
+fuzz:
+	$(MAKE) O=$(O)/sanitized CC=clang run-fuzzers \
+		CFLAGS='-O1 -g -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all'
+
+run-fuzzers: $(fuzzers)
+	../tests/fuzz/run.sh $(FUZZ_SECONDS) $(abspath $^)
+
+install: $(O)/lockmon
+	install -D -m 755 $< $(DESTDIR)$(BINDIR)/lockmon
+	install -D -m 644 lockmon.8 $(DESTDIR)$(MANDIR)/man8/lockmon.8
+	install -D -m 644 lockmon.bash $(DESTDIR)$(COMPLETIONDIR)/lockmon
+
+uninstall:
+	$(RM) $(DESTDIR)$(BINDIR)/lockmon $(DESTDIR)$(MANDIR)/man8/lockmon.8 \
+		$(DESTDIR)$(COMPLETIONDIR)/lockmon
+
+clean:
+	$(RM) -r $(addprefix $(O)/,$(sort $(dir $(sources))) unit fuzz sanitized)
+	$(RM) $(addprefix $(O)/,flags lockmon liblockmon.a main.o main.d)
+
+# For linters: the sources of this configuration, and how to preprocess them.
+print-sources:
+	@echo main.c $(sources)
+
+print-cppflags:
+	@echo $(cppflags)
+
+-include $(objects:.o=.d) $(O)/main.d $(units:=.d) $(fuzzers:=.d)
+
+.PHONY: all check fuzz run-fuzzers install uninstall clean print-sources print-cppflags FORCE
+.DELETE_ON_ERROR:

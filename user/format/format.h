@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Formats print a view. Their caller checks the stream for errors. */
+#ifndef LOCKMON_FORMAT_FORMAT_H
+#define LOCKMON_FORMAT_FORMAT_H
+
+#include <stdio.h>
+
+#include "model/view.h"
+
+struct style {
+	struct column_list columns;	/* -F; if empty, the format chooses */
+	const char *separator;		/* -x, or NULL */
+	bool verbose;
+	bool quiet;
+	bool histogram;
+	bool repeated;			/* one of the reports of -I */
+};
+
+/**
+ * struct format - an entry in the table of formats
+ * @name: for --format
+ * @default_by: the grouping, unless --by is given
+ * @always_by: dimensions that are added to any grouping
+ * @binary: not for a terminal
+ * @print: returns 0, or -1 with an error
+ */
+struct format {
+	const char *name;
+	const char *default_by;
+	uint32_t always_by;
+	bool binary;
+	int (*print)(FILE *out, const struct view *view, const struct style *style);
+};
+
+/* Returns NULL, with an error, if there is none. */
+const struct format *format_find(const char *name);
+
+int table_print(FILE *out, const struct view *view, const struct style *style);
+int json_print(FILE *out, const struct view *view, const struct style *style);
+
+#endif

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Pieces of the JSON report, for other reports to share. */
+#ifndef LOCKMON_FORMAT_JSON_H
+#define LOCKMON_FORMAT_JSON_H
+
+#include <jansson.h>
+#include <stdio.h>
+
+#include "model/view.h"
+
+/* An array of the frames' texts. */
+json_t *json_stack(const struct stack *stack);
+/* Sets a key for each of @by, with the ids, place and type that go with them. */
+void json_set_dims(json_t *object, const struct row *row, const struct dim_list *by);
+/* All of a report but its rows: duration, totals, loss, coverage, origin. */
+json_t *json_summary(const struct view *view);
+
+/* Writes @value on one line, without a newline, and drops the reference. */
+void json_put(FILE *out, json_t *value);
+/* The same for an object that is not empty, but leaves off its closing brace. */
+void json_put_open(FILE *out, json_t *object);
+
+#endif

@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The figures that can be shown and sorted by: one table serves both. */
+#ifndef LOCKMON_MODEL_COLUMN_H
+#define LOCKMON_MODEL_COLUMN_H
+
+#include "model/tally.h"
+#include "model/text.h"
+
+enum column {
+	COLUMN_TOTAL,
+	COLUMN_COUNT,
+	COLUMN_SHARE,
+	COLUMN_AVG,
+	COLUMN_MIN,
+	COLUMN_P50,
+	COLUMN_P99,
+	COLUMN_MAX,
+	COLUMN_FAILED,
+	COLUMN_WAITING,
+	COLUMN_SPIN,
+	COLUMN_SLEEP,
+	COLUMN_HOLD_AVG,
+	COLUMN_HOLD_MAX,
+	COLUMN_END
+};
+
+enum unit {
+	UNIT_NUMBER,
+	UNIT_NS,
+	UNIT_SHARE,	/* nanoseconds, to be shown as a share of the view's */
+};
+
+struct column_info {
+	const char *name;	/* for -k and -F, and as a heading */
+	const char *perf_name;	/* taken as well */
+	const char *perf_heading;
+	const char *key;	/* in JSON and CSV */
+	enum unit unit;
+};
+
+struct column_list {
+	size_t count;
+	enum column items[COLUMN_END];
+};
+
+extern const struct column_info columns[COLUMN_END];
+
+/* Returns an enum column, or -1 with an error. */
+int column_parse(const char *name);
+/* Appends @column, unless it is there. */
+void column_list_add(struct column_list *list, enum column column);
+
+/* False if @tally has no such figure, like a minimum with no finished wait. */
+bool column_value(enum column column, const struct tally *tally, uint64_t *value);
+/* For people: "13.64 us", "41.2%" (of @sum), or "-". Returns @buffer. */
+const char *column_text(char buffer[TEXT_SIZE], enum column column, const struct tally *tally,
+			const struct tally *sum);
+
+#endif

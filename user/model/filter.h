@@ -1,0 +1,81 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Which waits count. Items of one filter are ORed, and filters are ANDed. */
+#ifndef LOCKMON_MODEL_FILTER_H
+#define LOCKMON_MODEL_FILTER_H
+
+#include "model/snapshot.h"
+
+#define FILTER_CPUS	0x01
+#define FILTER_TASKS	0x02	/* -p and --tid, which form one filter */
+#define FILTER_CGROUPS	0x04
+#define FILTER_TYPES	0x08
+#define FILTER_LOCKS	0x10
+#define FILTER_SYMBOLS	0x20
+#define FILTER_MIN_WAIT	0x40
+
+/* Sorted, without repeats. */
+struct id_list {
+	uint32_t *items;
+	size_t count;
+};
+
+/* The list owns its strings, which are as typed: not inert. */
+struct string_list {
+	char **items;
+	size_t count;
+};
+
+/* Zero lets all through. */
+struct filter {
+	struct id_list cpus;		/* -C */
+	struct id_list pids;		/* -p */
+	struct id_list tids;		/* --tid */
+	struct string_list cgroups;	/* -G, as "/" or "/a/b" */
+	struct string_list locks;	/* -L */
+	struct string_list symbols;	/* -S */
+	uint32_t types;			/* -Y */
+	enum part mutex_part;		/* -Y mutex:spin; always left to the view */
+	uint64_t min_wait;
+};
+
+void string_list_add(struct string_list *list, const char *text);
+void string_list_release(struct string_list *list);
+
+/* Adds the list that a user typed after a flag. They record an error and return -1. */
+int filter_add_cpus(struct filter *filter, const char *list);
+int filter_add_pids(struct filter *filter, const char *list);
+int filter_add_tids(struct filter *filter, const char *list);
+int filter_add_cgroups(struct filter *filter, const char *list);
+int filter_add_types(struct filter *filter, const char *list);
+int filter_add_locks(struct filter *filter, const char *list);
+int filter_add_symbols(struct filter *filter, const char *list);
+void filter_release(struct filter *filter);
+
+/* The FILTER_* that are in use. */
+uint32_t filter_given(const struct filter *filter);
+/* The dimensions that it takes to apply those of @which that are in use. */
+uint32_t filter_dims(const struct filter *filter, uint32_t which);
+/* As flags, interned; NULL if there are none. Lock addresses are left out. */
+const char *filter_text(const struct filter *filter);
+
+/* True if an item of -L is wholly hexadecimal, with or without "0x". */
+bool lock_term_address(const char *term, uint64_t *address);
+/* "foo" matches "foo", "foo+0x10" and "foo.llvm.1"; "&cache" any offset in it. */
+bool lock_term_matches(const char *term, const char *lock);
+
+enum verdict {
+	VERDICT_OUT,
+	VERDICT_IN,
+	VERDICT_UNDECIDED,	/* the row gave up what the filter asks about */
+};
+
+/* A filter made ready for one snapshot, less what the source has applied. */
+struct sieve;
+
+/* Fails if the snapshot lacks a dimension, or knows nothing of a name. */
+struct sieve *sieve_new(const struct filter *filter, const struct snapshot *snapshot);
+/* Judges by every filter but the minimum wait. */
+enum verdict sieve_key(struct sieve *sieve, const struct row_key *key);
+void sieve_free(struct sieve *sieve);
+
+#endif

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A set of pointers, found by content. It does not own them. Zero is empty. */
+#ifndef LOCKMON_MODEL_HASH_H
+#define LOCKMON_MODEL_HASH_H
+
+#include "model/util.h"
+
+struct hash_slot {
+	uint64_t hash;
+	void *item;
+};
+
+struct hash_set {
+	struct hash_slot *slots;
+	size_t size;
+	size_t used;
+};
+
+typedef bool (*hash_match_fn)(const void *item, const void *key);
+
+uint64_t hash_bytes(const void *bytes, size_t length);
+
+/* Returns the item that matches @key, or NULL. */
+void *hash_find(const struct hash_set *set, uint64_t hash, hash_match_fn match, const void *key);
+void hash_insert(struct hash_set *set, uint64_t hash, void *item);
+void hash_release(struct hash_set *set);
+
+#endif

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Names, frames and stacks are interned: each distinct one is stored once, for
+ * the life of the process. Equal ones are the same pointer, in any snapshot.
+ */
+#ifndef LOCKMON_MODEL_INTERN_H
+#define LOCKMON_MODEL_INTERN_H
+
+#include "model/util.h"
+
+/* The interned "unknown" and "other" (detail that was given up). */
+extern const char name_unknown[];
+extern const char name_other[];
+
+/* Takes any bytes, up to a NUL or @length, and makes them inert. */
+const char *intern_bytes(const char *bytes, size_t length);
+const char *intern(const char *bytes);
+/* For text that is inert already, whose escapes must stay as they are. */
+const char *intern_inert(const char *text, size_t length);
+
+/* Zeroed memory that is never freed. */
+void *intern_alloc(size_t size);
+
+#endif

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Small things that every layer uses. The tool has one thread. */
+#ifndef LOCKMON_MODEL_UTIL_H
+#define LOCKMON_MODEL_UTIL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/param.h>
+
+#define ARRAY_SIZE(array)	(sizeof(array) / sizeof(*(array)))
+#define BIT(n)			(1U << (n))
+#define __printf(string, first)	__attribute__((__format__(__printf__, string, first)))
+
+#define NSEC_PER_USEC	UINT64_C(1000)
+#define NSEC_PER_MSEC	UINT64_C(1000000)
+#define NSEC_PER_SEC	UINT64_C(1000000000)
+
+/* These end the program when memory runs out. */
+void *xcalloc(size_t count, size_t size);
+void *xreallocarray(void *old, size_t count, size_t size);
+char *xstrdup(const char *text);
+__printf(1, 2) char *xasprintf(const char *format, ...);
+
+/*
+ * Returns @array, which holds @count items and has only ever been grown by this
+ * function, with room for one more.
+ */
+void *grow(void *array, size_t count, size_t size);
+
+#endif
