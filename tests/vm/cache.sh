@@ -9,6 +9,7 @@ set -euo pipefail
 shopt -s inherit_errexit nullglob
 
 TOP=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+# shellcheck disable=SC2034 # for the scripts that source this
 VM=$TOP/tests/vm
 CACHE=${LOCKMON_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/lockmon}
 PATH=$PATH:/usr/sbin:/sbin

@@ -61,12 +61,12 @@ stage_part()
 	bench)
 		stage_modules "$stage" "$name" tests/bench/kmod
 		stage_programs "$stage" "$arch" tests/bench/progs
-		stage_file "$stage" "$arch" "$TOP/tests/bench/guest:/tests/bench" ;;
+		stage_file "$stage" "$arch" "$TOP/tests/bench/guest:/tests/bench/guest" ;;
 	perf)
 		path=$(perf_with_bpf)
 		LIBRARY_ROOT=$(toolchain source) stage_file "$stage" "$arch" "$path" ;;
 	perf-test)
-		path=$(perf_lock_test)
+		path=$(kernel_scripts)/tools/perf/tests/shell/lock_contention.sh
 		stage_file "$stage" "$arch" "$path:/root/lock_contention.sh" ;;
 	*)
 		die "a guest cannot have '$3'" ;;

@@ -62,19 +62,28 @@ kernel_source()
 	cached source make_source
 }
 
+# Prints a directory with the few scripts of that source that CI runs.
+kernel_scripts()
+{
+	cached source-scripts make_source '*/tools/perf/tests/shell/lock_contention.sh' \
+		'linux-*/scripts/'{checkpatch.pl,spelling.txt,const_structs.checkpatch}
+}
+
 # make_own_kernel NAME CHECKSUM: builds from tests/vm/config/{base,NAME}.
 make_own_kernel()
 {
 	local name=$1 source make missing
 
 	source=$(kernel_source)
+	# Lockdep asks for data symbols only to print nicer names.
+	sed -i '/select KALLSYMS_ALL/d' "$source/lib/Kconfig.debug"
 	cat "$VM/config/base" "$VM/config/$name" >wanted
 	# shellcheck disable=SC2207 # the variables hold no spaces
 	make=(in_toolchain source make -s -C "$source" "O=$PWD/build" KBUILD_BUILD_USER=lockmon
 	      $(kernel_make_variables "$name"))
 	"${make[@]}" "KCONFIG_ALLCONFIG=$PWD/wanted" allnoconfig
-	if missing=$(grep ^CONFIG_ wanted | grep -vxFf build/.config); then
-		die "the $name kernel would lack: $missing"
+	if missing=$(grep CONFIG_ wanted | grep -vxFf build/.config); then
+		die "the $name kernel is not configured with: $missing"
 	fi
 	"${make[@]}" "-j$(nproc)" bzImage modules
 	ln -s build/arch/x86/boot/bzImage vmlinuz

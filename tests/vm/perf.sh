@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 #
-# What the guests take from perf, out of Debian's newest kernel source.
+# perf, to compare with, built from Debian's newest kernel source.
 
 make_perf()
 {
@@ -24,13 +24,4 @@ perf_with_bpf()
 
 	dir=$(cached perf make_perf)
 	echo "$dir/perf"
-}
-
-# Prints the path of perf's own test of "perf lock contention".
-perf_lock_test()
-{
-	local file=tools/perf/tests/shell/lock_contention.sh dir
-
-	dir=$(cached perf-test make_source "*/$file")
-	echo "$dir/$file"
 }

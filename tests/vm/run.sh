@@ -3,6 +3,7 @@
 #
 # Runs scenarios in QEMU guests. docs/testing.md has the details.
 
+# shellcheck disable=SC2031 # the subshells of other files have variables of their own
 # shellcheck source=tests/vm/guest.sh
 . "$(dirname "$0")/guest.sh"
 
@@ -12,7 +13,8 @@ usage()
 	usage: run.sh KERNEL [OPTION]... [SCENARIO]...
 
 	KERNEL is 5.10, 6.1, 6.12, newest, rt, arm64, debug or clang. A SCENARIO is a
-	name from tests/guest or a path; with none, all that suit the kernel run.
+	name from tests/guest or a path. From a directory, by default tests/guest,
+	those that suit the kernel run.
 
 	  --script FILE      run FILE and show its output; - is stdin
 	  --all              include scenarios marked "vm-suite: all"
@@ -113,7 +115,7 @@ plan_boot()
 		done
 		# A script from elsewhere can source lib.sh as a scenario does.
 		path=${file#"$TOP"}
-		[[ $path == /tests/guest/* ]] || path=/tests/guest/_${file##*/}
+		[[ $path == /tests/* ]] || path=/tests/guest/_${file##*/}
 		install -D "$file" "$work/stage$path"
 		echo "$(basename "$file" .sh) ${scenario[timeout]} $path ${scenario[allow-log]}"
 	done >"$work/plan"
@@ -173,6 +175,7 @@ work=$(mktemp -d "$CACHE/run.XXXXXX")
 trap 'rm -rf "$work"' EXIT
 
 files=()
+directories=()
 out=
 all=no
 while (($#)); do
@@ -196,21 +199,27 @@ while (($#)); do
 			options[${1#--}]=$2
 		fi
 		shift ;;
-	*)		files+=("$(find_scenario "$1")") ;;
+	*)
+		if [[ $1 == */* && -d $1 ]]; then
+			directories+=("$(realpath "$1")")
+		else
+			files+=("$(find_scenario "$1")")
+		fi ;;
 	esac
 	shift
 done
 
-if ((${#files[@]} == 0)); then
-	for file in "$TOP"/tests/guest/*.sh; do
+((${#files[@]} + ${#directories[@]})) || directories=("$TOP/tests/guest")
+for directory in "${directories[@]}"; do
+	for file in "$directory"/*.sh; do
 		read_scenario "$file"
 		if [[ ${file##*/} != lib*.sh && ($all == yes || ${scenario[suite]} == ci) ]] &&
 		   suits_kernel; then
 			files+=("$file")
 		fi
 	done
-	((${#files[@]})) || die "no scenario suits $name"
-fi
+done
+((${#files[@]})) || die "no scenario suits $name"
 
 declare -A boots
 machines=()

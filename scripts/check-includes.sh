@@ -1,0 +1,49 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# Checks that includes run one way. NAME.c and NAME.h are one unit; no unit may
+# come back to itself, and in the tool a directory may use only lower layers.
+
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+# Prints "FILE HEADER" for each include of one of the project's own headers.
+list_includes()
+{
+	local file header candidate
+
+	grep -r --include='*.[ch]' -o '^#include "[^"]*' module user |
+		while IFS=':"' read -r file _ header; do
+		for candidate in "${file%/*}/$header" "${file%%/*}/$header"; do
+			if [[ -f $candidate ]]; then
+				echo "$file $(realpath --relative-to=. "$candidate")"
+				break
+			fi
+		done
+	done
+}
+
+includes=$(list_includes)
+
+awk '
+function directory(path, parts) {
+	return split(path, parts, "/") > 2 ? parts[2] : "main"
+}
+BEGIN {
+	layer["main"] = 5
+	layer["cmd"] = 4
+	layer["kernel"] = layer["sym"] = layer["format"] = 3
+	layer["model"] = 2
+	layer["util"] = 1
+}
+$1 ~ /^user/ {
+	from = directory($1)
+	to = directory($2)
+	if (!(from in layer) || !(to in layer) || (from != to && layer[from] <= layer[to])) {
+		print $1 " may not include " $2
+		bad = 1
+	}
+}
+END { exit bad }' <<<"$includes"
+
+sed -E 's/\.[ch]\b//g' <<<"$includes" | tsort >/dev/null
