@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Snapshots from the running kernel, by a temporary capture or a named one.
+ *
+ * With options->interval, each snapshot holds what happened since the one
+ * before, so that they add up: a wait is counted in the first that sees it, and
+ * each has the part of its time that fell there. Failures record an error.
+ */
+#ifndef LOCKMON_CMD_LIVE_H
+#define LOCKMON_CMD_LIVE_H
+
+#include "cmd/options.h"
+
+struct live;
+
+/*
+ * Picks the source that @options ask for, and starts their command. A temporary
+ * capture keeps @dims and what the filters need. @options must outlive the
+ * result. Until the source ends, SIGINT and SIGTERM end it, not the program.
+ */
+struct live *live_open(const struct options *options, uint32_t dims);
+/* Returns the command's exit status, or 0 if there is none. */
+int live_close(struct live *live);
+
+/*
+ * Waits until a report is due and fills the empty @snapshot. Returns 1, 0 if
+ * there are no more, or -1.
+ */
+int live_next(struct live *live, struct snapshot *snapshot);
+
+/* The two halves of live_next(), for a caller with other things to wait for. */
+enum live_event {
+	LIVE_FAILED = -1,
+	LIVE_DUE,	/* an interval is over */
+	LIVE_ENDED,	/* so is the duration or the command, or a signal came */
+	LIVE_WOKEN,	/* @fd can be read, or a signal handler ran */
+};
+
+/* Keeps the capture drained meanwhile. @fd may be -1. */
+enum live_event live_wait(struct live *live, int fd);
+/* Fills the empty @snapshot at any time. Returns 0 or -1; release it either way. */
+int live_take(struct live *live, struct snapshot *snapshot);
+
+#endif
