@@ -38,8 +38,16 @@ struct filter {
 	uint64_t min_wait;
 };
 
+bool id_list_has(const struct id_list *list, uint32_t id);
+
 void string_list_add(struct string_list *list, const char *text);
 void string_list_release(struct string_list *list);
+
+/*
+ * The items of a list, split at commas and white space, appended to @items.
+ * Fails if there are none.
+ */
+int string_list_split(struct string_list *items, const char *list);
 
 /* Adds the list that a user typed after a flag. They record an error and return -1. */
 int filter_add_cpus(struct filter *filter, const char *list);
@@ -58,6 +66,8 @@ uint32_t filter_dims(const struct filter *filter, uint32_t which);
 /* As flags, interned; NULL if there are none. Lock addresses are left out. */
 const char *filter_text(const struct filter *filter);
 
+/* True for @ancestor itself, too. */
+bool cgroup_contains(const char *ancestor, const char *cgroup);
 /* True if an item of -L is wholly hexadecimal, with or without "0x". */
 bool lock_term_address(const char *term, uint64_t *address);
 /* "foo" matches "foo", "foo+0x10" and "foo.llvm.1"; "&cache" any offset in it. */

@@ -14,6 +14,7 @@ struct origin {
 	uint64_t started;	/* nanoseconds since 1970 */
 	uint32_t cpus;		/* possible CPUs */
 	uint32_t merged;	/* how many files went into it; 0 if live */
+	bool mixed_hosts;	/* so task ids do not compare */
 	bool mixed_kernels;	/* so offsets do not compare */
 	bool raw_addresses;	/* rather than ids */
 };
@@ -67,6 +68,9 @@ void snapshot_add(struct snapshot *snapshot, const struct row *row);
 void snapshot_add_waiter(struct snapshot *snapshot, const struct waiter *waiter);
 /* Leaves it empty. */
 void snapshot_release(struct snapshot *snapshot);
+
+/* Fails, saying how to get them, unless the snapshot keeps all of @dims. */
+int snapshot_require(const struct snapshot *snapshot, uint32_t dims);
 
 uint64_t snapshot_lost(const struct snapshot *snapshot);
 /* "waiters", "nested", "missed" */

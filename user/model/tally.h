@@ -73,6 +73,14 @@ uint64_t tally_count(const struct tally *tally);
 uint64_t tally_total(const struct tally *tally);
 uint64_t tally_max(const struct tally *tally);
 
+/* Makes the empty @out of what @tally has in one part of its waits. */
+void tally_part(struct tally *out, const struct tally *tally, enum part part);
+/*
+ * Makes the empty @out of the waits in @tally that took @min_wait or more.
+ * Returns false if that took an estimate from the histogram.
+ */
+bool tally_longer(struct tally *out, const struct tally *tally, uint64_t min_wait);
+
 uint64_t histogram_count(const struct histogram *histogram, unsigned int bucket);
 /* Of finished waits. False if the histogram is empty. */
 bool tally_percentile(const struct tally *tally, unsigned int percent, uint64_t *ns);

@@ -27,6 +27,9 @@ const char *text_duration(char buffer[TEXT_SIZE], uint64_t ns);
 /* Nanoseconds since 1970, as "2024-05-01T12:00:00.123456Z". */
 const char *text_moment(char buffer[TEXT_SIZE], uint64_t ns);
 
+/* Compares keywords, whatever their case, and taking '_' for '-'. */
+bool keyword_is(const char *typed, const char *keyword);
+
 /* Parsers for what people type. They record an error and return -1. */
 int parse_number(const char *text, uint64_t min, uint64_t max, uint64_t *value);
 /* "1.5ms", "2 s", "10m". A bare number is in units of @bare_ns. */

@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+
+#include "model/caller.h"
+
+/*
+ * Leading underscores are left off. A name that ends in '*' is a prefix, and
+ * holds for the kernel proper only: a module may call its functions anything.
+ */
+static const char *const locking_code[] = {
+	/* Tracepoints and the unwinder. */
+	"traceiter_conten*", "trace_conten*", "do_trace_conten*", "SCT__tp_func_*",
+	"stack_trace_save*", "arch_stack_walk", "return_to_handler",
+
+	/* Kprobes, and the ftrace call or breakpoint that they ride on. */
+	"pre_handler_kretprobe", "aggr_pre_handler", "opt_pre_handler", "optimized_callback",
+	"kprobe_ftrace_handler", "kprobe_int3_handler", "kprobe_handler",
+	"kprobe_breakpoint_handler", "kprobe_brk_handler", "kretprobe_trampoline*",
+	"arch_rethook_trampoline*", "ftrace_call*", "ftrace_regs_call*", "ftrace_ops_assist_func",
+	"ftrace_ops_list_func", "ftrace_ops_no_ops", "arch_ftrace_ops_list_func",
+	"do_int3", "exc_int3", "asm_exc_int3",
+	"call_break_hook", "call_el1_break_hook", "brk_handler", "do_debug_exception",
+	"do_el1_brk64", "el1_brk64", "el1_dbg", "el1_sync*", "el1h_64_sync*",
+
+	/* Spinning locks. */
+	"queued_spin_*", "native_queued_spin_*", "pv_queued_spin_*", "raw_callee_save_*",
+	"resilient_queued_spin_*", "queued_read_lock*", "queued_write_lock*",
+	"raw_spin_*", "raw_res_spin_*", "raw_read_*", "raw_write_*",
+	"do_raw_spin_*", "do_raw_read_*", "do_raw_write_*",
+	"spin_lock", "spin_lock_bh", "spin_lock_irq", "spin_lock_irqsave",
+
+	/* Sleeping locks. Releasing one takes its inner spinlock. */
+	"mutex_lock*", "mutex_unlock*", "mutex_trylock*", "mutex_optimistic_spin", "ww_mutex_*",
+	"rwsem_*", "down_read*", "down_write*", "up_read*", "up_write*", "downgrade_write",
+	"down", "down_common", "down_interruptible", "down_killable", "down_timeout",
+	"down_trylock", "up", "percpu_down_*", "percpu_up_*", "percpu_rwsem_*",
+
+	/* Priority-inheriting locks, on which PREEMPT_RT builds the others. */
+	"rt_mutex_lock*", "rt_mutex_slow*", "rt_mutex_unlock", "rt_mutex_trylock",
+	"rt_mutex_timed_lock", "rt_mutex_futex_*", "rt_mutex_adjust_prio_chain",
+	"rt_mutex_start_proxy_lock", "rt_mutex_wait_proxy_lock", "rt_mutex_cleanup_proxy_lock",
+	"task_blocks_on_rt_mutex", "try_to_take_rt_mutex", "mark_wakeup_next_waiter",
+	"remove_waiter", "rt_spin_*", "rt_read_*", "rt_write_*", "rtlock_*", "rwbase_*",
+
+	/* Wrappers that do nothing but take a lock for their caller. */
+	"atomic_dec_and_lock*", "atomic_dec_and_raw_lock*", "atomic_dec_and_mutex_lock",
+	"refcount_dec_and_lock*", "refcount_dec_and_mutex_lock", "lockref_*",
+	"task_rq_lock", "double_rq_lock", "rq_lock", "rq_lock_irq*", "lock_task_sighand",
+	"mmap_read_lock*", "mmap_write_lock*", "inode_lock", "inode_lock_shared",
+	"inode_lock_nested", "folio_lruvec_lock*", "lock_page_lruvec*", "pte_offset_map_lock",
+	"cpus_read_lock", "rtnl_lock", "rtnl_lock_killable", "rtnl_lock_interruptible",
+};
+
+static bool matches(const char *pattern, const char *function, bool in_module)
+{
+	while (*pattern && *pattern == *function) {
+		pattern++;
+		function++;
+	}
+	return *pattern == '*' ? !in_module : *pattern == *function;
+}
+
+bool is_locking_code(const char *function, const char *module)
+{
+	/* The kernel files generated trampolines under made-up modules. */
+	if (module && (!strcmp(module, "lockmon") || !strcmp(module, "__builtin__ftrace") ||
+		       !strcmp(module, "__builtin__kprobes")))
+		return true;
+	if (!function)
+		return false;
+	function += strspn(function, "_");
+	for (size_t i = 0; i < ARRAY_SIZE(locking_code); i++) {
+		if (matches(locking_code[i], function, module))
+			return true;
+	}
+	return false;
+}

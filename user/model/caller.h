@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Which kernel functions stand between a wait and the code that asked for the lock. */
+#ifndef LOCKMON_MODEL_CALLER_H
+#define LOCKMON_MODEL_CALLER_H
+
+#include "model/util.h"
+
+/* @function has no compiler's suffix. Either may be NULL. */
+bool is_locking_code(const char *function, const char *module);
+
+#endif

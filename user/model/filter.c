@@ -1,0 +1,340 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Filters as people type them. sieve.c applies them. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "model/error.h"
+#include "model/filter.h"
+#include "model/type.h"
+
+#define MAX_CPU		8191
+#define MAX_PID		4194304
+#define MAX_ITEMS	LOCKMON_MAX_IDS
+
+typedef int (*add_item_fn)(struct filter *filter, char *item);
+
+void string_list_add(struct string_list *list, const char *text)
+{
+	list->items = grow(list->items, list->count, sizeof(*list->items));
+	list->items[list->count++] = xstrdup(text);
+}
+
+void string_list_release(struct string_list *list)
+{
+	for (size_t i = 0; i < list->count; i++)
+		free(list->items[i]);
+	free(list->items);
+	*list = (struct string_list){};
+}
+
+int string_list_split(struct string_list *items, const char *list)
+{
+	char *copy = xstrdup(list), *rest = copy;
+	size_t before = items->count;
+
+	while (rest) {
+		const char *item = strsep(&rest, ", \t\r\n");
+
+		if (*item)
+			string_list_add(items, item);
+	}
+	free(copy);
+	if (items->count > MAX_ITEMS)
+		return fail("a list takes at most %d items", MAX_ITEMS);
+	return items->count > before ? 0 : fail("the list is empty");
+}
+
+static int add_items(struct filter *filter, const char *list, add_item_fn add)
+{
+	struct string_list items = {};
+	int err = string_list_split(&items, list);
+
+	for (size_t i = 0; !err && i < items.count; i++)
+		err = add(filter, items.items[i]);
+	string_list_release(&items);
+	return err;
+}
+
+/* Where @id is, or belongs. */
+static size_t id_position(const struct id_list *list, uint32_t id)
+{
+	size_t low = 0, high = list->count;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (list->items[middle] < id)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+bool id_list_has(const struct id_list *list, uint32_t id)
+{
+	size_t at = id_position(list, id);
+
+	return at < list->count && list->items[at] == id;
+}
+
+static void id_list_add(struct id_list *list, uint32_t id)
+{
+	size_t at = id_position(list, id);
+
+	if (id_list_has(list, id))
+		return;
+	list->items = grow(list->items, list->count, sizeof(id));
+	memmove(list->items + at + 1, list->items + at, (list->count++ - at) * sizeof(id));
+	list->items[at] = id;
+}
+
+static int add_cpu_range(struct filter *filter, char *item)
+{
+	char *dash = strchr(item + 1, '-');
+	uint64_t first, last;
+
+	if (dash)
+		*dash = '\0';
+	if (parse_number(item, 0, MAX_CPU, &first) ||
+	    parse_number(dash ? dash + 1 : item, first, MAX_CPU, &last))
+		return -1;
+	while (first <= last)
+		id_list_add(&filter->cpus, (uint32_t)first++);
+	return 0;
+}
+
+static int add_id(struct id_list *list, const char *item)
+{
+	uint64_t id;
+
+	if (parse_number(item, 1, MAX_PID, &id))
+		return -1;
+	id_list_add(list, (uint32_t)id);
+	return list->count > MAX_ITEMS ? fail("a list takes at most %d items", MAX_ITEMS) : 0;
+}
+
+static int add_pid(struct filter *filter, char *item)
+{
+	return add_id(&filter->pids, item);
+}
+
+static int add_tid(struct filter *filter, char *item)
+{
+	return add_id(&filter->tids, item);
+}
+
+bool cgroup_contains(const char *ancestor, const char *cgroup)
+{
+	size_t length = strcmp(ancestor, "/") ? strlen(ancestor) : 0;
+
+	return !strncmp(cgroup, ancestor, length) && (!cgroup[length] || cgroup[length] == '/');
+}
+
+/* Takes "a/b", "/a//b/" and "/sys/fs/cgroup/a/b" alike. */
+static int add_cgroup(struct filter *filter, char *item)
+{
+	static const char *const mounts[] = {
+		"/sys/fs/cgroup/perf_event", "/sys/fs/cgroup/unified", "/sys/fs/cgroup",
+	};
+	char *path = xcalloc(strlen(item) + 2, 1), *end = path;
+	const char *start = path;
+
+	while (item) {
+		const char *part = strsep(&item, "/");
+
+		if (!strcmp(part, "..")) {
+			free(path);
+			return fail("give a cgroup's path without '..'");
+		}
+		if (*part && strcmp(part, ".") != 0)
+			end = stpcpy(stpcpy(end, "/"), part);
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(mounts) && start == path; i++) {
+		if (cgroup_contains(mounts[i], path))
+			start += strlen(mounts[i]);
+	}
+	string_list_add(&filter->cgroups, *start ? start : "/");
+	free(path);
+	return 0;
+}
+
+static int add_type(struct filter *filter, char *item)
+{
+	const uint32_t mutex = BIT(LOCKMON_TYPE_MUTEX);
+	uint32_t types = types_named(item);
+	char known[TYPES_TEXT_SIZE];
+	enum part part = PART_WHOLE;
+
+	if (keyword_is(item, "mutex:spin") || keyword_is(item, "mutex-spin"))
+		part = PART_SPIN;
+	else if (keyword_is(item, "mutex:sleep") || keyword_is(item, "mutex-sleep"))
+		part = PART_SLEEP;
+	else if (!types)
+		return fail("unknown lock type '%s'; choose from %s, mutex:spin, mutex:sleep",
+			    item, types_list(known, TYPES_KNOWN));
+	if (part != PART_WHOLE || types == mutex) {
+		/* Two different pieces of a mutex wait cover all of it. */
+		filter->mutex_part = filter->types & mutex && filter->mutex_part != part ?
+				     PART_WHOLE : part;
+		types = mutex;
+	}
+	filter->types |= types;
+	return 0;
+}
+
+int filter_add_cpus(struct filter *filter, const char *list)
+{
+	return add_items(filter, list, add_cpu_range);
+}
+
+int filter_add_pids(struct filter *filter, const char *list)
+{
+	return add_items(filter, list, add_pid);
+}
+
+int filter_add_tids(struct filter *filter, const char *list)
+{
+	return add_items(filter, list, add_tid);
+}
+
+int filter_add_cgroups(struct filter *filter, const char *list)
+{
+	return add_items(filter, list, add_cgroup);
+}
+
+int filter_add_types(struct filter *filter, const char *list)
+{
+	return add_items(filter, list, add_type);
+}
+
+int filter_add_locks(struct filter *filter, const char *list)
+{
+	return string_list_split(&filter->locks, list);
+}
+
+int filter_add_symbols(struct filter *filter, const char *list)
+{
+	return string_list_split(&filter->symbols, list);
+}
+
+void filter_release(struct filter *filter)
+{
+	free(filter->cpus.items);
+	free(filter->pids.items);
+	free(filter->tids.items);
+	string_list_release(&filter->cgroups);
+	string_list_release(&filter->locks);
+	string_list_release(&filter->symbols);
+	*filter = (struct filter){};
+}
+
+uint32_t filter_given(const struct filter *filter)
+{
+	return (filter->cpus.count ? FILTER_CPUS : 0) |
+	       (filter->pids.count || filter->tids.count ? FILTER_TASKS : 0) |
+	       (filter->cgroups.count ? FILTER_CGROUPS : 0) |
+	       (filter->types ? FILTER_TYPES : 0) |
+	       (filter->locks.count ? FILTER_LOCKS : 0) |
+	       (filter->symbols.count ? FILTER_SYMBOLS : 0) |
+	       (filter->min_wait ? FILTER_MIN_WAIT : 0);
+}
+
+uint32_t filter_dims(const struct filter *filter, uint32_t which)
+{
+	uint32_t dims = 0;
+	uint64_t address;
+
+	which &= filter_given(filter);
+	if (which & FILTER_CPUS)
+		dims |= BIT(DIM_CPU);
+	if (which & FILTER_TASKS)
+		dims |= (filter->pids.count ? BIT(DIM_PROCESS) : 0) |
+			(filter->tids.count ? BIT(DIM_TASK) : 0);
+	if (which & FILTER_CGROUPS)
+		dims |= BIT(DIM_CGROUP);
+	if (which & FILTER_SYMBOLS)
+		dims |= BIT(DIM_STACK);
+	for (size_t i = 0; which & FILTER_LOCKS && i < filter->locks.count; i++)
+		dims |= BIT(DIM_LOCK) |
+			(lock_term_address(filter->locks.items[i], &address) ? BIT(DIM_ADDRESS) : 0);
+	return dims;
+}
+
+static void put_ids(FILE *out, const char *flag, const struct id_list *list)
+{
+	for (size_t i = 0; i < list->count; i++)
+		fprintf(out, "%s%" PRIu32, i ? "," : flag, list->items[i]);
+}
+
+static void put_strings(FILE *out, const char *flag, const struct string_list *list, bool locks)
+{
+	uint64_t address;
+
+	for (size_t i = 0; i < list->count; i++) {
+		bool secret = locks && lock_term_address(list->items[i], &address);
+
+		fprintf(out, "%s%s", i ? "," : flag, secret ? "ADDRESS" : list->items[i]);
+	}
+}
+
+static void put_types(FILE *out, const struct filter *filter)
+{
+	static const char *const parts[PART_COUNT] = { "", ":spin", ":sleep" };
+	const char *before = " -Y ";
+
+	for (unsigned int type = 0; type < LOCKMON_TYPE_COUNT; type++) {
+		if (!(filter->types & BIT(type)))
+			continue;
+		fprintf(out, "%s%s%s", before, type_name(type),
+			type == LOCKMON_TYPE_MUTEX ? parts[filter->mutex_part] : "");
+		before = ",";
+	}
+}
+
+const char *filter_text(const struct filter *filter)
+{
+	const char *text;
+	char *flags;
+	size_t size;
+	FILE *out = xmemstream(&flags, &size);
+
+	put_ids(out, " -C ", &filter->cpus);
+	put_ids(out, " -p ", &filter->pids);
+	put_ids(out, " --tid ", &filter->tids);
+	put_strings(out, " -G ", &filter->cgroups, false);
+	put_types(out, filter);
+	put_strings(out, " -L ", &filter->locks, true);
+	put_strings(out, " -S ", &filter->symbols, false);
+	if (filter->min_wait)
+		fprintf(out, " --min-wait %" PRIu64 "ns", filter->min_wait);
+	fclose(out);
+	text = size ? intern_inert(flags + 1, size - 1) : NULL;
+	free(flags);
+	return text;
+}
+
+bool lock_term_address(const char *term, uint64_t *address)
+{
+	const char *digits = strncasecmp(term, "0x", 2) ? term : term + 2;
+	size_t length = strspn(digits, "0123456789abcdefABCDEF");
+
+	if (!length || length > 16 || digits[length])
+		return false;
+	*address = strtoull(digits, NULL, 16);
+	return true;
+}
+
+bool lock_term_matches(const char *term, const char *lock)
+{
+	size_t term_name = strcspn(term, "+?"), lock_name = strcspn(lock, "+?");
+
+	if (strncmp(term, lock, term_name) != 0 ||
+	    (term_name != lock_name && term_name != symbol_base_length(lock)))
+		return false;
+	if (term[term_name] != '+')
+		return true;
+	return strtoull(term + term_name, NULL, 16) == strtoull(lock + lock_name, NULL, 16);
+}

@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+#include <string.h>
+
+#include "model/hash.h"
+#include "model/intern.h"
+#include "model/text.h"
+
+#define BLOCK_SIZE 65536
+
+struct span {
+	const char *text;
+	size_t length;
+};
+
+const char name_unknown[] = "unknown";
+const char name_other[] = "other";
+
+static struct hash_set names;
+
+void *intern_alloc(size_t size)
+{
+	static char *spare;
+	static size_t left;
+
+	size = roundup(size, sizeof(uint64_t));
+	if (size > left) {
+		left = MAX(size, BLOCK_SIZE);
+		spare = xcalloc(1, left);
+	}
+	left -= size;
+	return spare + left;
+}
+
+static bool name_matches(const void *item, const void *key)
+{
+	const struct span *span = key;
+	const char *name = item;
+
+	return !strncmp(name, span->text, span->length) && !name[span->length];
+}
+
+static const char *store(const char *text, size_t length)
+{
+	struct span span = { text, length };
+	uint64_t hash = hash_bytes(text, length);
+	char *name = hash_find(&names, hash, name_matches, &span);
+
+	if (name)
+		return name;
+	if (name_matches(name_unknown, &span))
+		return name_unknown;
+	if (name_matches(name_other, &span))
+		return name_other;
+	name = memcpy(intern_alloc(length + 1), text, length);
+	hash_insert(&names, hash, name);
+	return name;
+}
+
+const char *intern_bytes(const char *bytes, size_t length)
+{
+	char *inert = text_escape(bytes, strnlen(bytes, length));
+	const char *name = store(inert, strlen(inert));
+
+	free(inert);
+	return name;
+}
+
+const char *intern(const char *bytes)
+{
+	return intern_bytes(bytes, strlen(bytes));
+}
+
+const char *intern_inert(const char *text, size_t length)
+{
+	/* It may come from a file, or have been cut within a character. */
+	return text_is_inert(text, length) ? store(text, length) : intern_bytes(text, length);
+}

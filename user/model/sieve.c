@@ -1,0 +1,204 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Applying filters to a snapshot. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "model/error.h"
+#include "model/filter.h"
+
+struct sieve {
+	const struct filter *filter;
+	uint32_t active;		/* FILTER_* */
+	const char **cgroups;		/* inert, like the names that they meet */
+	bool *frame_seen;		/* for -S, by serial */
+	bool *frame_matches;
+};
+
+/* Whether @key has item number @item of one list of a filter. */
+typedef bool (*item_test_fn)(const struct sieve *sieve, const struct row_key *key, size_t item);
+
+static bool has_lock(const struct sieve *sieve, const struct row_key *key, size_t item)
+{
+	const char *term = sieve->filter->locks.items[item];
+	uint64_t address;
+
+	return lock_term_matches(term, key->lock) ||
+	       (key->address && lock_term_address(term, &address) && address == key->address);
+}
+
+static bool has_cgroup(const struct sieve *sieve, const struct row_key *key, size_t item)
+{
+	return cgroup_contains(sieve->cgroups[item], key->cgroup);
+}
+
+static bool has_pid(const struct sieve *sieve, const struct row_key *key, size_t item)
+{
+	return key->process.id == sieve->filter->pids.items[item];
+}
+
+static bool has_tid(const struct sieve *sieve, const struct row_key *key, size_t item)
+{
+	return key->task.id == sieve->filter->tids.items[item];
+}
+
+static bool has_any(const struct sieve *sieve, const struct row_key *key, item_test_fn test,
+		    size_t count)
+{
+	for (size_t item = 0; item < count; item++) {
+		if (test(sieve, key, item))
+			return true;
+	}
+	return false;
+}
+
+static bool names_symbol(const struct string_list *symbols, const struct frame *frame)
+{
+	/* lockmon's own frames are in every stack, and say nothing. */
+	if (!frame->symbol || (frame->locking && frame->module))
+		return false;
+	for (size_t i = 0; i < symbols->count; i++) {
+		if (strstr(frame->symbol, symbols->items[i]))
+			return true;
+	}
+	return false;
+}
+
+static bool has_symbol(struct sieve *sieve, const struct stack *stack)
+{
+	if (!stack || stack == stack_other())
+		return false;
+	for (size_t i = 0; i < stack->depth; i++) {
+		uint32_t serial = stack->frames[i]->serial;
+
+		if (!sieve->frame_seen[serial]) {
+			sieve->frame_seen[serial] = true;
+			sieve->frame_matches[serial] = names_symbol(&sieve->filter->symbols,
+								    stack->frames[i]);
+		}
+		if (sieve->frame_matches[serial])
+			return true;
+	}
+	return false;
+}
+
+static bool passes(struct sieve *sieve, const struct row_key *key, uint32_t which)
+{
+	const struct filter *filter = sieve->filter;
+
+	switch (which) {
+	case FILTER_CPUS:
+		return id_list_has(&filter->cpus, key->cpu);
+	case FILTER_TASKS:
+		return id_list_has(&filter->pids, key->process.id) ||
+		       id_list_has(&filter->tids, key->task.id);
+	case FILTER_CGROUPS:
+		return has_any(sieve, key, has_cgroup, filter->cgroups.count);
+	case FILTER_TYPES:
+		return filter->types & BIT(key->type);
+	case FILTER_LOCKS:
+		return has_any(sieve, key, has_lock, filter->locks.count);
+	case FILTER_SYMBOLS:
+		return has_symbol(sieve, key->stack) || has_symbol(sieve, key->user_stack);
+	default:
+		return true;
+	}
+}
+
+enum verdict sieve_key(struct sieve *sieve, const struct row_key *key)
+{
+	uint32_t lost = detail_lost_dims(key->detail);
+	enum verdict verdict = VERDICT_IN;
+
+	for (uint32_t left = sieve->active; left; left &= left - 1) {
+		uint32_t which = left & -left;
+
+		if (passes(sieve, key, which))
+			continue;
+		if (!lost || !(filter_dims(sieve->filter, which) & lost))
+			return VERDICT_OUT;
+		verdict = VERDICT_UNDECIDED;
+	}
+	return verdict;
+}
+
+static bool occurs(const struct sieve *sieve, const struct snapshot *snapshot, item_test_fn test,
+		   size_t item)
+{
+	for (size_t i = 0; i < snapshot->table.count; i++) {
+		if (test(sieve, &snapshot->table.rows[i]->key, item))
+			return true;
+	}
+	return false;
+}
+
+/* Every kernel has these, so they cannot be slips of the pen. */
+static bool is_common_lock(const char *term)
+{
+	return !strcmp(term, "mmap_lock") || !strcmp(term, "siglock") ||
+	       !strcmp(term, "rq_lock") || !strcmp(term, "zone_lock");
+}
+
+/* A misspelt name must not pass for a quiet system. */
+static int check_names(const struct sieve *sieve, const struct snapshot *snapshot)
+{
+	uint32_t unchecked = sieve->active & ~snapshot->checked;
+	const struct filter *filter = sieve->filter;
+
+	for (size_t i = 0; unchecked & FILTER_CPUS && i < filter->cpus.count; i++) {
+		if (snapshot->origin.cpus && filter->cpus.items[i] >= snapshot->origin.cpus)
+			return fail("the snapshot's host has no CPU %" PRIu32,
+				    filter->cpus.items[i]);
+	}
+	for (size_t i = 0; unchecked & FILTER_TASKS && i < filter->pids.count; i++) {
+		if (!occurs(sieve, snapshot, has_pid, i))
+			return fail("the snapshot has no waits by process %" PRIu32,
+				    filter->pids.items[i]);
+	}
+	for (size_t i = 0; unchecked & FILTER_TASKS && i < filter->tids.count; i++) {
+		if (!occurs(sieve, snapshot, has_tid, i))
+			return fail("the snapshot has no waits by thread %" PRIu32,
+				    filter->tids.items[i]);
+	}
+	for (size_t i = 0; unchecked & FILTER_CGROUPS && i < filter->cgroups.count; i++) {
+		if (!occurs(sieve, snapshot, has_cgroup, i))
+			return fail("the snapshot has no waits in cgroup '%s'; --by cgroup lists them",
+				    sieve->cgroups[i]);
+	}
+	for (size_t i = 0; unchecked & FILTER_LOCKS && i < filter->locks.count; i++) {
+		if (!is_common_lock(filter->locks.items[i]) && !occurs(sieve, snapshot, has_lock, i))
+			return fail("the snapshot has no waits on lock '%s'; --by lock lists them",
+				    filter->locks.items[i]);
+	}
+	return 0;
+}
+
+struct sieve *sieve_new(const struct filter *filter, const struct snapshot *snapshot)
+{
+	static const struct filter none;
+	struct sieve *sieve = xcalloc(1, sizeof(*sieve));
+
+	filter = filter ? filter : &none;
+	sieve->filter = filter;
+	sieve->active = filter_given(filter) & ~snapshot->applied;
+	sieve->frame_seen = xcalloc(frame_serials(), sizeof(bool));
+	sieve->frame_matches = xcalloc(frame_serials(), sizeof(bool));
+	sieve->cgroups = xcalloc(filter->cgroups.count, sizeof(*sieve->cgroups));
+	for (size_t i = 0; i < filter->cgroups.count; i++)
+		sieve->cgroups[i] = intern_inert(filter->cgroups.items[i],
+						 strlen(filter->cgroups.items[i]));
+	if (snapshot_require(snapshot, filter_dims(filter, sieve->active)) ||
+	    check_names(sieve, snapshot)) {
+		sieve_free(sieve);
+		return NULL;
+	}
+	return sieve;
+}
+
+void sieve_free(struct sieve *sieve)
+{
+	free(sieve->cgroups);
+	free(sieve->frame_seen);
+	free(sieve->frame_matches);
+	free(sieve);
+}

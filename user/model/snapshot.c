@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+
+#include "model/error.h"
+#include "model/snapshot.h"
+
+static const char *settle_name(const char *name, bool lost)
+{
+	return lost ? name_other : name ? name : name_unknown;
+}
+
+static const struct stack *settle_stack(const struct stack *stack, bool lost)
+{
+	return lost ? stack_other() : stack ? stack : stack_empty();
+}
+
+static struct actor settle_actor(struct actor actor, bool lost)
+{
+	if (lost || !actor.name)
+		return (struct actor){ .name = settle_name(NULL, lost) };
+	return actor;
+}
+
+/* Gives each dimension a value: its own, "other" or "unknown". */
+static void settle(struct row_key *key)
+{
+	uint32_t lost = detail_lost_dims(key->detail);
+
+	key->type = MIN(key->type, LOCKMON_TYPE_UNKNOWN);
+	key->lock = settle_name(key->lock, lost & BIT(DIM_LOCK));
+	key->cgroup = settle_name(key->cgroup, lost & BIT(DIM_CGROUP));
+	key->caller = NULL;
+	key->stack = settle_stack(key->stack, lost);
+	key->holder_stack = settle_stack(key->holder_stack, lost);
+	key->user_stack = settle_stack(key->user_stack, lost);
+	key->task = settle_actor(key->task, lost);
+	key->process = settle_actor(key->process, lost);
+	key->holder = settle_actor(key->holder, lost);
+	if (lost) {
+		key->address = ADDRESS_OTHER;
+		key->cpu = CPU_OTHER;
+	}
+}
+
+void snapshot_add(struct snapshot *snapshot, const struct row *row)
+{
+	struct row own = *row;
+
+	settle(&own.key);
+	row_key_project(&own.key, snapshot->dims | BIT(DIM_TYPE));
+	own.types = BIT(own.key.type);
+	own.tally.worst.stack = own.key.stack;
+	row_table_add(&snapshot->table, &own);
+}
+
+void snapshot_add_waiter(struct snapshot *snapshot, const struct waiter *waiter)
+{
+	snapshot->waiters = grow(snapshot->waiters, snapshot->waiter_count, sizeof(*waiter));
+	snapshot->waiters[snapshot->waiter_count] = *waiter;
+	settle(&snapshot->waiters[snapshot->waiter_count++].key);
+}
+
+void snapshot_release(struct snapshot *snapshot)
+{
+	row_table_release(&snapshot->table);
+	free(snapshot->waiters);
+	*snapshot = (struct snapshot){};
+}
+
+uint64_t snapshot_lost(const struct snapshot *snapshot)
+{
+	uint64_t lost = 0;
+
+	for (int reason = 0; reason < LOCKMON_LOST_COUNT; reason++)
+		lost = capped_sum(lost, snapshot->lost[reason]);
+	return lost;
+}
+
+const char *loss_name(enum lockmon_loss reason)
+{
+	static const char *const names[LOCKMON_LOST_COUNT] = {
+		[LOCKMON_LOST_WAITERS] = "waiters",
+		[LOCKMON_LOST_NESTED] = "nested",
+		[LOCKMON_LOST_MISSED] = "missed",
+	};
+
+	return names[reason];
+}
+
+int snapshot_require(const struct snapshot *snapshot, uint32_t dims)
+{
+	uint32_t kept = snapshot->dims | BIT(DIM_TYPE);
+	char *missing, *all;
+
+	if (!(dims & ~kept))
+		return 0;
+	missing = dims_text(dims & ~kept);
+	all = dims_text(dims | kept);
+	if (snapshot->origin.merged)
+		fail("%s saved without %s; make one with: lockmon record --by %s -d SECONDS",
+		     snapshot->origin.merged > 1 ? "a snapshot was" : "the snapshot was", missing,
+		     missing);
+	else
+		fail("the capture does not keep %s; use -d SECONDS, or: lockmon start NAME --by %s",
+		     missing, all);
+	free(missing);
+	free(all);
+	return -1;
+}

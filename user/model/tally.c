@@ -1,0 +1,243 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+
+#include "model/tally.h"
+
+/* The waits of one bucket lie from @low to @high. */
+struct extent {
+	double low;
+	double high;
+};
+
+struct actor actor_from_protocol(const struct lockmon_actor *actor)
+{
+	static const char *const names[] = {
+		[LOCKMON_ACTOR_SOFTIRQ] = "[softirq]",
+		[LOCKMON_ACTOR_HARDIRQ] = "[hardirq]",
+		[LOCKMON_ACTOR_NMI] = "[nmi]",
+		[LOCKMON_ACTOR_READERS] = "readers",
+	};
+
+	if (actor->kind == LOCKMON_ACTOR_TASK)
+		return (struct actor){ intern_bytes(actor->comm, sizeof(actor->comm)), actor->id,
+				       LOCKMON_ACTOR_TASK };
+	if (actor->kind < ARRAY_SIZE(names) && names[actor->kind])
+		return (struct actor){ intern(names[actor->kind]), 0, actor->kind };
+	return (struct actor){ .name = name_unknown };
+}
+
+void times_add(struct lockmon_times *sum, const struct lockmon_times *more)
+{
+	if (more->count) {
+		sum->min = MIN(sum->count ? sum->min : TALLY_MAX, more->min);
+		sum->max = MAX(sum->count ? sum->max : 0, MIN(more->max, TALLY_MAX));
+	}
+	sum->count = capped_sum(sum->count, more->count);
+	sum->total = capped_sum(sum->total, more->total);
+}
+
+/* The place in ->counts that @bucket has, or would have. */
+static size_t slot_of(uint64_t mask, unsigned int bucket)
+{
+	return (size_t)__builtin_popcountll(mask & ((UINT64_C(1) << bucket) - 1));
+}
+
+uint64_t histogram_count(const struct histogram *histogram, unsigned int bucket)
+{
+	if (!(histogram->mask >> bucket & 1))
+		return 0;
+	return histogram->counts[slot_of(histogram->mask, bucket)];
+}
+
+static void histogram_add(struct histogram *sum, const struct histogram *more)
+{
+	uint64_t mask = sum->mask | more->mask;
+	size_t to = (size_t)__builtin_popcountll(mask);
+	size_t own = (size_t)__builtin_popcountll(sum->mask);
+	size_t other = (size_t)__builtin_popcountll(more->mask);
+
+	if (mask != sum->mask)
+		sum->counts = xreallocarray(sum->counts, to, sizeof(*sum->counts));
+	/* From the top down, so that the counts can spread out in place. */
+	for (uint64_t left = mask; left;) {
+		uint64_t bit = UINT64_C(1) << (63 - __builtin_clzll(left));
+		uint64_t count = sum->mask & bit ? sum->counts[--own] : 0;
+
+		sum->counts[--to] = capped_sum(count, more->mask & bit ? more->counts[--other] : 0);
+		left &= ~bit;
+	}
+	sum->mask = mask;
+}
+
+uint64_t tally_count(const struct tally *tally)
+{
+	return capped_sum(tally->finished[PART_WHOLE].count, tally->unfinished[PART_WHOLE].count);
+}
+
+uint64_t tally_total(const struct tally *tally)
+{
+	return capped_sum(tally->finished[PART_WHOLE].total, tally->unfinished[PART_WHOLE].total);
+}
+
+uint64_t tally_max(const struct tally *tally)
+{
+	struct lockmon_times all = {};
+
+	times_add(&all, &tally->finished[PART_WHOLE]);
+	times_add(&all, &tally->unfinished[PART_WHOLE]);
+	return all.max;
+}
+
+void tally_add(struct tally *sum, const struct tally *more)
+{
+	if (tally_count(more) && (!tally_count(sum) || tally_max(more) > tally_max(sum)))
+		sum->worst = more->worst;
+	for (int part = 0; part < PART_COUNT; part++) {
+		times_add(&sum->finished[part], &more->finished[part]);
+		times_add(&sum->unfinished[part], &more->unfinished[part]);
+	}
+	times_add(&sum->hold, &more->hold);
+	sum->failed = capped_sum(sum->failed, more->failed);
+	if (more->histogram.mask)
+		histogram_add(&sum->histogram, &more->histogram);
+}
+
+void tally_release(struct tally *tally)
+{
+	free(tally->histogram.counts);
+	*tally = (struct tally){};
+}
+
+static struct extent bucket_extent(const struct lockmon_times *times, unsigned int bucket)
+{
+	uint64_t low = MIN(MAX(lockmon_bucket_floor(bucket), times->min), times->max);
+	uint64_t high = times->max;
+
+	if (bucket + 1 < LOCKMON_BUCKETS)
+		high = MIN(high, lockmon_bucket_floor(bucket + 1) - 1);
+	return (struct extent){ (double)low, (double)MAX(low, high) };
+}
+
+/* Rounds @value, and keeps it from @low to @high. */
+static uint64_t within(double value, uint64_t low, uint64_t high)
+{
+	if (value >= (double)high)
+		return high;
+	return value > (double)low ? (uint64_t)(value + 0.5) : MIN(low, high);
+}
+
+bool tally_percentile(const struct tally *tally, unsigned int percent, uint64_t *ns)
+{
+	const struct lockmon_times *times = &tally->finished[PART_WHOLE];
+	uint64_t rank = times->count / 100 * percent + (times->count % 100 * percent + 99) / 100;
+	const uint64_t *count = tally->histogram.counts;
+	uint64_t seen = 0;
+
+	for (uint64_t left = tally->histogram.mask; left; left &= left - 1, count++) {
+		if (seen < rank && *count >= rank - seen) {
+			struct extent extent = bucket_extent(times, __builtin_ctzll(left));
+			double position = ((double)(rank - seen) - 0.5) / (double)*count;
+
+			*ns = within(extent.low + (extent.high - extent.low) * position,
+				     times->min, times->max);
+		}
+		seen = capped_sum(seen, *count);
+	}
+	/* Waits that are counted by their parts have no place in the histogram. */
+	if (!rank || seen != times->count)
+		return false;
+	if (rank == times->count)
+		*ns = times->max;
+	else if (rank == 1)
+		*ns = times->min;
+	return true;
+}
+
+void tally_part(struct tally *out, const struct tally *tally, enum part part)
+{
+	out->finished[PART_WHOLE] = tally->finished[part];
+	out->finished[part] = tally->finished[part];
+	out->unfinished[PART_WHOLE] = tally->unfinished[part];
+	out->unfinished[part] = tally->unfinished[part];
+	/* A mutex waiter gives up only where it would have slept. */
+	out->failed = part == PART_SLEEP ? MIN(tally->failed, tally->finished[part].count) : 0;
+}
+
+/* Given out[PART_WHOLE], takes each part down in the same proportion. */
+static void scale_parts(struct lockmon_times *out, const struct lockmon_times *times)
+{
+	double count = fraction(out[PART_WHOLE].count, times[PART_WHOLE].count);
+	double total = fraction(out[PART_WHOLE].total, times[PART_WHOLE].total);
+
+	for (int part = PART_SPIN; part < PART_COUNT; part++) {
+		out[part] = times[part];
+		out[part].count = within((double)times[part].count * count, 1, times[part].count);
+		out[part].total = within((double)times[part].total * total, 0, times[part].total);
+	}
+}
+
+/* Waits are taken to be spread evenly within a bucket. */
+static void estimate_finished(struct tally *out, const struct tally *tally, uint64_t min_wait)
+{
+	const struct lockmon_times *times = &tally->finished[PART_WHOLE];
+	struct lockmon_times *kept = &out->finished[PART_WHOLE];
+	double time_kept = 0, time_all = 0;
+
+	*kept = (struct lockmon_times){ .min = times->max, .max = times->max };
+	for (unsigned int bucket = 0; bucket < LOCKMON_BUCKETS; bucket++) {
+		uint64_t count = histogram_count(&tally->histogram, bucket);
+		struct extent extent = bucket_extent(times, bucket);
+		double cut = MAX(extent.low, (double)min_wait);
+		double share = (extent.high - cut + 1) / (extent.high - extent.low + 1);
+
+		time_all += (double)count * (extent.low + extent.high) / 2;
+		count = within((double)count * share, bucket == lockmon_bucket(times->max), count);
+		if (!count)
+			continue;
+		time_kept += (double)count * (cut + extent.high) / 2;
+		kept->count = capped_sum(kept->count, count);
+		kept->min = MIN(kept->min, within(cut, min_wait, times->max));
+		histogram_add(&out->histogram,
+			      &(struct histogram){ UINT64_C(1) << bucket, &count });
+	}
+	if (kept->count == 1)
+		kept->min = times->max;
+	kept->total = within((double)times->total * time_kept / MAX(time_all, 1), times->max,
+			     kept->count == 1 ? MIN(times->max, times->total) : times->total);
+	out->failed = within((double)tally->failed * fraction(kept->count, times->count), 0,
+			     tally->failed);
+	scale_parts(out->finished, tally->finished);
+}
+
+bool tally_longer(struct tally *out, const struct tally *tally, uint64_t min_wait)
+{
+	const struct lockmon_times *done = &tally->finished[PART_WHOLE];
+	const struct lockmon_times *open = &tally->unfinished[PART_WHOLE];
+	struct tally whole = *tally, estimate = {};
+	bool exact = true;
+
+	if (done->count && done->min < min_wait) {
+		whole = (struct tally){ .worst = tally->worst };
+		if (done->max >= min_wait) {
+			estimate_finished(&estimate, tally, min_wait);
+			exact = false;
+		}
+	}
+	for (int part = 0; part < PART_COUNT; part++)
+		whole.unfinished[part] = open->min >= min_wait ? tally->unfinished[part] :
+								 (struct lockmon_times){};
+	/* Unfinished waits have no histogram: only the oldest is sure to pass. */
+	if (open->count && open->min < min_wait && open->max >= min_wait) {
+		whole.unfinished[PART_WHOLE] = (struct lockmon_times){
+			1, MIN(open->max, open->total), open->max, open->max
+		};
+		scale_parts(whole.unfinished, tally->unfinished);
+		exact &= open->count <= 2;
+	}
+	estimate.worst = tally->worst;
+	tally_add(out, &whole);
+	tally_add(out, &estimate);
+	tally_release(&estimate);
+	/* A holder's share of a wait does not say how long the wait was. */
+	return exact && (done->count || !done->total);
+}

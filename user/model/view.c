@@ -1,0 +1,284 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "model/type.h"
+#include "model/view.h"
+
+struct builder {
+	struct view *view;
+	const struct stack **shown;	/* view_stack() of each stack, by serial */
+	uint32_t dims;			/* of the view's keys */
+	uint64_t min_wait;
+	enum part mutex_part;
+	bool actor_ids;
+};
+
+struct rank {
+	bool known;
+	uint64_t value;
+	uint64_t total;
+	size_t arrival;
+	struct row *row;
+};
+
+uint32_t view_spec_dims(const struct view_spec *spec)
+{
+	uint32_t dims = spec->by.set & ~BIT(DIM_CALLER);
+
+	return spec->by.set & BIT(DIM_CALLER) ? dims | BIT(DIM_STACK) : dims;
+}
+
+static const struct stack *slice(const struct stack *stack, size_t first, size_t depth,
+				 bool by_name)
+{
+	const struct frame *frames[STACK_MAX_DEPTH];
+
+	if (!by_name)
+		return depth == stack->depth ? stack : stack_intern(stack->frames + first, depth);
+	for (size_t i = 0; i < depth; i++)
+		frames[i] = stack->frames[first + i]->function;
+	return stack_intern(frames, depth);
+}
+
+const struct stack *view_stack(const struct view_spec *spec, const struct stack *raw)
+{
+	size_t first, depth;
+
+	if (!raw || raw == stack_other())
+		return raw;
+	first = spec->raw_stacks ? MIN(spec->stack_skip, raw->depth) : stack_caller(raw);
+	depth = raw->depth - first;
+	return slice(raw, first, spec->max_stack ? MIN(depth, spec->max_stack) : depth,
+		     spec->by_name);
+}
+
+static const struct stack *shown_stack(struct builder *builder, const struct stack *raw)
+{
+	if (!raw)
+		return NULL;
+	if (!builder->shown[raw->serial])
+		builder->shown[raw->serial] = view_stack(&builder->view->spec, raw);
+	return builder->shown[raw->serial];
+}
+
+static bool has_frames(const struct stack *stack)
+{
+	return stack && stack->depth && stack != stack_other();
+}
+
+static const struct stack *run_on(const struct stack *kernel, const struct stack *user)
+{
+	const struct frame *frames[2 * STACK_MAX_DEPTH];
+
+	if (!kernel || !has_frames(user))
+		return kernel;
+	memcpy(frames, kernel->frames, kernel->depth * sizeof(const struct frame *));
+	memcpy(frames + kernel->depth, user->frames, user->depth * sizeof(const struct frame *));
+	return stack_intern(frames, kernel->depth + user->depth);
+}
+
+static const struct frame *caller_of(const struct view_spec *spec, const struct stack *raw)
+{
+	size_t at = stack_caller(raw);
+
+	if (at == raw->depth)
+		return frame_unknown();
+	return spec->call_sites && !spec->by_name ? raw->frames[at] : raw->frames[at]->function;
+}
+
+/* Turns a snapshot's row into the view's. */
+static void regroup(struct builder *builder, struct row *row)
+{
+	const struct view_spec *spec = &builder->view->spec;
+	struct row_key *key = &row->key;
+
+	if (builder->dims & BIT(DIM_CALLER))
+		key->caller = caller_of(spec, key->stack);
+	if (key->user_stack && spec->by_name)
+		key->user_stack = slice(key->user_stack, 0, key->user_stack->depth, true);
+	key->stack = shown_stack(builder, key->stack);
+	if (!(builder->dims & BIT(DIM_USER_STACK)))
+		key->stack = run_on(key->stack, key->user_stack);
+	key->holder_stack = shown_stack(builder, key->holder_stack);
+	if (!builder->actor_ids) {
+		key->task.id = 0;
+		key->process.id = 0;
+		key->holder.id = 0;
+	}
+	row->tally.worst.stack = key->stack;
+	key->detail = LOCKMON_DETAIL_FULL;
+	row_key_project(key, builder->dims);
+}
+
+static void amount_add(struct amount *amount, const struct tally *tally)
+{
+	amount->count = capped_sum(amount->count, tally_count(tally));
+	amount->total = capped_sum(amount->total, tally_total(tally));
+}
+
+static void take(struct builder *builder, struct row *row)
+{
+	struct view *view = builder->view;
+
+	if (!tally_count(&row->tally) && !tally_total(&row->tally))
+		return;
+	if (detail_lost_dims(row->key.detail) & builder->dims)
+		amount_add(&view->coarse, &row->tally);
+	if (has_frames(row->key.user_stack))
+		amount_add(&view->with_user_stack, &row->tally);
+	regroup(builder, row);
+	row_table_add(&view->table, row);
+	tally_add(&view->sum, &row->tally);
+}
+
+/* The filters that take some of a row's waits, or some of each wait. */
+static void take_filtered(struct builder *builder, const struct row *source)
+{
+	struct tally longer = {}, part = {};
+	struct row row = *source;
+
+	if (builder->min_wait) {
+		builder->view->estimated |= !tally_longer(&longer, &row.tally, builder->min_wait);
+		row.tally = longer;
+	}
+	if (builder->mutex_part != PART_WHOLE && row.key.type == LOCKMON_TYPE_MUTEX) {
+		tally_part(&part, &row.tally, builder->mutex_part);
+		row.tally = part;
+	}
+	take(builder, &row);
+	tally_release(&longer);
+}
+
+static int compare_ranks(const void *first, const void *second)
+{
+	const struct rank *a = first, *b = second;
+
+	if (a->known != b->known)
+		return a->known ? -1 : 1;
+	if (a->value != b->value)
+		return a->value > b->value ? -1 : 1;
+	if (a->total != b->total)
+		return a->total > b->total ? -1 : 1;
+	return a->arrival < b->arrival ? -1 : 1;
+}
+
+static void sort_rows(struct row_table *table, enum column column)
+{
+	struct rank *ranks = xcalloc(table->count, sizeof(*ranks));
+
+	for (size_t i = 0; i < table->count; i++) {
+		ranks[i].row = table->rows[i];
+		ranks[i].known = column_value(column, &ranks[i].row->tally, &ranks[i].value);
+		ranks[i].total = tally_total(&ranks[i].row->tally);
+		ranks[i].arrival = i;
+	}
+	qsort(ranks, table->count, sizeof(*ranks), compare_ranks);
+	for (size_t i = 0; i < table->count; i++)
+		table->rows[i] = ranks[i].row;
+	free(ranks);
+}
+
+static void add_note(struct view *view, char *note)
+{
+	view->notes[view->note_count++] = note;
+}
+
+static void write_notes(struct view *view)
+{
+	const struct snapshot *snapshot = view->snapshot;
+	const struct filter *filter = view->spec.filter;
+	uint32_t uncovered = snapshot->uncovered;
+	uint64_t total = tally_total(&view->sum);
+	char types[TYPES_TEXT_SIZE], time[TEXT_SIZE];
+
+	if (snapshot_lost(snapshot))
+		add_note(view, xasprintf("%" PRIu64 " waits were lost: %" PRIu64
+					 " with too many tasks waiting, %" PRIu64
+					 " nested too deep, %" PRIu64 " missed by a kprobe",
+					 snapshot_lost(snapshot),
+					 snapshot->lost[LOCKMON_LOST_WAITERS],
+					 snapshot->lost[LOCKMON_LOST_NESTED],
+					 snapshot->lost[LOCKMON_LOST_MISSED]));
+	if (view->coarse.count || view->coarse.total)
+		add_note(view, xasprintf("detail was lost: %" PRIu64
+					 " waits (%.1f%% of the time) read 'other'; -M makes room",
+					 view->coarse.count,
+					 100 * fraction(view->coarse.total, total)));
+	if (view->undecided.count || view->undecided.total)
+		add_note(view, xasprintf("%" PRIu64
+					 " waits (%s) are left out: they lost the detail to filter by",
+					 view->undecided.count,
+					 text_duration(time, view->undecided.total)));
+	if (filter && filter->types)
+		uncovered &= filter->types;
+	if (uncovered)
+		add_note(view, xasprintf("not covered, so not counted: %s (see lockmon doctor)",
+					 types_list(types, uncovered)));
+	if (view->estimated)
+		add_note(view, xstrdup("--min-wait came after the capture, so figures are estimates"));
+	if (snapshot->dims & BIT(DIM_USER_STACK) && total)
+		add_note(view, xasprintf("%.1f%% of the wait time has a user stack",
+					 100 * fraction(view->with_user_stack.total, total)));
+}
+
+static struct builder builder_for(struct view *view)
+{
+	const struct snapshot *snapshot = view->snapshot;
+	const struct view_spec *spec = &view->spec;
+	struct builder builder = {
+		.view = view,
+		.shown = xcalloc(stack_serials(), sizeof(const struct stack *)),
+		.dims = spec->by.set,
+		.actor_ids = !spec->by_name && !snapshot->origin.mixed_hosts,
+	};
+
+	if (builder.dims & BIT(DIM_ADDRESS))
+		builder.dims |= snapshot->dims & BIT(DIM_LOCK);
+	if (spec->filter) {
+		builder.mutex_part = spec->filter->mutex_part;
+		if (!(snapshot->applied & FILTER_MIN_WAIT))
+			builder.min_wait = spec->filter->min_wait;
+	}
+	return builder;
+}
+
+int view_build(struct view *view, const struct snapshot *snapshot, const struct view_spec *spec)
+{
+	struct builder builder;
+	struct sieve *sieve;
+
+	*view = (struct view){ .snapshot = snapshot, .spec = *spec };
+	view->spec.by_name |= snapshot->origin.mixed_kernels;
+	if (snapshot_require(snapshot, view_spec_dims(spec)))
+		return -1;
+	sieve = sieve_new(spec->filter, snapshot);
+	if (!sieve)
+		return -1;
+	builder = builder_for(view);
+	for (size_t i = 0; i < snapshot->table.count; i++) {
+		const struct row *row = snapshot->table.rows[i];
+		enum verdict verdict = sieve_key(sieve, &row->key);
+
+		if (verdict == VERDICT_IN)
+			take_filtered(&builder, row);
+		else if (verdict == VERDICT_UNDECIDED)
+			amount_add(&view->undecided, &row->tally);
+	}
+	free(builder.shown);
+	sieve_free(sieve);
+	sort_rows(&view->table, spec->sort);
+	view->shown = spec->limit ? MIN(spec->limit, view->table.count) : view->table.count;
+	write_notes(view);
+	return 0;
+}
+
+void view_release(struct view *view)
+{
+	row_table_release(&view->table);
+	tally_release(&view->sum);
+	for (size_t i = 0; i < view->note_count; i++)
+		free(view->notes[i]);
+	*view = (struct view){};
+}
