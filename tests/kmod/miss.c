@@ -1,0 +1,54 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Orders that need no holder, and so can be repeated very quickly. */
+#include <linux/sched/signal.h>
+
+#include "lockfix.h"
+
+#define TABLE_LOCKS 17000
+
+static struct semaphore lockfix_closed = __SEMAPHORE_INITIALIZER(lockfix_closed, 0);
+static struct semaphore lockfix_table[TABLE_LOCKS];
+
+/* "miss": waits that time out at once, for a semaphore that is never free. */
+int order_miss(struct order *order)
+{
+	unsigned int i;
+
+	if (order->locks > TABLE_LOCKS)
+		return -ERANGE;
+	for (i = 0; i < order->count && !fatal_signal_pending(current); i++) {
+		struct attempt attempt = {
+			.lock = { .kind = KIND_SEMAPHORE, .semaphore = &lockfix_closed },
+			.impatient = true,
+		};
+
+		if (order->locks)
+			attempt.lock.semaphore = &lockfix_table[i % order->locks];
+		ask_by_path(&attempt, i % order->paths, order->paths);
+		tally_attempt(KIND_SEMAPHORE, &attempt);
+		cond_resched();
+	}
+	return 0;
+}
+
+/* "free": takes a lock that nobody holds, which is no wait at all. */
+int order_free(struct order *order)
+{
+	unsigned int i;
+
+	for (i = 0; i < order->count; i++) {
+		struct attempt attempt = { .lock = order->target };
+
+		lock_ask(&attempt);
+		lock_drop(&attempt.lock);
+	}
+	return 0;
+}
+
+void __init miss_init(void)
+{
+	unsigned int i;
+
+	for (i = 0; i < TABLE_LOCKS; i++)
+		sema_init(&lockfix_table[i], 0);
+}

@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Locks in real kernel objects: those of the task "pid" (by default the writer)
+ * and of the writer's descriptor "fd". The test keeps that task alive.
+ */
+#include <linux/fdtable.h>
+#include <linux/file.h>
+#include <linux/fs.h>
+#include <linux/mm.h>
+#include <linux/net.h>
+#include <linux/pipe_fs_i.h>
+#include <linux/rmap.h>
+#include <linux/sched/mm.h>
+#include <linux/sched/signal.h>
+#include <linux/sched/task.h>
+#include <linux/string.h>
+#include <net/af_unix.h>
+#include <net/sock.h>
+
+#include "lockfix.h"
+
+#define KIND_OF(lock) _Generic((lock),					\
+	raw_spinlock_t * : KIND_SPINLOCK,				\
+	spinlock_t * : KIND_SPINLOCK_T,					\
+	struct mutex * : KIND_MUTEX,					\
+	struct rw_semaphore * : KIND_RWSEM_WRITE)
+
+/* Makes @object's @member the order's target, if that is what the order names. */
+#define OFFER(order, object, member)					\
+	offer(order, #member, KIND_OF(&(object)->member), object,	\
+	      offsetof(typeof(*(object)), member))
+
+static bool offer(struct order *order, const char *name, enum kind kind, void *object,
+		  size_t offset)
+{
+	if (!object || strcmp(order->lock, name))
+		return false;
+	order->target = (struct lock){
+		.kind = kind,
+		.irqs_off = kind_spins(kind),
+		.address = object + offset,
+		.offset = offset,
+	};
+	return true;
+}
+
+static bool find_in_memory(struct order *order, struct mm_struct *mm)
+{
+	struct zone *zone = page_zone(virt_to_page(mm));
+	struct anon_vma *anon_vma;
+	spinlock_t *ptl;	/* of the page table for the stack */
+
+	mmap_read_lock(mm);
+	anon_vma = find_vma(mm, mm->start_stack)->anon_vma->root;
+	ptl = pte_lockptr(mm, pmd_off(mm, mm->start_stack));
+	mmap_read_unlock(mm);
+
+	return OFFER(order, mm, mmap_lock) || OFFER(order, mm, page_table_lock) ||
+	       OFFER(order, anon_vma, rwsem) ||
+	       offer(order, "ptl", KIND_SPINLOCK_T, ptl, 0) ||
+	       offer(order, "zone", KIND_SPINLOCK_T, zone, offsetof(struct zone, lock));
+}
+
+static bool find_in_task(struct order *order, struct task_struct *task)
+{
+	struct sighand_struct *sighand = rcu_access_pointer(task->sighand);
+
+	return OFFER(order, sighand, siglock) || OFFER(order, task->files, file_lock) ||
+	       OFFER(order, task, alloc_lock) || OFFER(order, task->signal, wait_chldexit.lock);
+}
+
+static bool find_in_socket(struct order *order, struct socket *socket)
+{
+	struct sock *sk = socket->sk;
+
+	if (sk->sk_family == AF_UNIX &&
+	    offer(order, "unix", KIND_SPINLOCK_T, sk, offsetof(struct unix_sock, lock)))
+		return true;
+	return OFFER(order, sk, sk_lock.slock) || OFFER(order, sk, sk_receive_queue.lock) ||
+	       OFFER(order, socket, wq.wait.lock);
+}
+
+static bool find_in_file(struct order *order, struct file *file)
+{
+	struct dentry *dentry = file->f_path.dentry;
+	struct inode *inode = file_inode(file);
+
+	if (S_ISFIFO(inode->i_mode) &&
+	    (OFFER(order, inode->i_pipe, mutex) || OFFER(order, inode->i_pipe, rd_wait.lock)))
+		return true;
+	if (S_ISSOCK(inode->i_mode) && find_in_socket(order, SOCKET_I(inode)))
+		return true;
+	return OFFER(order, file, f_pos_lock) || OFFER(order, file, f_lock) ||
+	       OFFER(order, dentry, d_lock) || OFFER(order, inode, i_rwsem) ||
+	       OFFER(order, inode, i_lock) || OFFER(order, file->f_mapping, i_mmap_rwsem) ||
+	       OFFER(order, inode->i_sb, s_inode_list_lock);
+}
+
+int object_find(struct order *order)
+{
+	struct pid *pid = order->pid ? find_get_pid(order->pid) : get_pid(task_pid(current));
+
+	order->task = get_pid_task(pid, PIDTYPE_PID);
+	put_pid(pid);
+	order->mm = order->task ? get_task_mm(order->task) : NULL;
+	if (!order->mm)
+		return -ESRCH;
+	order->file = fget(order->fd);
+	if (find_in_task(order, order->task) || find_in_memory(order, order->mm) ||
+	    (order->file && find_in_file(order, order->file)))
+		return 0;
+	return -ENOENT;
+}
+
+void object_put(struct order *order)
+{
+	if (order->file)
+		fput(order->file);
+	if (order->mm)
+		mmput(order->mm);
+	if (order->task)
+		put_task_struct(order->task);
+}
