@@ -30,11 +30,11 @@ function directory(path, parts) {
 	return split(path, parts, "/") > 2 ? parts[2] : "main"
 }
 BEGIN {
-	layer["main"] = 5
-	layer["cmd"] = 4
+	layer["main"] = 6
+	layer["cmd"] = 5
+	layer["doctor"] = 4
 	layer["kernel"] = layer["sym"] = layer["format"] = 3
 	layer["model"] = 2
-	layer["util"] = 1
 }
 $1 ~ /^user/ {
 	from = directory($1)

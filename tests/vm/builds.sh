@@ -10,6 +10,9 @@
 BUILDS=$CACHE/builds/$(cksum <<<"$TOP" | cut -d' ' -f1)
 mkdir -p "$BUILDS"
 
+# BTF for a module is slow to make, and nothing here reads it.
+NO_BTF=(CONFIG_DEBUG_INFO_BTF= CONFIG_DEBUG_INFO_BTF_MODULES= CONFIG_PAHOLE_VERSION=0)
+
 # sync_sources DIR PATH...
 # Copies these paths of the checkout into DIR, by content, so that kbuild
 # rebuilds what changed. Prints a checksum of them all.
@@ -65,7 +68,7 @@ build_modules()
 		# shellcheck disable=SC2046 # one word for each variable
 		in_toolchain "$(kernel_toolchain "$name")" make -s "-j$(nproc)" \
 			-C "$headers" "M=$(realpath "$dir/src/$subdir")" \
-			$(kernel_make_variables "$name") "$@" modules >&2 ||
+			$(kernel_make_variables "$name") "${NO_BTF[@]}" "$@" modules >&2 ||
 			die "cannot build $part for $name"
 		if [[ $part == lockmon-verify ]]; then
 			rsync "$dir/src/lockmon.ko" "$dir/out/lockmon-verify.ko"

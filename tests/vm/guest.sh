@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 #
 # One boot: assembles the guest, runs it and judges what it reports. The boot
-# is described by the associative array "boot" (see run.sh for the keys).
+# is described by the associative array "boot" (see plan.sh for the keys).
 
 # shellcheck source=tests/vm/builds.sh
 . "$(dirname "${BASH_SOURCE[0]}")/builds.sh"
@@ -12,8 +12,8 @@
 . "$VM/qemu.sh"
 # shellcheck source=tests/vm/perf.sh
 . "$VM/perf.sh"
-
-declare -A boot
+# shellcheck source=tests/vm/plan.sh
+. "$VM/plan.sh"
 
 # stage_modules STAGE KERNEL PART
 stage_modules()
@@ -151,25 +151,64 @@ judge()
 	return 1
 }
 
-# run_guest KERNEL WORK: boots WORK/initramfs.
-run_guest()
+# record_verdicts KERNEL WORK FILE...: what a dead guest never ran has failed.
+record_verdicts()
+{
+	local name=$1 work=$2 file
+	shift 2
+
+	cat "$work/verdicts" >>"$work/all-verdicts"
+	for file in "${@:$(wc -l <"$work/verdicts") + 1}"; do
+		echo "FAIL $name $(basename "$file" .sh): not run"
+		echo fail >>"$work/all-verdicts"
+	done
+}
+
+# summarise WORK: prints the closing line, and fails if any scenario did.
+summarise()
+{
+	awk -v quiet="${boot[quiet]}" '
+		{ count[$1]++ }
+		END {
+			if (quiet == "no")
+				printf "%d passed, %d failed, %d skipped\n",
+					count["pass"], count["fail"], count["skip"]
+			exit count["fail"] > 0
+		}' "$1/all-verdicts"
+}
+
+kernel_cmdline()
+{
+	local console=ttyS0
+
+	[[ $(kernel_arch "$1") == amd64 ]] || console=ttyAMA0
+	echo "console=$console loglevel=5 panic=-1 oops=panic tsc=reliable no_timer_check" \
+		"cryptomgr.notests random.trust_cpu=on KERNEL=$1 ${boot[cmdline]}"
+}
+
+# watch_guest KERNEL WORK QEMU_COMMAND...: runs and judges it, then ends it.
+watch_guest()
 (
-	local name=$1 work=$2 arch image console=ttyS0 cmdline qemu machine reports
+	local name=$1 work=$2 machine reports
+	shift 2
 
-	arch=$(kernel_arch "$name")
-	image=$(kernel "$name")/vmlinuz
-	[[ $arch == amd64 ]] || console=ttyAMA0
-	cmdline="console=$console loglevel=5 panic=-1 oops=panic tsc=reliable no_timer_check"
-	cmdline+=" cryptomgr.notests random.trust_cpu=on KERNEL=$name ${boot[cmdline]}"
-
-	take_guest_lock
-	qemu_command "$arch" "$image" "${boot[hypervisor]}" "${boot[icount]}"
-	# shellcheck disable=SC2086 # one word for each argument
-	exec {reports}< <(exec "${qemu[@]}" -smp "${boot[cpus]}" -m "${boot[memory]}" \
-		-kernel "$image" -initrd "$work/initramfs" -append "$cmdline" \
-		-serial "file:$work/console" -serial stdio ${boot[qemu]} </dev/null)
+	exec {reports}< <(exec "$@" -smp "${boot[cpus]}" -m "${boot[memory]}" \
+		-serial "file:$work/console" -serial stdio </dev/null)
 	machine=$!
 	# shellcheck disable=SC2064 # the variable is gone by then
 	trap "kill -KILL $machine 2>/dev/null || true" EXIT
 	judge "$name" "$work" <&"$reports"
+)
+
+# run_guest KERNEL WORK: boots WORK/initramfs.
+run_guest()
+(
+	local name=$1 work=$2 image qemu
+
+	image=$(kernel "$name")/vmlinuz
+	take_guest_lock
+	qemu_command "$(kernel_arch "$name")" "$image" "${boot[hypervisor]}" "${boot[icount]}"
+	# shellcheck disable=SC2086 # one word for each argument
+	watch_guest "$name" "$work" "${qemu[@]}" ${boot[qemu]} -kernel "$image" \
+		-initrd "$work/initramfs" -append "$(kernel_cmdline "$name")"
 )

@@ -36,9 +36,7 @@ make_stock_kernel()
 	ln -s "usr/src/$headers" build
 	ln -s build/.config config
 	ln -s "$(find boot usr/lib -type f -name 'vmlinuz*' -print -quit 2>/dev/null)" vmlinuz
-	sed -i "s| /usr/src/| $PWD/usr/src/|" build/Makefile
-	# With this file kbuild would add BTF to each module, which is slow.
-	rm -f build/vmlinux
+	sed -i "s|/usr/src/|$PWD&|" build/Makefile
 	depmod -b . "$release" 2>/dev/null
 	echo "$release" >release
 }

@@ -41,105 +41,13 @@ usage()
 	EOF
 }
 
-declare -A defaults=(
-	[timeout]=60 [cpus]=4 [memory]=1536 [hypervisor]=no [icount]=no [cmdline]=''
-	[needs]='module tool fixtures progs' [packages]='' [modules]='' [files]=''
-	[qemu]='' [allow-log]='' [without]='' [verbose]=no [quiet]=no
-	[kernels]='' [suite]=ci [alone]=no
-)
-declare -A options scenario
-# Scenarios share a boot if they agree on these.
-MACHINE_KEYS=(cpus memory hypervisor icount cmdline qemu)
-# These only add to a guest, so a shared boot has all that its scenarios name.
-LIST_KEYS=(needs packages modules files without)
-
-# set_key KEY VALUE: in "scenario".
-set_key()
-{
-	[[ -v defaults[$1] ]] || die "no setting '$1'; see --help"
-	if [[ " ${LIST_KEYS[*]} cmdline qemu " == *" $1 "* ]]; then
-		scenario[$1]+=" $2"
-	else
-		scenario[$1]=$2
-	fi
-}
-
-# read_scenario FILE: fills "scenario" from defaults, comments and options.
-read_scenario()
-{
-	local key value
-
-	for key in "${!defaults[@]}"; do
-		scenario[$key]=${defaults[$key]}
-	done
-	while read -r key value; do
-		set_key "$key" "$value"
-	done < <(sed -n 's/^# vm-\([a-z-]*\): */\1 /p' "$1")
-	[[ $name != debug && $name != arm64 ]] || scenario[timeout]=$((scenario[timeout] * 3))
-	for key in "${!options[@]}"; do
-		set_key "$key" "${options[$key]}"
-	done
-}
-
-# "vm-kernels" lists the only kernels, or with "!" those to leave out.
-suits_kernel()
-{
-	local list=" ${scenario[kernels]} "
-
-	[[ $list != *" !$name "* && ($list == '  ' || $list == *'!'* || $list == *" $name "*) ]]
-}
-
-machine_of()
-{
-	local key
-
-	for key in "${MACHINE_KEYS[@]}"; do
-		echo -n "$key=${scenario[$key]};"
-	done
-	[[ ${scenario[alone]} == no ]] || echo "$1"
-}
-
-# plan_boot FILE...: fills "boot" and writes the guest's /plan.
-plan_boot()
-{
-	local file key path
-	local -A lists
-
-	for file; do
-		read_scenario "$file"
-		for key in "${!scenario[@]}"; do
-			boot[$key]=${scenario[$key]}
-		done
-		for key in "${LIST_KEYS[@]}"; do
-			lists[$key]+=" ${scenario[$key]}"
-		done
-		# A script from elsewhere can source lib.sh as a scenario does.
-		path=${file#"$TOP"}
-		[[ $path == /tests/* ]] || path=/tests/guest/_${file##*/}
-		install -D "$file" "$work/stage$path"
-		echo "$(basename "$file" .sh) ${scenario[timeout]} $path ${scenario[allow-log]}"
-	done >"$work/plan"
-	mv "$work/plan" "$work/stage/"
-	for key in "${LIST_KEYS[@]}"; do
-		boot[$key]=$(tr -s ' ' '\n' <<<"${lists[$key]}" | sort -u | xargs)
-	done
-}
-
 # run_boot FILE...
 run_boot()
 {
-	rm -rf "$work"/{stage,files}
-	: >"$work/verdicts"
-	plan_boot "$@"
+	plan_boot "$name" "$work" "$@"
 	make_initramfs "$name" "$work"
-	set +e
-	(set -e; run_guest "$name" "$work")
-	set -e
-	cat "$work/verdicts" >>"$work/all-verdicts"
-	for file in "${@:$(wc -l <"$work/verdicts") + 1}"; do
-		echo "FAIL $name $(basename "$file" .sh): not run"
-		echo fail >>"$work/all-verdicts"
-	done
+	run_guest "$name" "$work" || true
+	record_verdicts "$name" "$work" "$@"
 	cp "$work/console" "$BUILDS/console-$name.log"
 	if [[ -n $out ]]; then
 		mkdir -p "$out"
@@ -156,11 +64,6 @@ find_scenario()
 		[[ ! -f $file ]] || { realpath "$file"; return; }
 	done
 	die "no scenario '$1'"
-}
-
-count()
-{
-	grep -cx "$1" "$work/all-verdicts" || true
 }
 
 if [[ ${1:---help} == -* ]]; then
@@ -193,7 +96,7 @@ while (($#)); do
 			options[verbose]=yes
 			[[ $2 != - ]] || cat >"$work/script.sh"
 			files+=("$(find_scenario "${2/#-/$work/script.sh}")")
-		elif [[ " ${LIST_KEYS[*]} cmdline qemu " == *" ${1#--} "* ]]; then
+		elif is_list "${1#--}"; then
 			options[${1#--}]+=" $2"
 		else
 			options[${1#--}]=$2
@@ -212,9 +115,9 @@ done
 ((${#files[@]} + ${#directories[@]})) || directories=("$TOP/tests/guest")
 for directory in "${directories[@]}"; do
 	for file in "$directory"/*.sh; do
-		read_scenario "$file"
+		read_scenario "$name" "$file"
 		if [[ ${file##*/} != lib*.sh && ($all == yes || ${scenario[suite]} == ci) ]] &&
-		   suits_kernel; then
+		   suits_kernel "$name"; then
 			files+=("$file")
 		fi
 	done
@@ -224,7 +127,7 @@ done
 declare -A boots
 machines=()
 for file in "${files[@]}"; do
-	read_scenario "$file"
+	read_scenario "$name" "$file"
 	machine=$(machine_of "$file")
 	[[ -v boots[$machine] ]] || machines+=("$machine")
 	boots[$machine]+=$file$'\n'
@@ -234,6 +137,4 @@ for machine in "${machines[@]}"; do
 	run_boot "${files[@]}"
 done
 
-[[ ${boot[quiet]} == yes ]] ||
-	echo "$(count pass) passed, $(count fail) failed, $(count skip) skipped"
-(($(count fail) == 0))
+summarise "$work"

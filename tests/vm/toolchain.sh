@@ -48,5 +48,6 @@ in_toolchain()
 		--symlink usr/lib /lib --symlink usr/lib64 /lib64 \
 		--dev /dev --ro-bind /proc /proc --tmpfs /tmp \
 		--ro-bind "$TOP" "$TOP" --bind "$CACHE" "$CACHE" \
-		--clearenv --setenv PATH /usr/bin:/usr/sbin "$@"
+		--clearenv --setenv PATH /usr/bin:/usr/sbin \
+		--setenv DEB_BUILD_ARCH amd64 --setenv DEB_HOST_ARCH amd64 "$@"
 }

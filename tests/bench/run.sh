@@ -1,0 +1,56 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# Runs benchmarks: each of guest/*.sh, on the kernels that it names, and
+# offline.sh. docs/performance.md explains the method.
+
+set -euo pipefail
+cd "$(dirname "$0")"
+
+ALL=(default modes holders spin scale cpus mutex klockstat kretprobe startup counts offline)
+
+script_of()
+{
+	if [[ $1 == offline ]]; then
+		echo offline.sh
+	else
+		echo "guest/$1.sh"
+	fi
+}
+
+usage()
+{
+	local name
+
+	echo 'usage: [KERNELS=NAMES] run.sh [CASE]... [OPTION for tests/vm/run.sh]...'
+	for name in quick "${ALL[@]}"; do
+		printf '  %-10s %s\n' "$name" \
+			"$(sed -n '/^#$/{n;s/^# //p;q}' "$(script_of "$name")")"
+	done
+}
+
+if [[ ${1:-} == --help ]]; then
+	usage
+	exit
+fi
+cases=()
+while [[ ${1:--} != -* ]]; do
+	[[ -f $(script_of "$1") ]] || { echo "run.sh: no case '$1'; see --help" >&2; exit 2; }
+	cases+=("$1")
+	shift
+done
+
+status=0
+((${#cases[@]})) || cases=("${ALL[@]}")
+for name in "${cases[@]}"; do
+	script=./$(script_of "$name")
+	if [[ $name == offline ]]; then
+		"$script" || status=1
+		continue
+	fi
+	for kernel in ${KERNELS:-$(sed -n 's/^# vm-kernels://p' "$script")}; do
+		../vm/run.sh "$kernel" --quiet --timeout 400 --needs bench \
+			--without 'fixtures progs' "$@" "$script" || status=1
+	done
+done
+exit $status
