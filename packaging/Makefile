@@ -1,0 +1,34 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# Where each file goes, for the installer and both kinds of package.
+
+PREFIX ?= /usr/local
+UNITDIR ?= $(PREFIX)/lib/systemd/system
+
+VERSION := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' ../dkms.conf)
+SOURCE := $(DESTDIR)/usr/src/lockmon-$(VERSION)
+MODULE_FILES := dkms.conf Kbuild $(patsubst ../%,%,$(shell \
+	find ../module ../include -name '*.[ch]' ! -name '*.mod.c'))
+
+.PHONY: install install-tool install-dkms
+
+install: install-tool install-dkms
+
+install-tool:
+	$(MAKE) -C ../user install PREFIX=$(PREFIX)
+	install -D -m 644 -t $(DESTDIR)$(UNITDIR) systemd/lockmon-metrics.timer
+	for unit in lockmon.service lockmon-metrics.service; do \
+		(umask 022; cat systemd/$$unit systemd/sandbox.conf \
+			>$(DESTDIR)$(UNITDIR)/$$unit) || exit; \
+	done
+	install -D -m 644 -t $(DESTDIR)/etc systemd/lockmon.conf
+	install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/lockmon prometheus/lockmon.rules.yml
+
+install-dkms:
+	for file in $(MODULE_FILES); do \
+		install -D -m 644 ../$$file $(SOURCE)/$$file || exit; \
+	done
+	install -D -t $(SOURCE)/scripts ../scripts/kernel-features.sh ../scripts/dkms.sh
+	install -D kernel-hook $(DESTDIR)/etc/kernel/postinst.d/dkms-lockmon
+	install -D kernel-hook $(DESTDIR)/etc/kernel/header_postinst.d/dkms-lockmon
+	install -D kernel-hook $(DESTDIR)/usr/lib/kernel/install.d/41-dkms-lockmon.install
