@@ -31,7 +31,7 @@ packages_of()
 		echo libcmocka-dev ;;
 	test-all)
 		packages_of test
-		echo qemu-system-arm ;;
+		echo qemu-system-arm openssl ;;
 	lint)
 		packages_of build
 		packages_of vm

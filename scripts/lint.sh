@@ -67,8 +67,10 @@ check_module()
 
 check_tool()
 {
-	make -s "-j$(nproc)" -C user "O=$BUILDS/lint" WERROR=1 &&
-		make -s -C user "O=$BUILDS/lint" sparse
+	make -s "-j$(nproc)" -C user "O=$BUILDS/lint" WERROR=1 || return
+	# shellcheck disable=SC2046 # one word for each flag
+	make -s -C user print-sources | (cd user &&
+		xargs -n 1 cgcc -no-compile -Wsparse-error $(make -s print-cppflags))
 }
 
 paths=()

@@ -41,7 +41,7 @@ host_suites()
 	suite make -s "-j$(nproc)" -C user check
 	for script in tests/*/run.sh; do
 		name=$(basename "$(dirname "$script")")
-		[[ " vm bench ${SLOW_SUITES[*]} " == *" $name "* ]] || suite "$script"
+		[[ " vm bench fuzz ${SLOW_SUITES[*]} " == *" $name "* ]] || suite "$script"
 	done
 }
 

@@ -112,15 +112,17 @@ build_tool()
 	echo "$dir.last"
 )
 
-# build_programs ARCH DIR: builds each DIR/*.c and prints where they are.
+# build_programs ARCH DIR|MAKEFILE
+# Builds each DIR/*.c, or all that MAKEFILE puts in bin/, and prints where.
 build_programs()
 (
-	local dir=$BUILDS/${2//\//-}-$1
+	local dir=$BUILDS/${2//\//-}-$1 makefile=$TOP/$2
 
+	[[ -f $makefile ]] || makefile=$VM/programs.mk
 	mkdir -p "$dir/bin"
 	exec {lock}>"$dir.lock"
 	flock "$lock"
-	make_for "$1" -k -f "$VM/programs.mk" -C "$dir" "TOP=$TOP" "SOURCES=$TOP/$2" >&2 ||
+	make_for "$1" -k -f "$makefile" -C "$dir" "TOP=$TOP" "SOURCES=$TOP/$2" >&2 ||
 		[[ -n ${NO_BUILD:-} ]] || die "cannot build $2"
 	echo "$dir/bin"
 )

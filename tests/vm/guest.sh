@@ -27,16 +27,15 @@ stage_modules()
 	install -D -m 644 -t "$dir" "$out"/*.ko
 }
 
-# stage_programs STAGE ARCH DIR
+# stage_programs STAGE ARCH DIR|MAKEFILE
 stage_programs()
 {
-	local bin program base
+	local bin base
 
 	bin=$(build_programs "$2" "$3")
 	base=$(base_layer "$2")
-	for program in "$bin"/*; do
-		install -D -t "$1/usr/local/bin" "$program"
-	done
+	mkdir -p "$1/usr/local/bin"
+	cp -r "$bin/." "$1/usr/local/bin/"
 	add_libraries "$1" "" "$base/root" "$bin"/* /dev/null
 }
 
@@ -94,6 +93,9 @@ make_initramfs()
 	! grep -qx CONFIG_DEBUG_KMEMLEAK=y "$dir/config" || touch "$stage/scan-for-leaks"
 	for each in ${boot[needs]}; do
 		[[ " ${boot[without]} " == *" $each "* ]] || stage_part "$stage" "$name" "$each"
+	done
+	for each in ${boot[build]}; do
+		stage_programs "$stage" "$arch" "$each"
 	done
 	for each in ${boot[files]}; do
 		stage_file "$stage" "$arch" "$each"

@@ -7,14 +7,14 @@
 declare -A defaults=(
 	[timeout]=60 [cpus]=4 [memory]=1536 [hypervisor]=no [icount]=no [cmdline]=''
 	[needs]='module tool fixtures progs' [packages]='' [modules]='' [files]=''
-	[qemu]='' [allow-log]='' [without]='' [verbose]=no [quiet]=no
+	[build]='' [qemu]='' [allow-log]='' [without]='' [verbose]=no [quiet]=no
 	[kernels]='' [suite]=ci [alone]=no
 )
 declare -A options scenario boot
 # Scenarios share a boot if they agree on these.
 MACHINE_KEYS=(cpus memory hypervisor icount cmdline qemu)
 # These only add to a guest, so a shared boot has all that its scenarios name.
-LIST_KEYS=(needs packages modules files without)
+LIST_KEYS=(needs build packages modules files without)
 
 # is_list KEY: whether a new value adds to the old one.
 is_list()

@@ -33,6 +33,7 @@ usage()
 	  --icount yes       one nanosecond for each instruction
 	  --cmdline WORDS    kernel parameters; NAME=VALUE reaches the environment
 	  --needs PARTS      verify, perf, perf-test, bench
+	  --build MAKEFILES  put what they make in bin/ on the PATH
 	  --packages NAMES   Debian packages
 	  --modules NAMES    modules of the stock kernel
 	  --files PATHS      host files, directories or programs, each FROM[:TO]
