@@ -28,10 +28,11 @@ packages_of()
 		echo qemu-system-x86 jq ;;
 	test)
 		packages_of demo
-		echo libcmocka-dev ;;
+		echo libcmocka-dev g++ lld dwz ;;
 	test-all)
 		packages_of test
-		echo qemu-system-arm openssl ;;
+		echo qemu-system-arm openssl
+		echo debhelper lintian rpm mmdebstrap e2fsprogs git systemd ;;
 	lint)
 		packages_of build
 		packages_of vm

@@ -1,0 +1,277 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# Each case runs under "set -e", in a directory of its own beside the programs.
+
+case_every_kind_of_build()
+{
+	local kind
+
+	for kind in {ld,lld}-{pie,fixed} static lto dwarf4 debug-frame no-id; do
+		expect "$PLAIN" -- "../subject-$kind" plain
+	done
+}
+
+case_awkward_frames()
+{
+	expect "$NAMED;thread_body@$ANY;$FROM_THREAD" \
+	       "$NAMED;realigned@$ANY;$FROM_MAIN" \
+	       "$NAMED;huge_frame@$ANY;$CUT" \
+	       "$NAMED;(recurse@$ANY;){126}$CUT" \
+	       -- ../subject-ld-pie thread realigned huge deep
+}
+
+case_signal_handler()
+{
+	[[ $(uname -m) == x86_64 ]] || { echo "the trampoline has no unwind table"; exit 77; }
+	expect "$NAMED;handler@$ANY;\[signal\];($ANY;)+$FROM_MAIN" -- ../subject-ld-pie signal
+}
+
+case_process_that_was_already_running()
+{
+	expect "$PLAIN" "$NAMED;in_child@$ANY;$FROM_MAIN" "$(plugin_stack alpha)" \
+		-- --attach ../subject-lld-pie plain fork plugin ../plugin-alpha.so
+	expect "$NAMED;orphan_body@$ANY;$FROM_THREAD" -- --attach ../subject-lld-pie orphan
+}
+
+# Both plugins load at one address, and so do both programs.
+case_fork_exec_and_dlopen_after_all_have_ended()
+{
+	needs_events
+	expect "$(plugin_stack alpha)" "$(plugin_stack gamma)" "$(plugin_stack alpha)" \
+	       "$NAMED;in_child@$ANY;$FROM_MAIN" "${PLAIN/middle/centre}" \
+	       -- --late ../subject-ld-fixed plugin ../plugin-alpha.so \
+	       plugin ../plugin-gamma.so plugin ../plugin-alpha.so fork \
+	       exec ../subject-renamed plain
+}
+
+case_exec_among_lost_events()
+{
+	needs_events
+	expect "$PLAIN" "${PLAIN/middle/centre}" -- taskset -c 0 \
+		../subject-ld-fixed plain flood exec ../subject-renamed resume plain
+}
+
+# More than one reader keeps open.
+case_many_files()
+{
+	local i steps=() patterns=()
+
+	needs_events
+	for i in {1..300}; do
+		cp ../plugin-alpha.so "$i.so"
+		steps+=(plugin "./$i.so")
+		patterns+=("$NAMED;in_alpha@.*;_start")
+	done
+	expect "${patterns[@]}" -- ../subject-ld-pie "${steps[@]}"
+}
+
+# Where listings disagree, a frame is unknown and never the other file's.
+case_without_events()
+{
+	expect "$PLAIN" "$(plugin_stack alpha)" "$NAMED;$CUT" "$(plugin_stack gamma)" \
+	       "$NAMED;in_child@$ANY;$FROM_MAIN" none "${PLAIN/middle/centre}" \
+	       -- --no-events ../subject-ld-fixed plain plugin ../plugin-alpha.so \
+	       plugin ../plugin-gamma.so plugin ../plugin-gamma.so fork \
+	       exec ../subject-renamed plain plain
+	expect none -- --no-events --late ../subject-ld-pie plain
+}
+
+case_deleted_or_replaced_while_running()
+{
+	cp ../subject-ld-pie prog
+	expect "$PLAIN" -- ./prog sh 'rm prog' plain
+	cp ../subject-ld-fixed prog
+	cp ../subject-renamed next
+	expect "$PLAIN" "${PLAIN/middle/centre}" \
+		-- ./prog sh 'mv next prog' plain exec ./prog plain
+}
+
+case_deleted_library()
+{
+	((EUID == 0)) || { echo "map_files needs root"; exit 77; }
+	cp ../plugin-alpha.so .
+	expect "$(plugin_stack alpha)" -- --attach env LD_PRELOAD=./plugin-alpha.so \
+		../subject-ld-pie sh 'rm plugin-alpha.so' plugin ./plugin-alpha.so
+}
+
+case_overwritten_in_place()
+{
+	needs_events
+	cp ../subject-ld-fixed prog
+	expect "$BARE" "${PLAIN/middle/centre}" \
+		-- sh -c './prog plain; cp ../subject-renamed prog; ./prog plain'
+	cp ../subject-ld-fixed prog
+	expect "$UNREACHED|$BARE" -- --late sh -c './prog plain; cp ../subject-renamed prog'
+	cp ../subject-ld-fixed prog
+	expect "$PLAIN" "$PLAIN" -- ./prog plain sh 'touch prog' plain
+}
+
+# The host has another program at the same path, and the namespace is gone in the end.
+case_mount_namespace()
+{
+	local late
+
+	needs_namespaces
+	split_debug ld-fixed prog.debug
+	objcopy --add-gnu-debuglink=prog.debug prog
+	mkdir app
+	cp ../subject-renamed app/prog
+	for late in --attach --late; do
+		expect "$PLAIN" -- "$late" unshare -m sh -c \
+			'mount -t tmpfs app app && cp prog prog.debug app && app/prog plain'
+	done
+}
+
+case_chroot_on_overlayfs()
+{
+	local late
+
+	needs_namespaces
+	grep -qw overlay /proc/filesystems || { echo "no overlayfs"; exit 77; }
+	mkdir lower upper root
+	cp ../subject-static lower/prog
+	for late in --attach --late; do
+		expect "$PLAIN" -- "$late" unshare -m sh -c 'mount -t tmpfs upper upper &&
+			mount -t overlay -o lowerdir=upper:lower root root && chroot root /prog plain'
+	done
+}
+
+case_stripped()
+{
+	strip -o prog ../subject-lld-pie
+	expect "$BARE" -- ./prog plain
+	# The offsets are those that other tools take.
+	[[ $(addr2line -fie ../subject-lld-pie "$(cut -d';' -f2 stacks | cut -d+ -f2)") == *middle* ]]
+	strip -g -o prog ../subject-lld-pie
+	expect "$SYMBOLS_ONLY" -- ./prog plain
+}
+
+case_symfs_layouts()
+{
+	local id path
+
+	id=$(by_build_id ../subject-lld-pie)
+	for path in "$id" "${id#usr/lib/debug/}" "$PWD"/prog{,.debug} prog{,.debug}; do
+		rm -rf symfs
+		split_debug lld-pie "symfs/$path"
+		expect "$PLAIN" -- --symfs symfs/ ./prog plain
+	done
+}
+
+case_symfs_supplies_unwind_tables()
+{
+	split_debug debug-frame symfs/prog.debug
+	expect "$UNREACHED" -- ./prog plain
+	expect "$PLAIN" -- --symfs symfs ./prog plain
+
+	rm symfs/prog.debug
+	cp ../subject-static symfs/prog
+	objcopy --dump-section .eh_frame=tables ../subject-static
+	truncate -s 0 zeros
+	truncate -r tables zeros
+	objcopy -S --update-section .eh_frame=zeros ../subject-static prog
+	expect "$UNREACHED" -- ./prog plain
+	expect "$PLAIN" -- --symfs symfs ./prog plain
+}
+
+case_debuglink()
+{
+	local kind
+
+	for kind in ld-pie no-id; do
+		split_debug "$kind" .debug/symbols
+		objcopy --add-gnu-debuglink=.debug/symbols prog
+		expect "$PLAIN" -- ./prog plain
+	done
+}
+
+case_another_build_is_never_used()
+{
+	local kind
+
+	for kind in ld-fixed:renamed no-id:renamed-no-id; do
+		split_debug "${kind%:*}" prog.debug
+		objcopy --add-gnu-debuglink=prog.debug prog
+		objcopy --only-keep-debug "../subject-${kind#*:}" prog.debug
+		install -D prog.debug "symfs/$(by_build_id ../subject-ld-fixed)"
+		install -D "../subject-${kind#*:}" "symfs/$PWD/prog"
+		expect "$BARE" -- --symfs symfs ./prog plain
+	done
+}
+
+case_dwz()
+{
+	cp ../subject-dwarf4 prog
+	objcopy --decompress-debug-sections prog
+	cp prog twin
+	dwz -m "$PWD/shared.debug" prog twin
+	expect "$PLAIN" -- ./prog plain
+	cp ../subject-renamed shared.debug
+	expect "$SYMBOLS_ONLY" -- ./prog plain
+}
+
+case_debuginfod_is_not_asked()
+{
+	local id
+
+	id=$(readelf -n ../subject-ld-pie | sed -n 's/.*Build ID: //p')
+	split_debug ld-pie "server/buildid/$id/debuginfo"
+	export DEBUGINFOD_URLS=file://$PWD/server DEBUGINFOD_CACHE_PATH=$PWD/cache
+	expect "$BARE" -- ./prog plain
+	[[ ! -e cache ]]
+}
+
+case_debuglink_to_a_fifo_or_device()
+{
+	split_debug ld-pie prog.debug
+	objcopy --add-gnu-debuglink=prog.debug prog
+	rm prog.debug
+	mkfifo prog.debug
+	mkdir .debug
+	ln -s /dev/zero .debug/prog.debug
+	expect "$BARE" -- ./prog plain
+}
+
+case_dwarf_that_crashes_libdw()
+{
+	expect "$NAMED;in_abyss;enter;through_plugin@$ANY;$FROM_MAIN" "$(plugin_stack alpha)" \
+		-- ../subject-ld-pie plugin ../abyss.so plugin ../plugin-alpha.so
+}
+
+# scribble FILE FROM SIZE: spoils some bytes in that part.
+scribble()
+{
+	local i byte
+
+	for ((i = 0; i < 6; i++)); do
+		printf -v byte '\\x%x' $((RANDOM % 256))
+		printf %b "$byte" |
+			dd of="$1" bs=1 seek=$(($2 + RANDOM % $3)) conv=notrunc status=none
+	done
+}
+
+# Whatever becomes of the library's frames, those before and the next sample are whole.
+case_corrupt_library()
+{
+	local parts part offset size round i steps=() patterns=()
+
+	RANDOM=6
+	mapfile -t parts < <(readelf -SW ../plugin-alpha.so | sed 's/.*\] //' |
+		awk '$1 ~ /^\.(debug_|eh_frame|.*tab$)/ { print "0x" $4, "0x" $5 }')
+	parts+=("$(readelf -h ../plugin-alpha.so | awk '/Start of section/ { print $5 }') 2000")
+	parts+=("40 8" "58 6")
+	((${#parts[@]} > 10))
+	for round in 1 2 3; do
+		for part in "${parts[@]}"; do
+			read -r offset size <<<"$part"
+			i=$round-${#steps[@]}
+			cp ../plugin-alpha.so "$i.so"
+			scribble "$i.so" "$offset" "$size"
+			steps+=(plugin "./$i.so")
+			patterns+=("$NAMED;.+")
+		done
+	done
+	expect "${patterns[@]}" "$(plugin_stack gamma)" \
+		-- ../subject-ld-pie "${steps[@]}" plugin ../plugin-gamma.so
+}

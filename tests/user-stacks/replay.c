@@ -1,0 +1,160 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * replay [--late] [--no-events] [--attach] [--symfs DIR] COMMAND...
+ *
+ * Stands in for the module: COMMAND samples itself and sends the samples to
+ * descriptor 3. Prints a line for each, with frames joined by ";".
+ *
+ * --late       unwinds nothing until COMMAND has ended
+ * --no-events  makes perf_event_open fail
+ * --attach     starts following mappings only when the first sample comes
+ */
+#include <errno.h>
+#include <error.h>
+#include <getopt.h>
+#include <inttypes.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+
+#include "message.h"
+#include "model/util.h"
+#include "sym/ustack.h"
+
+/* Several times the period at which events are read. */
+#define LINGER_US 200000
+
+static int late, no_events, attach;
+static const char *symfs;
+
+static void refuse_events(void)
+{
+	struct sock_filter code[] = {
+		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_perf_event_open, 0, 1),
+		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EACCES),
+		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+	};
+	struct sock_fprog program = { ARRAY_SIZE(code), code };
+
+	if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) ||
+	    prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program))
+		error(1, errno, "seccomp");
+}
+
+static struct ustack *start(void)
+{
+	struct ustack *us = ustack_start(symfs);
+
+	if (!us)
+		error(1, errno, "no unwinder");
+	if (ustack_events_error(us))
+		error(0, ustack_events_error(us), "no events");
+	return us;
+}
+
+static int launch(char **command)
+{
+	int ends[2];
+
+	if (socketpair(AF_UNIX, SOCK_SEQPACKET, 0, ends))
+		error(1, errno, "socketpair");
+	if (!fork()) {
+		close(ends[0]);
+		dup2(ends[1], SAMPLE_FD);
+		dup2(STDERR_FILENO, STDOUT_FILENO);
+		execvp(*command, command);
+		error(1, errno, "%s", *command);
+	}
+	close(ends[1]);
+	return ends[0];
+}
+
+static void print_stack(struct ustack *us, uint32_t id)
+{
+	const struct ustack_frame *frame;
+	uint32_t stack;
+
+	if (!ustack_find(us, id, &stack))
+		error(1, 0, "sample %u is pending after a flush", id);
+	if (!stack)
+		fputs("none", stdout);
+	for (size_t left = ustack_frames(us, stack, &frame); left--; frame++) {
+		if (frame->function)
+			fputs(frame->function, stdout);
+		else
+			printf("%s+0x%" PRIx64, frame->object, frame->offset);
+		if (frame->source)
+			printf("@%s:%u", basename(frame->source), frame->line);
+		printf("%s%s", frame->inlined ? "(inlined)" : "", left ? ";" : "");
+	}
+	putchar('\n');
+}
+
+static void add(struct ustack *us, struct message *message, uint32_t id)
+{
+	message->sample.id = id;
+	ustack_add(us, &message->sample, message->bytes, message->size);
+}
+
+static char **parse_options(int argc, char **argv)
+{
+	static const struct option options[] = {
+		{ "late", no_argument, &late, 1 },
+		{ "no-events", no_argument, &no_events, 1 },
+		{ "attach", no_argument, &attach, 1 },
+		{ "symfs", required_argument, NULL, 's' },
+		{ 0 }
+	};
+	int option;
+
+	while ((option = getopt_long(argc, argv, "+", options, NULL)) != -1) {
+		if (option == '?')
+			exit(2);
+		if (option == 's')
+			symfs = optarg;
+	}
+	return argv + optind;
+}
+
+int main(int argc, char **argv)
+{
+	char **command = parse_options(argc, argv);
+	struct message message, *kept = NULL;
+	struct ustack *us;
+	uint32_t count = 0;
+	int channel, status;
+
+	if (no_events)
+		refuse_events();
+	us = attach ? NULL : start();
+	channel = launch(command);
+	while (recv(channel, &message, sizeof(message), 0) > 0) {
+		if (!us)
+			us = start();
+		if (late) {
+			kept = grow(kept, count, sizeof(*kept));
+			kept[count++] = message;
+			usleep(LINGER_US);
+		} else {
+			add(us, &message, ++count);
+			ustack_flush(us);
+		}
+		send(channel, "", 1, MSG_NOSIGNAL);
+	}
+	if (wait(&status) < 0 || status || !count)
+		error(1, 0, "%s failed, or sent nothing", *command);
+	for (uint32_t i = 0; late && i < count; i++)
+		add(us, &kept[i], i + 1);
+	ustack_flush(us);
+	for (uint32_t id = 1; id <= count; id++)
+		print_stack(us, id);
+	ustack_stop(us);
+	free(kept);
+	return 0;
+}
