@@ -32,7 +32,7 @@ function directory(path, parts) {
 BEGIN {
 	layer["main"] = 6
 	layer["cmd"] = 5
-	layer["doctor"] = 4
+	layer["doctor"] = layer["top"] = 4
 	layer["kernel"] = layer["sym"] = layer["format"] = 3
 	layer["model"] = 2
 }

@@ -11,5 +11,11 @@
 int cmd_dump(struct options *options);
 int cmd_contention(struct options *options);
 int cmd_record(struct options *options);
+int cmd_start(struct options *options);
+int cmd_stop(struct options *options);
+int cmd_status(struct options *options);
+int cmd_top(struct options *options);
+int cmd_diff(struct options *options);
+int cmd_doctor(struct options *options);
 
 #endif

@@ -1,0 +1,269 @@
+// SPDX-License-Identifier: GPL-2.0
+/* doctor on made-up hosts: a healthy one, and that one with a few files changed. */
+#include <ftw.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "doctor/doctor.h"
+#include "model/error.h"
+#include "model/type.h"
+
+/* Last, as it has a macro named fail. */
+#include <cmocka.h>
+
+#define RELEASE		"6.1.0-9-amd64"
+#define MODULES		"lib/modules/" RELEASE
+#define DKMS		"var/lib/dkms/lockmon/" LOCKMON_VERSION
+#define CLOCKS		"sys/devices/system/clocksource/clocksource0/"
+#define EFI		"sys/firmware/efi/"
+#define BASE_CONFIG	"CONFIG_64BIT=y\nCONFIG_SMP=y\nCONFIG_MODULES=y\nCONFIG_NET=y\n" \
+			"CONFIG_KALLSYMS=y\nCONFIG_STACKTRACE=y\n"
+#define MODINFO(lines)	"#!/bin/sh\ncat <<END\nfilename:       /x/lockmon.ko.xz\n" lines "END\n"
+#define THIS_VERSION	"version:        " LOCKMON_VERSION "\nsrcversion:     0AB\n"
+
+#define NO_MODULE	{ "sbin/modinfo", NULL }
+#define NO_HEADERS	{ MODULES "/build/Makefile", NULL }
+#define NO_DKMS		{ DKMS "/source/dkms.conf", NULL }
+#define UNSIGNED	{ "sbin/modinfo", MODINFO(THIS_VERSION) }
+#define UNPRIVILEGED	{ "proc/self/status", "CapEff:\t0000000000000000\n" }
+#define CONFIG(text)	{ "boot/config-" RELEASE, BASE_CONFIG text }
+#define LOCKDOWN	{ "sys/kernel/security/lockdown", "none [integrity] confidentiality\n" }
+#define SECURE_BOOT	{ EFI "efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c", \
+			  "\6\1\1\1\1" }
+#define REJECTED	LINK_LOAD_FAILED, "could not insert 'lockmon': Key was rejected by service"
+#define FORBIDDEN	LINK_LOAD_FAILED, "could not insert 'lockmon': Operation not permitted"
+#define NOT_FOUND	LINK_LOAD_FAILED, "Module lockmon not found"
+
+/* With no content, the file is removed. */
+struct file {
+	const char *path;
+	const char *content;
+};
+
+struct patient {
+	const char *name;
+	enum link_fault fault;
+	const char *message;
+	struct file changes[5];
+	/* How the first line that is not well starts, and what it and its mend say. */
+	const char *start;
+	const char *cause;
+	const char *mend;
+	uint32_t uncovered;
+	const char *version;
+};
+
+static const struct file healthy[] = {
+	{ "proc/sys/kernel/osrelease", RELEASE "\n" },
+	{ "proc/self/status", "Name:\tlockmon\nCapEff:\t000001ffffffffff\n" },
+	{ "proc/self/uid_map", "         0          0 4294967295\n" },
+	{ "etc/os-release", "ID=debian\n" },
+	{ "sys/kernel/security/lockdown", "[none] integrity confidentiality\n" },
+	{ CLOCKS "current_clocksource", "tsc\n" },
+	{ MODULES "/build/Makefile", "" },
+	{ DKMS "/source/dkms.conf", "" },
+	{ "var/lib/dkms/mok.pub", "certificate" },
+	{ "sbin/modinfo", MODINFO(THIS_VERSION "sig_id:  PKCS#7\nsigner:  DKMS key\n") },
+	CONFIG("CONFIG_TRACEPOINTS=y\nCONFIG_KRETPROBES=y\n"),
+};
+
+static struct patient patients[] = {
+	{ .name = "healthy", LINK_OK },
+	{ .name = "healthy under Secure Boot", LINK_OK, "", { SECURE_BOOT, LOCKDOWN } },
+	{ .name = "unsigned where that is allowed", LINK_OK, "", { UNSIGNED } },
+	{ .name = "a prebuilt module", LINK_OK, "", { NO_HEADERS, NO_DKMS } },
+	{ .name = "a container", LINK_OK, "", { NO_HEADERS, NO_DKMS, NO_MODULE } },
+	{ .name = "an old kernel", NOT_FOUND, { NO_MODULE, { "proc/sys/kernel/osrelease", "5.4.0-1\n" } },
+	  "FAIL  kernel", "5.4.0-1 is older than 5.10", "apt-get install linux-image" },
+	{ .name = "no tracepoints", NOT_FOUND, { NO_MODULE, CONFIG("# CONFIG_TRACEPOINTS is not set\n") },
+	  "FAIL  kernel", "lacks CONFIG_TRACEPOINTS\n", "linux-image" },
+	{ .name = "nothing to probe with", NOT_FOUND, { NO_MODULE, CONFIG("CONFIG_TRACEPOINTS=y\n") },
+	  "FAIL  kernel", "CONFIG_KRETPROBES", "linux-image" },
+	{ .name = "lock tracepoints do without kretprobes", NOT_FOUND,
+	  { NO_MODULE, CONFIG("CONFIG_TRACEPOINTS=y\n"),
+	    { "proc/kallsyms", "0 T __traceiter_contention_begin\n" } },
+	  "FAIL  dkms", "no module is installed for " RELEASE, "dkms install" },
+	{ .name = "the module finds nothing to probe", LINK_UNSUPPORTED, "", {},
+	  "FAIL  kernel", "unsupported kernel", "linux-image" },
+	{ .name = "no headers", NOT_FOUND, { NO_MODULE, NO_HEADERS },
+	  "FAIL  headers", "nor the headers", "apt-get install linux-headers-" RELEASE },
+	{ .name = "no headers on a rebuild of RHEL", NOT_FOUND,
+	  { NO_MODULE, NO_HEADERS, { "etc/os-release", "ID=\"x\"\nID_LIKE=\"rhel fedora\"\n" } },
+	  "FAIL  headers", "nor the headers", "dnf install kernel-devel-" RELEASE },
+	{ .name = "never installed", NOT_FOUND, { NO_MODULE, NO_DKMS },
+	  "FAIL  dkms", "DKMS has no source", "lockmon-dkms" },
+	{ .name = "a failed build", NOT_FOUND,
+	  { NO_MODULE, { DKMS "/build/make.log", "DKMS make.log for kernel " RELEASE " (x)\n" } },
+	  "FAIL  dkms", "build failed, as /" DKMS "/build/make.log",
+	  "dkms install lockmon/" LOCKMON_VERSION " -k " RELEASE },
+	{ .name = "the next kernel has no module", LINK_OK, "",
+	  { { "lib/modules/6.1.0-10-amd64/kernel/x", "" }, { MODULES "/kernel/x", "" } },
+	  "warn  dkms", "6.1.0-10-amd64 has no module", "linux-headers-6.1.0-10-amd64" },
+	{ .name = "unsigned", REJECTED, { SECURE_BOOT, LOCKDOWN, UNSIGNED },
+	  "FAIL  signature", "unsigned, and Secure Boot", "dkms install lockmon/" },
+	{ .name = "unsigned, seen without root", LINK_NO_MODULE, "",
+	  { SECURE_BOOT, LOCKDOWN, UNSIGNED, UNPRIVILEGED },
+	  "FAIL  signature", "unsigned", "dkms install" },
+	{ .name = "key not enrolled", REJECTED, { SECURE_BOOT, LOCKDOWN },
+	  "FAIL  key", "\"DKMS key\", is not enrolled", "mokutil --import /var/lib/dkms/mok.pub" },
+	{ .name = "key not enrolled, refused by lockdown", FORBIDDEN, { SECURE_BOOT, LOCKDOWN },
+	  "FAIL  key", "is not enrolled", "mokutil --import" },
+	{ .name = "a key of the site's", REJECTED,
+	  { SECURE_BOOT, LOCKDOWN,
+	    { "etc/dkms/framework.conf", "mok_certificate=\"/a.der\"\n" } },
+	  "FAIL  key", "is not enrolled", "mokutil --import /a.der " },
+	{ .name = "enrolment pending", REJECTED,
+	  { SECURE_BOOT, LOCKDOWN,
+	    { EFI "efivars/MokNew-605dab50-e046-4300-abb6-3dd810dd8b23", "" } },
+	  "FAIL  key", "awaits enrolment", "reboot" },
+	{ .name = "signed with an earlier key", REJECTED,
+	  { SECURE_BOOT, LOCKDOWN,
+	    { EFI "mok-variables/MokListRT", "a certificate, and more" } },
+	  "FAIL  key", "has another key", "dkms install" },
+	{ .name = "a signer's name stays inert", REJECTED,
+	  { SECURE_BOOT, LOCKDOWN,
+	    { "sbin/modinfo", MODINFO("sig_id: PKCS#7\nsigner: \033[2J\n") } },
+	  "FAIL  key", "[2J", "mokutil" },
+	{ .name = "lockdown", FORBIDDEN, { LOCKDOWN },
+	  "FAIL  lockdown", "lockdown refuses the module", "drop lockdown=" },
+	{ .name = "enforced signatures", REJECTED,
+	  { UNSIGNED, { "sys/module/module/parameters/sig_enforce", "Y\n" } },
+	  "FAIL  lockdown", "module.sig_enforce refuses", "drop module.sig_enforce=" },
+	{ .name = "loading is switched off", FORBIDDEN,
+	  { SECURE_BOOT, LOCKDOWN, { "proc/sys/kernel/modules_disabled", "1\n" } },
+	  "FAIL  lockdown", "modules_disabled", "modules-load.d" },
+	{ .name = "a sandbox is not taken for a bad key", FORBIDDEN,
+	  { SECURE_BOOT, LOCKDOWN, { "proc/self/status", "CapEff:\t0000004000000000\n" } },
+	  "FAIL  module", "CAP_SYS_MODULE", "modprobe lockmon" },
+	{ .name = "not loaded", LINK_NO_MODULE, "", { UNPRIVILEGED },
+	  "FAIL  module", "not loaded", "sudo modprobe lockmon" },
+	{ .name = "built for other headers", LINK_LOAD_FAILED, "Exec format error", {},
+	  "FAIL  module", "Exec format error", "dkms unbuild" },
+	{ .name = "no privilege", LINK_DENIED, "", { UNPRIVILEGED },
+	  "FAIL  privilege", "CAP_PERFMON or CAP_SYS_ADMIN", "sudo lockmon" },
+	{ .name = "root of a user namespace", LINK_DENIED, "", { { "proc/self/uid_map", "0 1000 1\n" } },
+	  "FAIL  privilege", "user namespace", "on the host" },
+	{ .name = "an old module still loaded", LINK_OK, "", {},
+	  "warn  versions", "loaded module 0.0.1", "rmmod lockmon", .version = "0.0.1" },
+	{ .name = "an old protocol still loaded", LINK_MISMATCH, "", {},
+	  "FAIL  versions", "tool " LOCKMON_VERSION ", loaded module 0.0.1", "rmmod lockmon",
+	  .version = "0.0.1" },
+	{ .name = "an old tool", LINK_MISMATCH, "", { { "sbin/modinfo", MODINFO("version: 99\n") } },
+	  "FAIL  versions", "loaded module 99", "of one version", .version = "99" },
+	{ .name = "a slow clock", LINK_OK, "",
+	  { { CLOCKS "current_clocksource", "hpet\n" },
+	    { CLOCKS "available_clocksource", "hpet tsc acpi_pm " } },
+	  "warn  clock", "hpet is slow", "echo tsc |" },
+	{ .name = "only slow clocks", LINK_OK, "",
+	  { { CLOCKS "current_clocksource", "hpet\n" },
+	    { CLOCKS "available_clocksource", "hpet acpi_pm " } },
+	  "warn  clock", "hpet is slow", "dmesg" },
+	{ .name = "spinlocks unseen", LINK_OK, "", {}, "warn  coverage", "spinlocks only on request",
+	  "-Y spinlock", .uncovered = BIT(LOCKMON_TYPE_SPINLOCK) },
+	{ .name = "mutexes unseen", LINK_OK, "", {}, "warn  coverage", "no probe sees mutex",
+	  "DEBUG_LOCK_ALLOC", .uncovered = BIT(LOCKMON_TYPE_MUTEX) },
+	{ .name = "lockdep", LINK_OK, "", { CONFIG("CONFIG_DEBUG_LOCK_ALLOC=y\n") },
+	  "warn  coverage", "every mutex_lock()", "--min-wait" },
+};
+
+static void apply(const char *root, const struct file *file)
+{
+	char *path = xasprintf("%s/%s", root, file->path);
+	FILE *stream;
+
+	for (char *slash = path + strlen(root); (slash = strchr(slash + 1, '/'));) {
+		*slash = '\0';
+		mkdir(path, 0700);
+		*slash = '/';
+	}
+	if (file->content) {
+		stream = fopen(path, "w");
+		assert_non_null(stream);
+		fputs(file->content, stream);
+		assert_int_equal(fclose(stream), 0);
+		assert_int_equal(chmod(path, 0700), 0);
+	} else {
+		assert_int_equal(remove(path), 0);
+	}
+	free(path);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+	return remove(path);
+}
+
+static void expect(const char *text, const char *part)
+{
+	if (!strstr(text, part))
+		fail_msg("no '%s' in:\n%s", part, text);
+}
+
+static void judge(const struct patient *patient, char *report, bool well)
+{
+	char *mend;
+
+	assert_null(strchr(report, '\033'));
+	if (!patient->start) {
+		assert_string_equal(report, "");
+		assert_true(well);
+		return;
+	}
+	if (strncmp(report, patient->start, strlen(patient->start)))
+		fail_msg("'%s' is not first in:\n%s", patient->start, report);
+	assert_int_equal(well, patient->start[0] != 'F');
+
+	mend = strstr(report, "mend:");
+	assert_non_null(mend);
+	*strchrnul(mend, '\n') = '\0';
+	expect(mend, patient->mend);
+	*mend = '\0';
+	expect(report, patient->cause);
+	if (!well) {
+		expect(error_message(), patient->cause);
+		expect(error_message(), patient->mend);
+	}
+}
+
+static void examine(void **state)
+{
+	const struct patient *patient = *state;
+	char root[] = "/tmp/lockmon-doctor.XXXXXX", *report;
+	struct link link = {};
+	size_t size;
+	FILE *out = open_memstream(&report, &size);
+	bool well;
+
+	assert_non_null(mkdtemp(root));
+	for (size_t i = 0; i < ARRAY_SIZE(healthy); i++)
+		apply(root, &healthy[i]);
+	for (size_t i = 0; i < ARRAY_SIZE(patient->changes) && patient->changes[i].path; i++)
+		apply(root, &patient->changes[i]);
+	snprintf(link.message, sizeof(link.message), "%s", patient->message ?: "");
+	if (patient->fault == LINK_OK || patient->fault == LINK_MISMATCH) {
+		snprintf(link.hello.version, sizeof(link.hello.version), "%s",
+			 patient->version ?: LOCKMON_VERSION);
+		link.hello.types = TYPES_KNOWN & ~patient->uncovered;
+		link.hello.features = ~0U;
+	}
+
+	well = doctor_report(out, root, patient->fault, &link, true);
+	doctor_explain(root, patient->fault, &link);
+	fclose(out);
+	nftw(root, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+	judge(patient, report, well);
+	free(report);
+}
+
+int main(void)
+{
+	struct CMUnitTest tests[ARRAY_SIZE(patients)];
+
+	for (size_t i = 0; i < ARRAY_SIZE(patients); i++)
+		tests[i] = (struct CMUnitTest){ patients[i].name, examine,
+						.initial_state = &patients[i] };
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
