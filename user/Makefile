@@ -16,7 +16,8 @@ CFLAGS ?= -O2 -g
 FUZZ_SECONDS ?= 30
 
 have = $(shell $(PKG_CONFIG) --exists $(1) && echo 1 || echo 0)
-LIBDW := $(call have,libdw)
+machine := $(shell $(CC) -dumpmachine)
+LIBDW := $(if $(filter x86_64-% aarch64-%,$(machine)),$(call have,libdw),0)
 NCURSES := $(call have,ncursesw)
 VERSION := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' ../dkms.conf)
 
@@ -24,7 +25,8 @@ packages := libmnl libelf jansson zlib
 sources := $(sort $(wildcard */*.c))
 ifeq ($(LIBDW),1)
 packages += libdw
-sources := $(filter-out %_nodw.c,$(sources))
+sources := $(filter-out %_nodw.c,$(sources)) $(sort $(wildcard sym/ustack/*.c))
+demangler := -liberty
 else
 sources := $(filter-out %_dw.c,$(sources))
 endif
@@ -40,7 +42,7 @@ warnings := -Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes -Wstrict-prot
 cppflags := -std=gnu11 -D_GNU_SOURCE -I. -I../include -DLOCKMON_VERSION=\"$(VERSION)\" \
 	$(filter -I%,$(shell $(PKG_CONFIG) --silence-errors --cflags $(packages))) $(CPPFLAGS)
 compile := $(CC) $(cppflags) $(warnings) $(CFLAGS)
-libs = -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(packages)) $(LDLIBS)
+libs = -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(packages)) $(demangler) -lrt -pthread $(LDLIBS)
 
 objects := $(sources:%.c=$(O)/%.o)
 units := $(patsubst ../tests/%.c,$(O)/%,$(wildcard ../tests/unit/*.c))
@@ -98,6 +100,9 @@ clean:
 	$(RM) -r $(addprefix $(O)/,$(sort $(dir $(sources))) unit fuzz sanitized)
 	$(RM) $(addprefix $(O)/,flags lockmon liblockmon.a main.o main.d)
 
+sparse:
+	sparse -Wsparse-error $(cppflags) -I/usr/include/$(machine) main.c $(sources)
+
 # For linters: the sources of this configuration, and how to preprocess them.
 print-sources:
 	@echo main.c $(sources)
@@ -107,5 +112,5 @@ print-cppflags:
 
 -include $(objects:.o=.d) $(O)/main.d $(units:=.d) $(fuzzers:=.d)
 
-.PHONY: all check fuzz run-fuzzers install uninstall clean print-sources print-cppflags FORCE
+.PHONY: all check fuzz run-fuzzers install uninstall clean sparse print-sources print-cppflags FORCE
 .DELETE_ON_ERROR:

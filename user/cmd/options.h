@@ -3,22 +3,8 @@
 #ifndef LOCKMON_CMD_OPTIONS_H
 #define LOCKMON_CMD_OPTIONS_H
 
+#include "cmd/flags.h"
 #include "format/format.h"
-
-/* Groups of flags. A command names those that it takes. */
-#define TAKES_FILTERS	0x0001	/* -a -C -p --tid -G -Y -L -S --min-wait */
-#define TAKES_CAPTURE	0x0002	/* -M --max-stack --probe --vmlinux --kallsyms */
-#define TAKES_SOURCE	0x0004	/* -d -i --capture -J --user-stacks --symfs, COMMAND */
-#define TAKES_BY	0x0008	/* --by */
-#define TAKES_VIEW	0x0010	/* -k -F -E --stack-skip */
-#define TAKES_FORMAT	0x0020	/* --format */
-#define TAKES_OUTPUT	0x0040	/* --output */
-#define TAKES_INTERVAL	0x0080	/* -I */
-#define TAKES_DUMP	0x0100	/* --waiting --histogram */
-#define TAKES_PERF	0x0200	/* -t -l --lock-cgroup -o -x -b -f */
-#define TAKES_RECORD	0x0400	/* -o FILE */
-#define TAKES_DIFF	0x0800	/* --threshold */
-#define TAKES_COMMON	0x1000	/* -v -q -h: every command */
 
 /* -J TIME@LOCK */
 struct delay {
@@ -50,6 +36,7 @@ struct options {
 	bool until_signal;		/* with no source named, capture until a signal */
 	bool command_to_stderr;		/* the report needs stdout to itself */
 	bool list_waiters;		/* fill in snapshot.waiters; --waiting sets it */
+	bool secret_output;		/* an output file is for its owner alone */
 
 	/* What is shown. view.filter points at the filter above. */
 	struct view_spec view;		/* --by -k -E --max-stack --stack-skip */
@@ -77,7 +64,6 @@ struct options {
  */
 int options_parse(struct options *options, uint32_t takes, int argc, char **argv);
 void options_release(struct options *options);
-void options_help(FILE *out, uint32_t takes);
 
 /* Groups by @list, such as "lock,caller", unless --by was given. */
 void options_default_by(struct options *options, const char *list);

@@ -15,7 +15,6 @@ struct output {
 	const char *name;	/* for messages */
 	char *target;		/* with @temporary, until the rename */
 	char *temporary;
-	bool owned;
 };
 
 /*
@@ -23,6 +22,8 @@ struct output {
  * alone; another keeps the mode of the one that it replaces.
  */
 int output_open(struct output *output, const char *path, FILE *fallback, bool secret);
+/* For a command whose fallback is stdout. */
+bool output_is_stdout(const char *path);
 /* Puts what is written so far in place, or fails. More may follow. */
 int output_commit(struct output *output);
 /* Without a commit, the earlier file stays as it was. */

@@ -14,6 +14,7 @@ struct style {
 	bool quiet;
 	bool histogram;
 	bool repeated;			/* one of the reports of -I */
+	bool continued;			/* and not the first of them */
 };
 
 /**
@@ -22,6 +23,7 @@ struct style {
  * @default_by: the grouping, unless --by is given
  * @always_by: dimensions that are added to any grouping
  * @binary: not for a terminal
+ * @single: one document, so not for -I
  * @print: returns 0, or -1 with an error
  */
 struct format {
@@ -29,6 +31,7 @@ struct format {
 	const char *default_by;
 	uint32_t always_by;
 	bool binary;
+	bool single;
 	int (*print)(FILE *out, const struct view *view, const struct style *style);
 };
 
@@ -37,5 +40,10 @@ const struct format *format_find(const char *name);
 
 int table_print(FILE *out, const struct view *view, const struct style *style);
 int json_print(FILE *out, const struct view *view, const struct style *style);
+int csv_print(FILE *out, const struct view *view, const struct style *style);
+int folded_print(FILE *out, const struct view *view, const struct style *style);
+int pprof_print(FILE *out, const struct view *view, const struct style *style);
+int flamegraph_print(FILE *out, const struct view *view, const struct style *style);
+int prometheus_print(FILE *out, const struct view *view, const struct style *style);
 
 #endif

@@ -8,6 +8,13 @@
 
 #include "model/view.h"
 
+/* Takes the reference to @value; NULL is null. */
+void json_set(json_t *object, const char *key, json_t *value);
+json_t *json_count(uint64_t value);
+/* An array of their names. */
+json_t *json_types(uint32_t types);
+/* An object, by reason. */
+json_t *json_losses(const struct snapshot *snapshot);
 /* An array of the frames' texts. */
 json_t *json_stack(const struct stack *stack);
 /* Sets a key for each of @by, with the ids, place and type that go with them. */

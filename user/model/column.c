@@ -81,7 +81,7 @@ bool column_value(enum column column, const struct tally *tally, uint64_t *value
 		return tally_percentile(tally, 99, value);
 	case COLUMN_MAX:
 		*value = tally_max(tally);
-		return tally_count(tally);
+		return *value || tally_count(tally);
 	case COLUMN_FAILED:
 		*value = tally->failed;
 		return true;

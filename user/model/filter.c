@@ -334,7 +334,7 @@ bool lock_term_matches(const char *term, const char *lock)
 	if (strncmp(term, lock, term_name) != 0 ||
 	    (term_name != lock_name && term_name != symbol_base_length(lock)))
 		return false;
-	if (term[term_name] != '+')
+	if (*term == '&' && term[term_name] != '+')
 		return true;
 	return strtoull(term + term_name, NULL, 16) == strtoull(lock + lock_name, NULL, 16);
 }

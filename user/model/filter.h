@@ -70,7 +70,7 @@ const char *filter_text(const struct filter *filter);
 bool cgroup_contains(const char *ancestor, const char *cgroup);
 /* True if an item of -L is wholly hexadecimal, with or without "0x". */
 bool lock_term_address(const char *term, uint64_t *address);
-/* "foo" matches "foo", "foo+0x10" and "foo.llvm.1"; "&cache" any offset in it. */
+/* "foo" matches "foo" and "foo.llvm.1", not "foo+0x10"; "&cache" any offset in it. */
 bool lock_term_matches(const char *term, const char *lock);
 
 enum verdict {
@@ -86,6 +86,17 @@ struct sieve;
 struct sieve *sieve_new(const struct filter *filter, const struct snapshot *snapshot);
 /* Judges by every filter but the minimum wait. */
 enum verdict sieve_key(struct sieve *sieve, const struct row_key *key);
+/*
+ * Returns what passes of @row, valid until the next call, or NULL. What cannot
+ * be judged goes into @undecided.
+ */
+const struct row *sieve_row(struct sieve *sieve, const struct row *row, struct amount *undecided);
+/* True once sieve_row() has had to estimate. */
+bool sieve_estimated(const struct sieve *sieve);
 void sieve_free(struct sieve *sieve);
+
+/* Makes the empty @out of what passes of @snapshot. Fails as sieve_new() does. */
+int snapshot_filter(struct snapshot *out, const struct snapshot *snapshot,
+		    const struct filter *filter);
 
 #endif

@@ -13,6 +13,8 @@ struct sieve {
 	const char **cgroups;		/* inert, like the names that they meet */
 	bool *frame_seen;		/* for -S, by serial */
 	bool *frame_matches;
+	struct row piece;		/* of the last row, if not all of it passed */
+	bool estimated;
 };
 
 /* Whether @key has item number @item of one list of a filter. */
@@ -122,6 +124,40 @@ enum verdict sieve_key(struct sieve *sieve, const struct row_key *key)
 	return verdict;
 }
 
+const struct row *sieve_row(struct sieve *sieve, const struct row *row, struct amount *undecided)
+{
+	enum verdict verdict = sieve_key(sieve, &row->key);
+	enum part part = row->key.type == LOCKMON_TYPE_MUTEX ? sieve->filter->mutex_part :
+							       PART_WHOLE;
+	struct tally tally = {};
+
+	if (verdict == VERDICT_UNDECIDED)
+		amount_add(undecided, &row->tally);
+	if (verdict != VERDICT_IN)
+		return NULL;
+	if (part == PART_WHOLE && !(sieve->active & FILTER_MIN_WAIT))
+		return tally_is_empty(&row->tally) ? NULL : row;
+
+	if (sieve->active & FILTER_MIN_WAIT)
+		sieve->estimated |= !tally_longer(&tally, &row->tally, sieve->filter->min_wait);
+	else
+		tally_add(&tally, &row->tally);
+	tally_release(&sieve->piece.tally);
+	sieve->piece = *row;
+	sieve->piece.tally = tally;
+	if (part != PART_WHOLE) {
+		sieve->piece.tally = (struct tally){};
+		tally_part(&sieve->piece.tally, &tally, part);
+		tally_release(&tally);
+	}
+	return tally_is_empty(&sieve->piece.tally) ? NULL : &sieve->piece;
+}
+
+bool sieve_estimated(const struct sieve *sieve)
+{
+	return sieve->estimated;
+}
+
 static bool occurs(const struct sieve *sieve, const struct snapshot *snapshot, item_test_fn test,
 		   size_t item)
 {
@@ -197,8 +233,37 @@ struct sieve *sieve_new(const struct filter *filter, const struct snapshot *snap
 
 void sieve_free(struct sieve *sieve)
 {
+	tally_release(&sieve->piece.tally);
 	free(sieve->cgroups);
 	free(sieve->frame_seen);
 	free(sieve->frame_matches);
 	free(sieve);
+}
+
+int snapshot_filter(struct snapshot *out, const struct snapshot *snapshot,
+		    const struct filter *filter)
+{
+	struct sieve *sieve = sieve_new(filter, snapshot);
+
+	if (!sieve)
+		return -1;
+	*out = *snapshot;
+	out->table = (struct row_table){};
+	out->waiters = NULL;
+	out->waiter_count = 0;
+	for (size_t i = 0; i < snapshot->table.count; i++) {
+		const struct row *row = sieve_row(sieve, snapshot->table.rows[i], &out->undecided);
+
+		if (row)
+			row_table_add(&out->table, row);
+	}
+	for (size_t i = 0; i < snapshot->waiter_count; i++) {
+		const struct waiter *waiter = &snapshot->waiters[i];
+
+		if (waiter->age >= filter->min_wait && sieve_key(sieve, &waiter->key) == VERDICT_IN)
+			snapshot_add_waiter(out, waiter);
+	}
+	out->estimated |= sieve->estimated;
+	sieve_free(sieve);
+	return 0;
 }

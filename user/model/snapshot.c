@@ -60,6 +60,59 @@ void snapshot_add_waiter(struct snapshot *snapshot, const struct waiter *waiter)
 	settle(&snapshot->waiters[snapshot->waiter_count++].key);
 }
 
+static const char *common_text(const char *one, const char *other)
+{
+	return one == other ? one : intern("various");
+}
+
+static void merge_origin(struct origin *origin, const struct origin *more)
+{
+	origin->mixed_kernels |= more->mixed_kernels || origin->kernel != more->kernel;
+	origin->mixed_hosts |= more->mixed_hosts || origin->host != more->host ||
+			       origin->mixed_kernels;
+	origin->host = common_text(origin->host, more->host);
+	origin->kernel = common_text(origin->kernel, more->kernel);
+	origin->capture = common_text(origin->capture, more->capture);
+	origin->filters = common_text(origin->filters, more->filters);
+	origin->started = MIN(origin->started, more->started);
+	origin->cpus = MAX(origin->cpus, more->cpus);
+	origin->merged = MIN(origin->merged + more->merged, INT32_MAX);
+	origin->raw_addresses &= more->raw_addresses;
+}
+
+static void narrow(struct snapshot *snapshot, uint32_t dims)
+{
+	struct row_table wide = snapshot->table;
+
+	snapshot->dims = dims;
+	snapshot->table = (struct row_table){};
+	for (size_t i = 0; i < wide.count; i++)
+		snapshot_add(snapshot, wide.rows[i]);
+	row_table_release(&wide);
+}
+
+void snapshot_merge_heading(struct snapshot *snapshot, const struct snapshot *file)
+{
+	if (!snapshot->origin.merged) {
+		*snapshot = *file;
+		return;
+	}
+	merge_origin(&snapshot->origin, &file->origin);
+	snapshot->duration = capped_sum(snapshot->duration, file->duration);
+	snapshot->uncovered |= file->uncovered;
+	snapshot->by_kprobe |= file->by_kprobe;
+	for (int reason = 0; reason < LOCKMON_LOST_COUNT; reason++)
+		snapshot->lost[reason] = capped_sum(snapshot->lost[reason], file->lost[reason]);
+	snapshot->undecided.count = capped_sum(snapshot->undecided.count, file->undecided.count);
+	snapshot->undecided.total = capped_sum(snapshot->undecided.total, file->undecided.total);
+	snapshot->estimated |= file->estimated;
+	/* Waits seen at different moments would link up into false chains. */
+	snapshot->has_waiters = false;
+	snapshot->waiter_count = 0;
+	if (snapshot->dims & ~file->dims)
+		narrow(snapshot, snapshot->dims & file->dims);
+}
+
 void snapshot_release(struct snapshot *snapshot)
 {
 	row_table_release(&snapshot->table);

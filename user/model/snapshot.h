@@ -38,6 +38,8 @@ struct waiter {
  * @uncovered: the types that were wanted, but that the host could not show
  * @by_kprobe: the types that were counted by kprobes
  * @lost: waits that could not be counted at all
+ * @undecided: waits left out because they gave up what a filter asked about
+ * @estimated: a minimum wait was applied to histograms, not to waits
  * @applied: the request's filters (FILTER_*) that the source has dealt with
  * @checked: those whose names it has found to exist, but has left to the view
  * @table: the rows. Stacks are raw: they start in locking code.
@@ -50,6 +52,8 @@ struct snapshot {
 	uint32_t uncovered;
 	uint32_t by_kprobe;
 	uint64_t lost[LOCKMON_LOST_COUNT];
+	struct amount undecided;
+	bool estimated;
 	uint32_t applied;
 	uint32_t checked;
 	struct row_table table;
@@ -66,6 +70,11 @@ struct snapshot {
  */
 void snapshot_add(struct snapshot *snapshot, const struct row *row);
 void snapshot_add_waiter(struct snapshot *snapshot, const struct waiter *waiter);
+/*
+ * Readies @snapshot, which is empty or holds files, for the rows of one more:
+ * @file, which has none yet. Only dimensions that all of them have are kept.
+ */
+void snapshot_merge_heading(struct snapshot *snapshot, const struct snapshot *file);
 /* Leaves it empty. */
 void snapshot_release(struct snapshot *snapshot);
 

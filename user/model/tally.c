@@ -69,9 +69,15 @@ static void histogram_add(struct histogram *sum, const struct histogram *more)
 	sum->mask = mask;
 }
 
-uint64_t tally_count(const struct tally *tally)
+/* Carried ones too. */
+static uint64_t waits_seen(const struct tally *tally)
 {
 	return capped_sum(tally->finished[PART_WHOLE].count, tally->unfinished[PART_WHOLE].count);
+}
+
+uint64_t tally_count(const struct tally *tally)
+{
+	return waits_seen(tally) - MIN(tally->carried[PART_WHOLE], waits_seen(tally));
 }
 
 uint64_t tally_total(const struct tally *tally)
@@ -88,13 +94,25 @@ uint64_t tally_max(const struct tally *tally)
 	return all.max;
 }
 
+bool tally_is_empty(const struct tally *tally)
+{
+	return !waits_seen(tally) && !tally_total(tally);
+}
+
+void amount_add(struct amount *amount, const struct tally *tally)
+{
+	amount->count = capped_sum(amount->count, tally_count(tally));
+	amount->total = capped_sum(amount->total, tally_total(tally));
+}
+
 void tally_add(struct tally *sum, const struct tally *more)
 {
-	if (tally_count(more) && (!tally_count(sum) || tally_max(more) > tally_max(sum)))
+	if (waits_seen(more) && (!waits_seen(sum) || tally_max(more) > tally_max(sum)))
 		sum->worst = more->worst;
 	for (int part = 0; part < PART_COUNT; part++) {
 		times_add(&sum->finished[part], &more->finished[part]);
 		times_add(&sum->unfinished[part], &more->unfinished[part]);
+		sum->carried[part] = capped_sum(sum->carried[part], more->carried[part]);
 	}
 	times_add(&sum->hold, &more->hold);
 	sum->failed = capped_sum(sum->failed, more->failed);
@@ -159,6 +177,8 @@ void tally_part(struct tally *out, const struct tally *tally, enum part part)
 	out->finished[part] = tally->finished[part];
 	out->unfinished[PART_WHOLE] = tally->unfinished[part];
 	out->unfinished[part] = tally->unfinished[part];
+	out->carried[PART_WHOLE] = tally->carried[part];
+	out->carried[part] = tally->carried[part];
 	/* A mutex waiter gives up only where it would have slept. */
 	out->failed = part == PART_SLEEP ? MIN(tally->failed, tally->finished[part].count) : 0;
 }

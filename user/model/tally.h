@@ -40,6 +40,7 @@ struct worst {
  * struct tally - see struct lockmon_tally for what each figure means
  * @finished: waits that are over
  * @unfinished: waits in progress, with their time so far
+ * @carried: how many of those two an earlier interval has counted
  * @hold: holds seen from start to finish
  * @failed: finished waits that did not get the lock
  * @worst: the longest wait, finished or not
@@ -48,10 +49,17 @@ struct worst {
 struct tally {
 	struct lockmon_times finished[PART_COUNT];
 	struct lockmon_times unfinished[PART_COUNT];
+	uint64_t carried[PART_COUNT];
 	struct lockmon_times hold;
 	uint64_t failed;
 	struct worst worst;
 	struct histogram histogram;
+};
+
+/* A number of waits, and their time. */
+struct amount {
+	uint64_t count;
+	uint64_t total;
 };
 
 static inline uint64_t capped_sum(uint64_t a, uint64_t b)
@@ -68,6 +76,9 @@ void times_add(struct lockmon_times *sum, const struct lockmon_times *more);
 void tally_add(struct tally *sum, const struct tally *more);
 void tally_release(struct tally *tally);
 
+void amount_add(struct amount *amount, const struct tally *tally);
+
+bool tally_is_empty(const struct tally *tally);
 /* Finished and unfinished waits together. */
 uint64_t tally_count(const struct tally *tally);
 uint64_t tally_total(const struct tally *tally);

@@ -6,7 +6,7 @@
 
 #include "model/util.h"
 
-static void *allocated(void *memory)
+void *allocated(void *memory)
 {
 	if (!memory) {
 		fputs("lockmon: out of memory\n", stderr);

@@ -24,6 +24,7 @@ static inline double fraction(uint64_t part, uint64_t whole)
 }
 
 /* These end the program when memory runs out. */
+void *allocated(void *memory);
 void *xcalloc(size_t count, size_t size);
 void *xreallocarray(void *old, size_t count, size_t size);
 FILE *xmemstream(char **text, size_t *size);

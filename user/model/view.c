@@ -10,8 +10,7 @@ struct builder {
 	struct view *view;
 	const struct stack **shown;	/* view_stack() of each stack, by serial */
 	uint32_t dims;			/* of the view's keys */
-	uint64_t min_wait;
-	enum part mutex_part;
+	struct row_table names;		/* for by_id: worst.task is each id's last name */
 	bool actor_ids;
 };
 
@@ -88,6 +87,25 @@ static const struct frame *caller_of(const struct view_spec *spec, const struct 
 	return spec->call_sites && !spec->by_name ? raw->frames[at] : raw->frames[at]->function;
 }
 
+static void note_name(struct builder *builder, const struct actor *actor, uint64_t seen)
+{
+	struct row *entry = row_table_add(&builder->names, &(struct row){ .key.task.id = actor->id });
+
+	if (seen >= entry->tally.worst.began)
+		entry->tally.worst = (struct worst){ .began = seen, .task = *actor };
+}
+
+static void regroup_actor(const struct builder *builder, struct actor *actor)
+{
+	if (!builder->actor_ids)
+		actor->id = 0;
+	if (actor->id && builder->view->spec.by_id) {
+		struct row_key key = { .task.id = actor->id };
+
+		*actor = row_table_find(&builder->names, &key)->tally.worst.task;
+	}
+}
+
 /* Turns a snapshot's row into the view's. */
 static void regroup(struct builder *builder, struct row *row)
 {
@@ -102,53 +120,26 @@ static void regroup(struct builder *builder, struct row *row)
 	if (!(builder->dims & BIT(DIM_USER_STACK)))
 		key->stack = run_on(key->stack, key->user_stack);
 	key->holder_stack = shown_stack(builder, key->holder_stack);
-	if (!builder->actor_ids) {
-		key->task.id = 0;
+	regroup_actor(builder, &key->task);
+	regroup_actor(builder, &key->holder);
+	if (!builder->actor_ids)
 		key->process.id = 0;
-		key->holder.id = 0;
-	}
 	row->tally.worst.stack = key->stack;
 	key->detail = LOCKMON_DETAIL_FULL;
 	row_key_project(key, builder->dims);
 }
 
-static void amount_add(struct amount *amount, const struct tally *tally)
-{
-	amount->count = capped_sum(amount->count, tally_count(tally));
-	amount->total = capped_sum(amount->total, tally_total(tally));
-}
-
-static void take(struct builder *builder, struct row *row)
+static void take(struct builder *builder, struct row row)
 {
 	struct view *view = builder->view;
 
-	if (!tally_count(&row->tally) && !tally_total(&row->tally))
-		return;
-	if (detail_lost_dims(row->key.detail) & builder->dims)
-		amount_add(&view->coarse, &row->tally);
-	if (has_frames(row->key.user_stack))
-		amount_add(&view->with_user_stack, &row->tally);
-	regroup(builder, row);
-	row_table_add(&view->table, row);
-	tally_add(&view->sum, &row->tally);
-}
-
-/* The filters that take some of a row's waits, or some of each wait. */
-static void take_filtered(struct builder *builder, const struct row *source)
-{
-	struct tally longer = {}, part = {};
-	struct row row = *source;
-
-	if (builder->min_wait) {
-		builder->view->estimated |= !tally_longer(&longer, &row.tally, builder->min_wait);
-		row.tally = longer;
-	}
-	if (builder->mutex_part != PART_WHOLE && row.key.type == LOCKMON_TYPE_MUTEX) {
-		tally_part(&part, &row.tally, builder->mutex_part);
-		row.tally = part;
-	}
-	take(builder, &row);
-	tally_release(&longer);
+	if (detail_lost_dims(row.key.detail) & builder->dims)
+		amount_add(&view->coarse, &row.tally);
+	if (has_frames(row.key.user_stack))
+		amount_add(&view->with_user_stack, &row.tally);
+	regroup(builder, &row);
+	row_table_add(&view->table, &row);
+	tally_add(&view->sum, &row.tally);
 }
 
 static int compare_ranks(const void *first, const void *second)
@@ -236,10 +227,11 @@ static struct builder builder_for(struct view *view)
 
 	if (builder.dims & BIT(DIM_ADDRESS))
 		builder.dims |= snapshot->dims & BIT(DIM_LOCK);
-	if (spec->filter) {
-		builder.mutex_part = spec->filter->mutex_part;
-		if (!(snapshot->applied & FILTER_MIN_WAIT))
-			builder.min_wait = spec->filter->min_wait;
+	for (size_t i = 0; spec->by_id && i < snapshot->table.count; i++) {
+		const struct row *row = snapshot->table.rows[i];
+
+		note_name(&builder, &row->key.task, row->tally.worst.began);
+		note_name(&builder, &row->key.holder, row->tally.worst.began);
 	}
 	return builder;
 }
@@ -249,7 +241,8 @@ int view_build(struct view *view, const struct snapshot *snapshot, const struct 
 	struct builder builder;
 	struct sieve *sieve;
 
-	*view = (struct view){ .snapshot = snapshot, .spec = *spec };
+	*view = (struct view){ .snapshot = snapshot, .spec = *spec,
+			       .undecided = snapshot->undecided };
 	view->spec.by_name |= snapshot->origin.mixed_kernels;
 	if (snapshot_require(snapshot, view_spec_dims(spec)))
 		return -1;
@@ -258,14 +251,13 @@ int view_build(struct view *view, const struct snapshot *snapshot, const struct 
 		return -1;
 	builder = builder_for(view);
 	for (size_t i = 0; i < snapshot->table.count; i++) {
-		const struct row *row = snapshot->table.rows[i];
-		enum verdict verdict = sieve_key(sieve, &row->key);
+		const struct row *row = sieve_row(sieve, snapshot->table.rows[i], &view->undecided);
 
-		if (verdict == VERDICT_IN)
-			take_filtered(&builder, row);
-		else if (verdict == VERDICT_UNDECIDED)
-			amount_add(&view->undecided, &row->tally);
+		if (row)
+			take(&builder, *row);
 	}
+	view->estimated = snapshot->estimated || sieve_estimated(sieve);
+	row_table_release(&builder.names);
 	free(builder.shown);
 	sieve_free(sieve);
 	sort_rows(&view->table, spec->sort);

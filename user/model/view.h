@@ -15,6 +15,7 @@
  * @raw_stacks: start stacks @stack_skip frames in, rather than at the caller
  * @max_stack: the most kernel frames to keep after that, or 0 for all
  * @call_sites: callers keep their offsets; otherwise they are whole functions
+ * @by_id: a thread that changed its name has one row, under the last name
  * @by_name: stacks are of whole functions and actors have no ids, so that keys
  *	compare across boots and builds
  */
@@ -27,16 +28,11 @@ struct view_spec {
 	uint32_t stack_skip;
 	uint32_t max_stack;
 	bool call_sites;
+	bool by_id;
 	bool by_name;
 };
 
 #define VIEW_MAX_NOTES 6
-
-/* A number of waits, and their time. */
-struct amount {
-	uint64_t count;
-	uint64_t total;
-};
 
 /**
  * struct view - it borrows its snapshot

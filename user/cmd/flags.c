@@ -1,0 +1,89 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+
+#include "cmd/flags.h"
+
+#define HELP_COLUMN 31
+
+const struct flag flag_table[FLAG_COUNT] = {
+	[FLAG_DURATION] = { TAKES_SOURCE, 'd', "duration", "SECONDS", "capture for this long" },
+	[FLAG_INPUT] = { TAKES_SOURCE, 'i', "input", "FILE",
+		"read a snapshot (- is stdin); repeat to merge" },
+	[FLAG_CAPTURE] = { TAKES_SOURCE, 0, "capture", "NAME", "read a named capture" },
+	[FLAG_INTERVAL] = { TAKES_INTERVAL, 'I', "interval", "SECONDS", "report on each interval" },
+
+	[FLAG_ALL] = { TAKES_FILTERS, 'a', "all-cpus", NULL, "the whole system, not just COMMAND" },
+	[FLAG_CPU] = { TAKES_FILTERS, 'C', "cpu", "LIST", "waits that begin on these CPUs: 0,2-4" },
+	[FLAG_PID] = { TAKES_FILTERS, 'p', "pid", "LIST", "these processes, and all they start" },
+	[FLAG_TID] = { TAKES_FILTERS, 0, "tid", "LIST", "these threads" },
+	[FLAG_CGROUP] = { TAKES_FILTERS, 'G', "cgroup-filter", "LIST",
+		"these cgroups, and those below them" },
+	[FLAG_TYPE] = { TAKES_FILTERS, 'Y', "type-filter", "LIST",
+		"these types: spinlock, rwsem:W, mutex:spin..." },
+	[FLAG_LOCK] = { TAKES_FILTERS, 'L', "lock-filter", "LIST",
+		"these locks, by name or address" },
+	[FLAG_SYMBOL] = { TAKES_FILTERS, 'S', "callstack-filter", "LIST",
+		"stacks with one of these in a function's name" },
+	[FLAG_MIN_WAIT] = { TAKES_FILTERS, 0, "min-wait", "TIME", "waits this long or more: 50us" },
+
+	[FLAG_BY] = { TAKES_BY, 0, "by", "LIST",
+		"any of lock, address, type, caller, stack, task,\n"
+		"process, cgroup, cpu, holder, holder-stack,\nuser-stack" },
+	[FLAG_THREADS] = { TAKES_PERF, 't', "threads", NULL, "one row for each thread" },
+	[FLAG_LOCK_ADDR] = { TAKES_PERF, 'l', "lock-addr", NULL, "one row for each lock" },
+	[FLAG_LOCK_CGROUP] = { TAKES_PERF, 0, "lock-cgroup", NULL, "one row for each cgroup" },
+	[FLAG_LOCK_OWNER] = { TAKES_PERF, 'o', "lock-owner", NULL,
+		"with -t, holders; with -v, their stacks" },
+	[FLAG_KEY] = { TAKES_VIEW, 'k', "key", "COLUMN", "sort by this (default: total)" },
+	[FLAG_FIELD] = { TAKES_VIEW, 'F', "field", "LIST",
+		"any of count, total, share, avg, min, p50, p99,\n"
+		"max, failed, waiting, spin, sleep, hold-avg,\nhold-max, or perf's names" },
+	[FLAG_ENTRIES] = { TAKES_VIEW, 'E', "entries", "N", "show this many rows" },
+	[FLAG_STACK_SKIP] = { TAKES_VIEW, 0, "stack-skip", "N",
+		"start stacks N frames in, not at the caller" },
+	[FLAG_WAITING] = { TAKES_DUMP, 0, "waiting", NULL, "list who waits now, and for whom" },
+	[FLAG_HISTOGRAM] = { TAKES_DUMP, 0, "histogram", NULL, "show each row's distribution" },
+	[FLAG_SEPARATOR] = { TAKES_PERF, 'x', "field-separator", "SEP", "print perf's CSV" },
+	[FLAG_FORMAT] = { TAKES_FORMAT, 0, "format", "NAME",
+		"table or json; dump also has csv, folded, pprof,\nflamegraph and prometheus" },
+	[FLAG_OUTPUT] = { TAKES_OUTPUT, 0, "output", "FILE", "write the report there" },
+	[FLAG_RECORD_OUTPUT] = { TAKES_RECORD, 'o', "output", "FILE",
+		"save there (default: lockmon.json; - is stdout)" },
+	[FLAG_THRESHOLD] = { TAKES_DIFF, 0, "threshold", "LIMIT",
+		"fail if waiting grew by more than this" },
+
+	[FLAG_ROWS] = { TAKES_CAPTURE, 'M', "map-nr-entries", "N", "rows that the module may hold" },
+	[FLAG_MAX_STACK] = { TAKES_CAPTURE, 0, "max-stack", "N", "frames to keep, from the caller" },
+	[FLAG_PROBE] = { TAKES_CAPTURE, 0, "probe", "KIND", "auto, tracepoint or kretprobe" },
+	[FLAG_DELAY] = { TAKES_SOURCE, 'J', "inject-delay", "TIME@LOCK",
+		"hold a contended lock longer, by 10ms at most" },
+	[FLAG_USER_STACKS] = { TAKES_SOURCE, 0, "user-stacks", NULL,
+		"follow stacks into the application" },
+	[FLAG_SYMFS] = { TAKES_SOURCE, 0, "symfs", "DIR", "look for programs and debug files there" },
+	[FLAG_VMLINUX] = { TAKES_CAPTURE, 0, "vmlinux", "FILE", "name static locks from this image" },
+	[FLAG_KALLSYMS] = { TAKES_CAPTURE, 0, "kallsyms", "FILE", "or from this list of symbols" },
+	[FLAG_USE_BPF] = { TAKES_PERF, 'b', "use-bpf", NULL, "ignored" },
+	[FLAG_FORCE] = { TAKES_PERF, 'f', "force", NULL, "ignored" },
+
+	[FLAG_VERBOSE] = { TAKES_COMMON, 'v', "verbose", NULL, "show more" },
+	[FLAG_QUIET] = { TAKES_COMMON, 'q', "quiet", NULL, "leave out headings and notices" },
+	[FLAG_HELP] = { TAKES_COMMON, 'h', "help", NULL, "show this help" },
+};
+
+void flags_help(FILE *out, uint32_t takes)
+{
+	for (const struct flag *flag = flag_table; flag < flag_table + FLAG_COUNT; flag++) {
+		int width;
+
+		if (!(flag->group & (takes | TAKES_COMMON)))
+			continue;
+		width = flag->letter ? fprintf(out, "  -%c, ", flag->letter) : fprintf(out, "      ");
+		width += fprintf(out, "--%s %s", flag->name, flag->argument ? flag->argument : "");
+		for (const char *line = flag->help; *line; line += *line == '\n', width = 0) {
+			int length = (int)strcspn(line, "\n");
+
+			fprintf(out, "%*s%.*s\n", HELP_COLUMN - width, "", length, line);
+			line += length;
+		}
+	}
+}

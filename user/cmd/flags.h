@@ -1,0 +1,81 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Every flag of every command: one table serves parsing and --help. */
+#ifndef LOCKMON_CMD_FLAGS_H
+#define LOCKMON_CMD_FLAGS_H
+
+#include "model/util.h"
+
+/* Groups of flags. A command names those that it takes. */
+#define TAKES_FILTERS	0x0001	/* -a -C -p --tid -G -Y -L -S --min-wait */
+#define TAKES_CAPTURE	0x0002	/* -M --max-stack --probe --vmlinux --kallsyms */
+#define TAKES_SOURCE	0x0004	/* -d -i --capture -J --user-stacks --symfs, COMMAND */
+#define TAKES_BY	0x0008	/* --by */
+#define TAKES_VIEW	0x0010	/* -k -F -E --stack-skip */
+#define TAKES_FORMAT	0x0020	/* --format */
+#define TAKES_OUTPUT	0x0040	/* --output */
+#define TAKES_INTERVAL	0x0080	/* -I */
+#define TAKES_DUMP	0x0100	/* --waiting --histogram */
+#define TAKES_PERF	0x0200	/* -t -l --lock-cgroup -o -x -b -f */
+#define TAKES_RECORD	0x0400	/* -o FILE */
+#define TAKES_DIFF	0x0800	/* --threshold */
+#define TAKES_COMMON	0x1000	/* -v -q -h: every command */
+
+enum flag_id {
+	FLAG_DURATION,
+	FLAG_INPUT,
+	FLAG_CAPTURE,
+	FLAG_INTERVAL,
+	FLAG_ALL,
+	FLAG_CPU,
+	FLAG_PID,
+	FLAG_TID,
+	FLAG_CGROUP,
+	FLAG_TYPE,
+	FLAG_LOCK,
+	FLAG_SYMBOL,
+	FLAG_MIN_WAIT,
+	FLAG_BY,
+	FLAG_THREADS,
+	FLAG_LOCK_ADDR,
+	FLAG_LOCK_CGROUP,
+	FLAG_LOCK_OWNER,
+	FLAG_KEY,
+	FLAG_FIELD,
+	FLAG_ENTRIES,
+	FLAG_STACK_SKIP,
+	FLAG_WAITING,
+	FLAG_HISTOGRAM,
+	FLAG_SEPARATOR,
+	FLAG_FORMAT,
+	FLAG_OUTPUT,
+	FLAG_RECORD_OUTPUT,
+	FLAG_THRESHOLD,
+	FLAG_ROWS,
+	FLAG_MAX_STACK,
+	FLAG_PROBE,
+	FLAG_DELAY,
+	FLAG_USER_STACKS,
+	FLAG_SYMFS,
+	FLAG_VMLINUX,
+	FLAG_KALLSYMS,
+	FLAG_USE_BPF,
+	FLAG_FORCE,
+	FLAG_VERBOSE,
+	FLAG_QUIET,
+	FLAG_HELP,
+	FLAG_COUNT
+};
+
+struct flag {
+	uint32_t group;		/* TAKES_* */
+	char letter;		/* or 0 */
+	const char *name;
+	const char *argument;	/* as --help calls it, or NULL */
+	const char *help;
+};
+
+extern const struct flag flag_table[FLAG_COUNT];
+
+void flags_help(FILE *out, uint32_t takes);
+
+#endif

@@ -1,0 +1,25 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+
+#include "format/format.h"
+#include "model/error.h"
+
+static const struct format formats[] = {
+	{ .name = "table", .default_by = "lock,caller", .print = table_print },
+	{ .name = "json", .default_by = "lock,caller", .print = json_print },
+};
+
+const struct format *format_find(const char *name)
+{
+	char *all = NULL;
+
+	for (size_t i = 0; i < ARRAY_SIZE(formats); i++) {
+		if (keyword_is(name, formats[i].name))
+			return &formats[i];
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
+		all = join(all, ", ", formats[i].name);
+	fail("unknown format '%s'; choose from %s", name, all);
+	free(all);
+	return NULL;
+}
