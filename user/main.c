@@ -27,7 +27,7 @@ static const struct command commands[] = {
 	{ "contention", cmd_contention, TAKES_WAITS | TAKES_REPORT | TAKES_INTERVAL | TAKES_PERF,
 	  0, "[-- COMMAND]", "Report as 'perf lock contention' does, with its flags" },
 	{ "top", cmd_top, TAKES_WAITS | TAKES_VIEW | TAKES_INTERVAL,
-	  0, "[-- COMMAND]", "Watch waits as they happen" },
+	  0, "", "Watch waits as they happen" },
 	{ "diff", cmd_diff, TAKES_FILTERS | TAKES_BY | TAKES_REPORT | TAKES_DIFF,
 	  2, "BEFORE AFTER", "Compare two snapshots" },
 	{ "start", cmd_start, TAKES_FILTERS | TAKES_CAPTURE | TAKES_BY,

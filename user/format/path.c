@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+#include <string.h>
+
+#include "format/path.h"
+#include "model/type.h"
+
+static void add_step(struct path *path, enum step_kind kind, const char *name)
+{
+	path->steps[path->length++] = (struct step){ .name = name, .kind = kind };
+}
+
+/* Takes over @name. */
+static void add_made_step(struct path *path, enum step_kind kind, char *name)
+{
+	add_step(path, kind, intern_inert(name, strlen(name)));
+	free(name);
+}
+
+static void add_frames(struct path *path, enum step_kind kind, const struct stack *stack)
+{
+	if (!stack)
+		return;
+	if (!stack->depth)
+		add_step(path, kind, name_unknown);
+	for (size_t i = stack->depth; i--;) {
+		const struct frame *frame = stack->frames[i];
+
+		add_step(path, frame->user && kind == STEP_KERNEL ? STEP_USER : kind,
+			 function_name(frame));
+	}
+}
+
+static void add_groups(struct path *path, const struct row *row, uint32_t by)
+{
+	char buffer[TEXT_SIZE];
+
+	if (by & BIT(DIM_CGROUP))
+		add_step(path, STEP_GROUP, row->key.cgroup);
+	if (by & BIT(DIM_PROCESS))
+		add_step(path, STEP_GROUP, row->key.process.name);
+	if (by & BIT(DIM_TASK))
+		add_step(path, STEP_GROUP, row->key.task.name);
+	if (by & BIT(DIM_CPU))
+		add_made_step(path, STEP_GROUP,
+			      xasprintf("cpu %s", row_text(row, DIM_CPU, buffer)));
+}
+
+static void add_lock(struct path *path, const struct row *row, uint32_t by)
+{
+	char buffer[TEXT_SIZE];
+
+	if (by & BIT(DIM_TYPE))
+		add_made_step(path, STEP_LOCK,
+			      xasprintf("%s (%s)", row->key.lock, type_name(row->key.type)));
+	else
+		add_step(path, STEP_LOCK, row->key.lock);
+	if (by & BIT(DIM_ADDRESS))
+		add_made_step(path, STEP_LOCK, xstrdup(row_text(row, DIM_ADDRESS, buffer)));
+}
+
+static size_t depth_of(const struct stack *stack)
+{
+	return stack ? stack->depth : 0;
+}
+
+static struct path path_of(const struct row *row, uint32_t by)
+{
+	const struct row_key *key = &row->key;
+	size_t room = DIM_COUNT + depth_of(key->stack) + depth_of(key->user_stack) +
+		      depth_of(key->holder_stack);
+	struct path path = {
+		.steps = xreallocarray(NULL, room, sizeof(*path.steps)),
+		.waits = { tally_count(&row->tally), tally_total(&row->tally) },
+	};
+
+	add_groups(&path, row, by);
+	add_frames(&path, STEP_USER, key->user_stack);
+	add_frames(&path, STEP_KERNEL, key->stack);
+	if (key->caller && !key->stack)
+		add_step(&path, STEP_KERNEL, function_name(key->caller));
+	add_lock(&path, row, by);
+	/* Brackets, because a leaf that ended in a number would read as a weight. */
+	if (by & BIT(DIM_HOLDER))
+		add_made_step(&path, STEP_HOLDER, xasprintf("[held by %s]", key->holder.name));
+	add_frames(&path, STEP_HOLDER, key->holder_stack);
+	return path;
+}
+
+static int compare_paths(const void *left, const void *right)
+{
+	const struct path *a = left, *b = right;
+
+	for (size_t i = 0; i < MIN(a->length, b->length); i++) {
+		const struct step *x = &a->steps[i], *y = &b->steps[i];
+
+		if (x->name != y->name)
+			return strcmp(x->name, y->name);
+		if (x->kind != y->kind)
+			return x->kind < y->kind ? -1 : 1;
+	}
+	return (a->length > b->length) - (a->length < b->length);
+}
+
+void paths_build(struct path_list *paths, const struct view *view)
+{
+	struct path *items = xcalloc(view->shown + 1, sizeof(*items));
+	size_t count = 0;
+
+	for (size_t i = 0; i < view->shown; i++)
+		items[i] = path_of(view->table.rows[i], view->spec.by.set);
+	qsort(items, view->shown, sizeof(*items), compare_paths);
+
+	for (size_t i = 0; i < view->shown; i++) {
+		struct amount *sum;
+
+		if (!count || compare_paths(&items[count - 1], &items[i])) {
+			items[count++] = items[i];
+			continue;
+		}
+		sum = &items[count - 1].waits;
+		sum->count = capped_sum(sum->count, items[i].waits.count);
+		sum->total = capped_sum(sum->total, items[i].waits.total);
+		free(items[i].steps);
+	}
+	*paths = (struct path_list){ .items = items, .count = count };
+}
+
+void paths_release(struct path_list *paths)
+{
+	for (size_t i = 0; i < paths->count; i++)
+		free(paths->items[i].steps);
+	free(paths->items);
+}

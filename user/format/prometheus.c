@@ -1,0 +1,223 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Prometheus's text format. Counters hold finished waits only: one in progress
+ * may yet be dropped, or go to another row, and a counter must never fall.
+ */
+#include <inttypes.h>
+
+#include "format/format.h"
+#include "format/quote.h"
+#include "model/error.h"
+#include "model/type.h"
+
+#define DISTRIBUTION	"lockmon_wait_duration_seconds"
+
+static const struct quoting in_label = { "\\\"", { "\\\\", "\\\"" }, NULL };
+
+/* Where the module's own buckets end, nearest to each decade from 1 us to 10 s. */
+static const unsigned int bound_shifts[] = { 10, 13, 17, 20, 23, 27, 30, 33 };
+
+struct family {
+	const char *name;
+	const char *type;
+	const char *help;
+	enum unit unit;
+	uint64_t (*value)(const struct tally *tally);
+};
+
+static uint64_t finished_count(const struct tally *tally)
+{
+	return tally->finished[PART_WHOLE].count;
+}
+
+static uint64_t finished_total(const struct tally *tally)
+{
+	return tally->finished[PART_WHOLE].total;
+}
+
+static uint64_t failed_count(const struct tally *tally)
+{
+	return tally->failed;
+}
+
+static uint64_t waiter_count(const struct tally *tally)
+{
+	return tally->unfinished[PART_WHOLE].count;
+}
+
+static uint64_t oldest_wait(const struct tally *tally)
+{
+	return waiter_count(tally) ? tally->unfinished[PART_WHOLE].max : 0;
+}
+
+static const struct family lock_families[] = {
+	{ "lockmon_waits_total", "counter", "Finished waits for a kernel lock.",
+	  UNIT_NUMBER, finished_count },
+	{ "lockmon_wait_seconds_total", "counter", "Time spent in finished waits.",
+	  UNIT_NS, finished_total },
+	{ "lockmon_failed_waits_total", "counter", "Waits that ended without the lock.",
+	  UNIT_NUMBER, failed_count },
+	{ "lockmon_waiters", "gauge", "Waits in progress.",
+	  UNIT_NUMBER, waiter_count },
+	{ "lockmon_oldest_wait_seconds", "gauge", "Age of the oldest wait in progress, or 0.",
+	  UNIT_NS, oldest_wait },
+};
+
+static const struct family cgroup_families[] = {
+	{ "lockmon_cgroup_waits_total", "counter", "Finished waits, by the waiter's cgroup.",
+	  UNIT_NUMBER, finished_count },
+	{ "lockmon_cgroup_wait_seconds_total", "counter",
+	  "Time spent in finished waits, by the waiter's cgroup.", UNIT_NS, finished_total },
+};
+
+static void print_heading(FILE *out, const char *name, const char *type, const char *help)
+{
+	fprintf(out, "# HELP %s %s\n# TYPE %s %s\n", name, help, name, type);
+}
+
+/* Digit for digit: going through a double would lose nanoseconds. */
+static void put_seconds(FILE *out, uint64_t ns)
+{
+	fprintf(out, "%" PRIu64 ".%09" PRIu64, ns / NSEC_PER_SEC, ns % NSEC_PER_SEC);
+}
+
+static void end_line(FILE *out, enum unit unit, uint64_t value)
+{
+	if (unit == UNIT_NS)
+		put_seconds(out, value);
+	else
+		fprintf(out, "%" PRIu64, value);
+	putc('\n', out);
+}
+
+/* Leaves the last label's value open. */
+static void begin_series(FILE *out, const char *name, const struct row_key *key)
+{
+	fputs(name, out);
+	fputs("{lock=\"", out);
+	put_quoted(out, key->lock, &in_label);
+	fputs("\",type=\"", out);
+	fputs(type_name(key->type), out);
+	if (key->cgroup) {
+		fputs("\",cgroup=\"", out);
+		put_quoted(out, key->cgroup, &in_label);
+	}
+}
+
+static void end_series(FILE *out, enum unit unit, uint64_t value)
+{
+	fputs("\"} ", out);
+	end_line(out, unit, value);
+}
+
+static void print_family(FILE *out, const struct family *family, const struct row_table *table)
+{
+	print_heading(out, family->name, family->type, family->help);
+	for (size_t i = 0; i < table->count; i++) {
+		begin_series(out, family->name, &table->rows[i]->key);
+		end_series(out, family->unit, family->value(&table->rows[i]->tally));
+	}
+}
+
+static void print_distribution(FILE *out, const struct row *row)
+{
+	const struct tally *tally = &row->tally;
+	unsigned int bucket = 0;
+	uint64_t below = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(bound_shifts); i++) {
+		uint64_t bound = (UINT64_C(1) << bound_shifts[i]) - 1;
+
+		while (bucket <= lockmon_bucket(bound))
+			below = capped_sum(below, histogram_count(&tally->histogram, bucket++));
+		begin_series(out, DISTRIBUTION "_bucket", &row->key);
+		fputs("\",le=\"", out);
+		put_seconds(out, bound);
+		end_series(out, UNIT_NUMBER, below);
+	}
+	begin_series(out, DISTRIBUTION "_bucket", &row->key);
+	fputs("\",le=\"+Inf", out);
+	end_series(out, UNIT_NUMBER, finished_count(tally));
+	begin_series(out, DISTRIBUTION "_sum", &row->key);
+	end_series(out, UNIT_NS, finished_total(tally));
+	begin_series(out, DISTRIBUTION "_count", &row->key);
+	end_series(out, UNIT_NUMBER, finished_count(tally));
+}
+
+static void print_locks(FILE *out, const struct row_table *locks)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(lock_families); i++)
+		print_family(out, &lock_families[i], locks);
+
+	print_heading(out, DISTRIBUTION, "histogram", "Lengths of finished waits.");
+	for (size_t i = 0; i < locks->count; i++) {
+		const struct row *row = locks->rows[i];
+
+		/* The spinning or sleeping part of a wait has no distribution. */
+		if (row->tally.histogram.mask || !finished_count(&row->tally))
+			print_distribution(out, row);
+	}
+}
+
+/* Cgroups get families of their own, which spares each of them a histogram. */
+static void print_locks_and_cgroups(FILE *out, const struct row_table *cgroups)
+{
+	struct row_table locks = {};
+
+	for (size_t i = 0; i < cgroups->count; i++) {
+		struct row row = *cgroups->rows[i];
+
+		row.key.cgroup = NULL;
+		row_table_add(&locks, &row);
+	}
+	print_locks(out, &locks);
+	row_table_release(&locks);
+
+	for (size_t i = 0; i < ARRAY_SIZE(cgroup_families); i++)
+		print_family(out, &cgroup_families[i], cgroups);
+}
+
+static void print_time(FILE *out, const char *name, const char *help, uint64_t ns)
+{
+	print_heading(out, name, "gauge", help);
+	fprintf(out, "%s ", name);
+	end_line(out, UNIT_NS, ns);
+}
+
+static void print_capture(FILE *out, const struct view *view)
+{
+	const struct snapshot *snapshot = view->snapshot;
+
+	print_heading(out, "lockmon_lost_waits_total", "counter",
+		      "Waits that could not be counted at all.");
+	for (unsigned int reason = 0; reason < LOCKMON_LOST_COUNT; reason++) {
+		fprintf(out, "lockmon_lost_waits_total{reason=\"%s", loss_name(reason));
+		end_series(out, UNIT_NUMBER, snapshot->lost[reason]);
+	}
+	print_heading(out, "lockmon_type_covered", "gauge",
+		      "0 if the host cannot show waits for this type of lock.");
+	for (unsigned int type = 0; type < LOCKMON_TYPE_UNKNOWN; type++) {
+		fprintf(out, "lockmon_type_covered{type=\"%s", type_name(type));
+		end_series(out, UNIT_NUMBER, !(snapshot->uncovered & BIT(type)));
+	}
+	print_time(out, "lockmon_coarse_wait_seconds",
+		   "Time in waits whose lock or cgroup was given up for lack of room.",
+		   view->coarse.total);
+	print_time(out, "lockmon_capture_duration_seconds", "How long the capture has run.",
+		   snapshot->duration);
+}
+
+int prometheus_print(FILE *out, const struct view *view, const struct style *style)
+{
+	/* The store keeps sums by these whole. Any other would come and go, or fall. */
+	if (view->spec.by.set & ~(BIT(DIM_LOCK) | BIT(DIM_TYPE) | BIT(DIM_CGROUP)))
+		return fail("--format prometheus groups by lock, type and cgroup only");
+	if (view->spec.limit && view->spec.limit != SIZE_MAX)
+		return fail("--format prometheus takes no -E: series would come and go");
+	if (view->spec.by.set & BIT(DIM_CGROUP))
+		print_locks_and_cgroups(out, &view->table);
+	else
+		print_locks(out, &view->table);
+	print_capture(out, view);
+	return 0;
+}

@@ -1,0 +1,31 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <math.h>
+#include <stdio.h>
+
+#include "model/rate.h"
+
+bool column_accrues(enum column column)
+{
+	return BIT(column) & (BIT(COLUMN_TOTAL) | BIT(COLUMN_COUNT) | BIT(COLUMN_FAILED) |
+			      BIT(COLUMN_SPIN) | BIT(COLUMN_SLEEP));
+}
+
+double per_second(uint64_t value, uint64_t duration)
+{
+	return duration ? (double)value * NSEC_PER_SEC / (double)duration : 0;
+}
+
+const char *rate_text(char buffer[TEXT_SIZE], double rate, enum unit unit)
+{
+	double size = MIN(fabs(rate), (double)TALLY_MAX);
+
+	if (unit == UNIT_NS)
+		return text_duration(buffer, (uint64_t)(size + 0.5));
+	if (unit == UNIT_SHARE)
+		snprintf(buffer, TEXT_SIZE, "%.1f%%", 100 * size);
+	else if (size >= 100 || !size)
+		snprintf(buffer, TEXT_SIZE, "%.0f", size);
+	else
+		snprintf(buffer, TEXT_SIZE, "%.3g", size);
+	return buffer;
+}

@@ -1,0 +1,287 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "format/histogram.h"
+#include "model/rate.h"
+#include "top/screen.h"
+#include "top/sheet.h"
+
+#define FRAME_INDENT 12
+
+static const char *const tab_names[TAB_COUNT] = { "callers", "stacks", "holders", "lengths" };
+
+static const char *const key_lines[] = {
+	[PANE_LIST] = "Enter open  g group  s sort  / filter  w waiters  p pause  ? help  q quit",
+	[PANE_ROW] = "Tab next  Up/Down scroll  s sort  p pause  Esc back  q quit",
+	[PANE_WAITERS] = "Up/Down scroll  / filter  p pause  Esc back  q quit",
+	[PANE_HELP] = "Esc back  q quit",
+};
+
+static const char help_text[] =
+	"Up Down k j   move; also PgUp, PgDn, Home and End\n"
+	"Enter         open a row to its callers, stacks, holders and wait lengths\n"
+	"Tab Right     the next of those; Left for the one before\n"
+	"Esc           go back, or clear the filter\n"
+	"g G           group by the next or the previous dimension\n"
+	"s S           sort by the next or the previous column\n"
+	"/             show only names that contain some text\n"
+	"w             list every wait in progress\n"
+	"p Space       pause, or go on\n"
+	"q             quit\n"
+	"\n"
+	"total/s       time spent waiting in each second, all tasks together:\n"
+	"              2 s means that two were waiting, on average\n"
+	"count/s       waits in each second\n"
+	"avg p99 max   how long one wait took\n"
+	"waiting       waits in progress as the interval ended\n"
+	"\n"
+	"A wider terminal shows more columns.\n";
+
+__printf(4, 5)
+static void print_lines(struct window *window, int indent, enum tone tone, const char *format, ...)
+{
+	char *text, *rest;
+	va_list args;
+
+	va_start(args, format);
+	text = xvasprintf(format, args);
+	va_end(args);
+	for (rest = text; rest && *rest;)
+		window_text(window, indent, tone, strsep(&rest, "\n"));
+	free(text);
+}
+
+static void draw_title(const struct top *top, struct window *window)
+{
+	const struct origin *origin = &top->snapshot.origin;
+	char duration[TEXT_SIZE];
+
+	if (!top->has_snapshot) {
+		window_text(window, 0, TONE_STRONG, "lockmon top");
+		return;
+	}
+	print_lines(window, 0, top->paused ? TONE_SORTED : TONE_STRONG,
+		    "lockmon top  %s%s %s%s%s  %s  %s", top->paused ? "PAUSED  " : "",
+		    top->from_file ? "saved" : "last",
+		    text_duration(duration, top->snapshot.duration),
+		    origin->capture ? " of " : "", origin->capture ?: "", origin->host ?: "",
+		    origin->kernel ?: "");
+}
+
+static void draw_sum(const struct top *top, struct window *window, const struct tally *sum)
+{
+	const struct lockmon_times *unfinished = &sum->unfinished[PART_WHOLE];
+	char total[TEXT_SIZE], count[TEXT_SIZE], oldest[TEXT_SIZE];
+	uint64_t duration = top->snapshot.duration;
+
+	print_lines(window, 0, TONE_PLAIN,
+		    "Each second: %s of waiting, in %s waits.  Waiting now: %" PRIu64 "%s%s.",
+		    rate_text(total, per_second(tally_total(sum), duration), UNIT_NS),
+		    rate_text(count, per_second(tally_count(sum), duration), UNIT_NUMBER),
+		    (uint64_t)unfinished->count, unfinished->count ? ", for up to " : "",
+		    unfinished->count ? text_duration(oldest, unfinished->max) : "");
+}
+
+static void draw_summary(const struct top *top, struct window *window)
+{
+	const struct view *view = &top->list.view;
+
+	draw_title(top, window);
+	if (top->has_snapshot)
+		draw_sum(top, window, &view->sum);
+	if (top->fault)
+		print_lines(window, 0, TONE_ALARM, "STOPPED: %s", top->fault);
+	for (size_t i = 0; i < view->note_count; i++)
+		window_text(window, 0, TONE_WARNING, view->notes[i]);
+	window_next(window);
+}
+
+static void draw_rows(struct top *top, struct window *window)
+{
+	struct dim_list names = top->groupings[top->grouping];
+	struct sheet sheet;
+
+	dim_list_add(&names, DIM_TYPE);
+	sheet_fit(&sheet, top, &top->list, &names, &top->list.view.sum);
+	sheet_heading(&sheet, window->y++);
+
+	top->page = (size_t)MAX(window->end - window->y, 1);
+	top->list_scroll = MIN(top->list_scroll, top->list.count - MIN(top->list.count, top->page));
+	top->list_scroll = MIN(top->list_scroll, top->selected);
+	if (top->selected >= top->list_scroll + top->page)
+		top->list_scroll = top->selected + 1 - top->page;
+	for (size_t i = top->list_scroll; i < top->list.count && window->y < window->end; i++) {
+		sheet_row(&sheet, window->y, top->list.rows[i]);
+		if (i == top->selected)
+			terminal_tint(window->y, 0, terminal_width(), TONE_SELECTED);
+		window->y++;
+	}
+	if (!top->list.count)
+		window_text(window, 2, TONE_FAINT,
+			    top->list.view.table.count ? "Nothing matches the filter." :
+							 "Nobody waited for a lock.");
+}
+
+/* The oldest waits in progress get up to a quarter of the room, under the rows. */
+static void draw_list(struct top *top, struct window *window)
+{
+	int shown = (int)MIN(top->waiter_count, (size_t)MAX(window->end - window->y, 0) / 4);
+	struct window waiters = { .y = window->end - shown - 1, .end = window->end };
+
+	if (shown)
+		window->end = waiters.y - 1;
+	draw_rows(top, window);
+	if (shown)
+		sheet_waiters(top, &waiters);
+}
+
+static void draw_tabs(const struct top *top, struct window *window)
+{
+	const struct dim_list *by = &top->groupings[top->grouping];
+	char *title = NULL;
+	int x = 0;
+
+	for (size_t i = 0; i < by->count; i++) {
+		char *label = row_label(&top->chosen, by->items[i]);
+
+		title = join(join(title, ", ", dim_name(by->items[i])), " ", label);
+		free(label);
+	}
+	window_text(window, 0, TONE_STRONG, title);
+	free(title);
+	if (top->opened)
+		draw_sum(top, window, &top->opened->tally);
+	else
+		window_text(window, 0, TONE_FAINT, "No waits in this interval.");
+
+	for (unsigned int tab = 0; tab < TAB_COUNT; tab++) {
+		int width = (int)strlen(tab_names[tab]) + 2;
+
+		terminal_put(window->y, x + 1, width, tab_names[tab]);
+		terminal_tint(window->y, x, width, tab == top->tab ? TONE_SELECTED : TONE_FAINT);
+		x += width + 1;
+	}
+	window->y++;
+}
+
+static void draw_under_part(const struct top *top, struct window *window, const struct row *part)
+{
+	const struct stack *stack = top->tab == TAB_STACKS ? part->key.stack :
+				    top->tab == TAB_HOLDERS ? part->key.holder_stack : NULL;
+	char *histogram;
+	size_t size;
+	FILE *out;
+
+	/* A stack's first frame is in its row. */
+	for (size_t i = top->tab == TAB_STACKS; stack && i < stack->depth; i++)
+		window_text(window, FRAME_INDENT, TONE_FAINT, stack->frames[i]->text);
+	if (top->tab != TAB_LENGTHS)
+		return;
+	out = xmemstream(&histogram, &size);
+	histogram_print(out, &part->tally);
+	fclose(out);
+	print_lines(window, 0, TONE_PLAIN, "%s", histogram);
+	free(histogram);
+}
+
+static void draw_parts(struct top *top, struct window *window)
+{
+	enum dim dim = tab_dim(top->tab);
+	struct dim_list names = {};
+	struct sheet sheet;
+
+	draw_tabs(top, window);
+	if (!top_keeps(top, dim))
+		print_lines(window, 2, TONE_PLAIN, "\nNo %s were kept. Ask for them with --by %s.",
+			    tab_names[top->tab], dim_name(dim));
+	if (!top->parts.count)
+		return;
+
+	dim_list_add(&names, dim);
+	if (!top->chosen.key.lock && top_keeps(top, DIM_LOCK))
+		dim_list_add(&names, DIM_LOCK);
+	dim_list_add(&names, DIM_TYPE);
+	sheet_fit(&sheet, top, &top->parts, &names, &top->opened->tally);
+	sheet_heading(&sheet, window->y++);
+
+	window_scroll(window, top->scroll);
+	for (size_t i = 0; i < top->parts.count; i++) {
+		int y = window_next(window);
+
+		if (y >= 0)
+			sheet_row(&sheet, y, top->parts.rows[i]);
+		draw_under_part(top, window, top->parts.rows[i]);
+	}
+}
+
+static void draw_waiters(const struct top *top, struct window *window)
+{
+	sheet_waiters(top, window);
+	if (!top->waiter_count)
+		window_text(window, 2, TONE_FAINT,
+			    top->snapshot.has_waiters ? "Nobody is waiting." :
+							"The snapshot has no list of waiters.");
+}
+
+static void draw_keys(const struct top *top)
+{
+	struct window window = { .y = terminal_height() - 1, .end = terminal_height() };
+	char *search = text_escape(top->search, strlen(top->search));
+
+	if (top->typing)
+		print_lines(&window, 0, TONE_STRONG, "Filter: %s_", search);
+	else if (*search && top->pane == PANE_LIST)
+		print_lines(&window, 0, TONE_WARNING,
+			    "Filter: %s  (%zu of %zu rows)  Esc clear  / change  q quit", search,
+			    top->list.count, top->list.view.table.count);
+	else if (*search && top->pane == PANE_WAITERS)
+		print_lines(&window, 0, TONE_WARNING, "Filter: %s  / change  Esc back  q quit",
+			    search);
+	else
+		window_text(&window, 0, TONE_FAINT, key_lines[top->pane]);
+	free(search);
+}
+
+static void draw_pane(struct top *top, struct window *window)
+{
+	if (top->pane == PANE_HELP) {
+		window_scroll(window, top->scroll);
+		print_lines(window, 2, TONE_PLAIN, "%s", help_text);
+	} else if (!top->has_snapshot) {
+		window_text(window, 2, TONE_FAINT, top->fault ? "" : "Counting the first interval...");
+	} else if (top->pane == PANE_LIST) {
+		draw_list(top, window);
+	} else if (top->pane == PANE_ROW) {
+		draw_parts(top, window);
+	} else {
+		draw_waiters(top, window);
+	}
+}
+
+/* Returns how far the pane can be scrolled, which is only known once it is drawn. */
+static size_t draw_all(struct top *top)
+{
+	struct window window = { .end = terminal_height() - 1 };
+
+	terminal_begin();
+	draw_summary(top, &window);
+	draw_pane(top, &window);
+	draw_keys(top);
+	if (!window.height)
+		return 0;
+	top->page = window.height;
+	return window.lines - MIN(window.lines, window.height);
+}
+
+void top_draw(struct top *top)
+{
+	size_t limit = draw_all(top);
+
+	if (top->scroll > limit) {
+		top->scroll = limit;
+		draw_all(top);
+	}
+	terminal_show();
+}

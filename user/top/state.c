@@ -1,0 +1,226 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+#include <string.h>
+
+#include "top/state.h"
+
+static const struct column_list usual_figures = { 7, {
+	COLUMN_TOTAL, COLUMN_COUNT, COLUMN_MAX, COLUMN_WAITING, COLUMN_AVG, COLUMN_SHARE,
+	COLUMN_P99,
+} };
+
+void top_init(struct top *top, const struct view_spec *spec, const struct column_list *figures)
+{
+	*top = (struct top){ .spec = *spec, .figures = figures->count ? *figures : usual_figures };
+	top->spec.limit = 0;
+	column_list_add(&top->figures, spec->sort);
+}
+
+static void listing_release(struct listing *listing)
+{
+	view_release(&listing->view);
+	free(listing->rows);
+	*listing = (struct listing){};
+}
+
+static void forget_shown(struct top *top)
+{
+	listing_release(&top->list);
+	listing_release(&top->parts);
+	free(top->waiters);
+	top->waiters = NULL;
+	top->waiter_count = 0;
+	top->opened = NULL;
+}
+
+void top_release(struct top *top)
+{
+	forget_shown(top);
+	snapshot_release(&top->snapshot);
+	free(top->fault);
+}
+
+enum dim tab_dim(enum tab tab)
+{
+	static const enum dim dims[TAB_COUNT] = { DIM_CALLER, DIM_STACK, DIM_HOLDER, DIM_TYPE };
+
+	return dims[tab];
+}
+
+bool top_keeps(const struct top *top, enum dim dim)
+{
+	return dim == DIM_TYPE || top->snapshot.dims & BIT(dim == DIM_CALLER ? DIM_STACK : dim);
+}
+
+static void add_grouping(struct top *top, const struct dim_list *by)
+{
+	for (size_t i = 0; i < top->grouping_count; i++)
+		if (top->groupings[i].set == by->set)
+			return;
+	top->groupings[top->grouping_count++] = *by;
+}
+
+/* The user's own, then each dimension that the snapshot has and a line can show. */
+static void list_groupings(struct top *top)
+{
+	static const enum dim offered[] = {
+		DIM_LOCK, DIM_CALLER, DIM_PROCESS, DIM_TASK, DIM_CGROUP, DIM_HOLDER, DIM_ADDRESS,
+		DIM_CPU, DIM_TYPE,
+	};
+
+	if (top->spec.by.count)
+		add_grouping(top, &top->spec.by);
+	for (size_t i = 0; i < ARRAY_SIZE(offered); i++) {
+		struct dim_list by = {};
+
+		dim_list_add(&by, offered[i]);
+		if (offered[i] == DIM_ADDRESS && top_keeps(top, DIM_LOCK))
+			dim_list_add(&by, DIM_LOCK);
+		if (top_keeps(top, offered[i]))
+			add_grouping(top, &by);
+	}
+}
+
+static bool stack_mentions(const struct stack *stack, const char *search)
+{
+	for (size_t i = 0; stack && i < stack->depth; i++)
+		if (strcasestr(stack->frames[i]->text, search))
+			return true;
+	return false;
+}
+
+static bool row_mentions(const struct row *row, uint32_t dims, const char *search)
+{
+	char buffer[TEXT_SIZE];
+
+	for (unsigned int dim = 0; *search && dim < DIM_COUNT; dim++) {
+		if (dims & BIT(dim) && (strcasestr(row_text(row, dim, buffer), search) ||
+					stack_mentions(row_stack(row, dim), search)))
+			return true;
+	}
+	return !*search;
+}
+
+static bool is_chosen(const struct top *top, const struct row *row)
+{
+	uint32_t dims = top->groupings[top->grouping].set;
+	struct row_key key = row->key, chosen = top->chosen.key;
+
+	row_key_project(&key, dims);
+	row_key_project(&chosen, dims);
+	return !memcmp(&key, &chosen, sizeof(key));
+}
+
+static bool is_found(const struct top *top, const struct row *row)
+{
+	return row_mentions(row, top->groupings[top->grouping].set | BIT(DIM_TYPE), top->search);
+}
+
+static int listing_build(struct listing *listing, const struct top *top, const struct dim_list *by,
+			 bool (*wanted)(const struct top *top, const struct row *row))
+{
+	const struct row_table *table = &listing->view.table;
+	struct view_spec spec = top->spec;
+
+	spec.by = *by;
+	if (view_build(&listing->view, &top->snapshot, &spec))
+		return -1;
+	listing->rows = xcalloc(table->count, sizeof(const struct row *));
+	for (size_t i = 0; i < table->count; i++)
+		if (wanted(top, table->rows[i]))
+			listing->rows[listing->count++] = table->rows[i];
+	return 0;
+}
+
+void top_select(struct top *top, size_t index)
+{
+	top->selected = top->list.count ? MIN(index, top->list.count - 1) : 0;
+	if (top->list.count)
+		top->chosen = (struct row){ .key = top->list.rows[top->selected]->key };
+}
+
+/* Left on the first line, the selection stays with whatever is worst. */
+static void follow_selection(struct top *top)
+{
+	bool open = top->pane == PANE_ROW;
+
+	for (size_t i = 0; (open || top->selected) && i < top->list.count; i++) {
+		if (is_chosen(top, top->list.rows[i])) {
+			top->selected = i;
+			top->opened = open ? top->list.rows[i] : NULL;
+			return;
+		}
+	}
+	if (!open)
+		top_select(top, top->selected);
+}
+
+static int list_parts(struct top *top)
+{
+	struct dim_list by = top->groupings[top->grouping];
+
+	if (!top->opened || !top_keeps(top, tab_dim(top->tab)))
+		return 0;
+	if (top_keeps(top, DIM_LOCK))
+		dim_list_add(&by, DIM_LOCK);
+	dim_list_add(&by, tab_dim(top->tab));
+	if (top->tab == TAB_HOLDERS && top_keeps(top, DIM_HOLDER_STACK))
+		dim_list_add(&by, DIM_HOLDER_STACK);
+	return listing_build(&top->parts, top, &by, is_chosen);
+}
+
+static int oldest_first(const void *left, const void *right)
+{
+	const struct waiter *const *a = left, *const *b = right;
+
+	return ((*a)->age < (*b)->age) - ((*a)->age > (*b)->age);
+}
+
+static int list_waiters(struct top *top)
+{
+	const uint32_t searched = BIT(DIM_LOCK) | BIT(DIM_TYPE) | BIT(DIM_STACK) | BIT(DIM_TASK) |
+				  BIT(DIM_PROCESS) | BIT(DIM_CGROUP) | BIT(DIM_HOLDER);
+	struct sieve *sieve = sieve_new(top->spec.filter, &top->snapshot);
+
+	if (!sieve)
+		return -1;
+	top->waiters = xcalloc(top->snapshot.waiter_count, sizeof(const struct waiter *));
+	for (size_t i = 0; i < top->snapshot.waiter_count; i++) {
+		const struct waiter *waiter = &top->snapshot.waiters[i];
+		struct row row = { .key = waiter->key };
+
+		if (waiter->age >= top->spec.filter->min_wait &&
+		    sieve_key(sieve, &waiter->key) == VERDICT_IN &&
+		    row_mentions(&row, searched, top->search))
+			top->waiters[top->waiter_count++] = waiter;
+	}
+	sieve_free(sieve);
+	qsort(top->waiters, top->waiter_count, sizeof(const struct waiter *), oldest_first);
+	return 0;
+}
+
+int top_update(struct top *top)
+{
+	forget_shown(top);
+	if (!top->has_snapshot)
+		return 0;
+	if (listing_build(&top->list, top, &top->groupings[top->grouping], is_found))
+		return -1;
+	follow_selection(top);
+	return list_parts(top) ?: list_waiters(top);
+}
+
+int top_show(struct top *top, struct snapshot *snapshot)
+{
+	if (top->paused && top->has_snapshot) {
+		snapshot_release(snapshot);
+		return 0;
+	}
+	forget_shown(top);
+	snapshot_release(&top->snapshot);
+	top->snapshot = *snapshot;
+	if (!top->has_snapshot)
+		list_groupings(top);
+	top->has_snapshot = true;
+	return top_update(top);
+}
