@@ -69,7 +69,7 @@ static int read_verdict(struct link *link, const struct nlmsghdr *reply)
 }
 
 int link_exchange(struct link *link, const struct nlmsghdr *request,
-		  link_reader *reader, void *context)
+		  link_reader reader, void *context)
 {
 	alignas(struct nlmsghdr) char buffer[LOCKMON_RECV_SIZE];
 	const char *fault = NULL;

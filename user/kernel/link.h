@@ -51,7 +51,7 @@ enum link_fault link_open(struct link *link, bool load);
 void link_close(struct link *link);
 
 /* Takes one reply. Returns NULL, or what is wrong with it. */
-typedef const char *link_reader(const struct nlmsghdr *reply, void *context);
+typedef const char *(*link_reader)(const struct nlmsghdr *reply, void *context);
 
 /* Starts a request in @buffer, which must have room for its attributes. */
 struct nlmsghdr *link_begin(struct link *link, char *buffer, enum lockmon_cmd command);
@@ -61,6 +61,6 @@ struct nlmsghdr *link_begin(struct link *link, char *buffer, enum lockmon_cmd co
  * 0, or a negative errno with the reason in link->message.
  */
 int link_exchange(struct link *link, const struct nlmsghdr *request,
-		  link_reader *reader, void *context);
+		  link_reader reader, void *context);
 
 #endif

@@ -1,0 +1,268 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Records from the module, good and bad, and the note that a capture carries. */
+#include <setjmp.h>
+#include <stdalign.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <string.h>
+
+#include <linux/genetlink.h>
+
+#include "kernel/note.h"
+#include "kernel/task.h"
+
+#include <cmocka.h>
+
+#define NOW	9000
+#define EPOCH	1000000
+
+enum { FRAME = 1, LOCK, CGROUP, SPARE };
+
+static alignas(struct nlmsghdr) char buffer[LOCKMON_RECV_SIZE];
+static struct nlmsghdr *message;
+static struct nlattr *nest;
+static struct snapshot snapshot;
+static struct capture capture;
+static struct decoder decoder;
+
+/* A row as it is sent. */
+struct record {
+	struct lockmon_key key;
+	struct lockmon_tally tally;
+	uint32_t stack[2];
+	uint64_t histogram[3];
+};
+
+static const struct record good = {
+	.key = {
+		.lock = LOCK, .cgroup = CGROUP, .type = LOCKMON_TYPE_MUTEX,
+		.task = { LOCKMON_ACTOR_TASK, 7, "fifteen\nletters" },
+	},
+	.tally = { .wait = { 3, 700, 100, 500 }, .failed = 1, .worst_began = 42 },
+	.stack = { FRAME, 0 },
+	.histogram = { 1 << 2 | 1 << 6, 2, 1 },
+};
+
+static void take_row(void *context, const struct row *row, uint32_t sample)
+{
+	snapshot_add(&snapshot, row);
+}
+
+static void take_waiter(void *context, const struct waiter *waiter)
+{
+	snapshot_add_waiter(&snapshot, waiter);
+}
+
+static const char *name_lock(void *context, enum lockmon_label_kind kind, uint64_t value)
+{
+	return kind == LOCKMON_LABEL_PERCPU && value == 0x20 ? intern("per_cpu_lock") : NULL;
+}
+
+static void begin(enum lockmon_attr type)
+{
+	message = mnl_nlmsg_put_header(buffer);
+	mnl_nlmsg_put_extra_header(message, GENL_HDRLEN);
+	nest = mnl_attr_nest_start(message, type);
+}
+
+static const char *finish(void)
+{
+	mnl_attr_nest_end(message, nest);
+	return decode_record(&decoder, message);
+}
+
+static const char *send_label(uint32_t id, uint32_t kind, const char *text, uint32_t offset)
+{
+	begin(LOCKMON_A_LABEL);
+	mnl_attr_put_u32(message, LOCKMON_L_ID, id);
+	mnl_attr_put_u32(message, LOCKMON_L_KIND, kind);
+	mnl_attr_put_strz(message, LOCKMON_L_TEXT, text);
+	mnl_attr_put_u32(message, LOCKMON_L_OFFSET, offset);
+	return finish();
+}
+
+static void begin_row(const struct record *record)
+{
+	begin(LOCKMON_A_ROW);
+	mnl_attr_put(message, LOCKMON_R_KEY, sizeof(record->key), &record->key);
+	mnl_attr_put(message, LOCKMON_R_STACK, sizeof(record->stack), record->stack);
+	mnl_attr_put(message, LOCKMON_R_TALLY, sizeof(record->tally), &record->tally);
+}
+
+static const char *send_row(const struct record *record)
+{
+	begin_row(record);
+	mnl_attr_put(message, LOCKMON_R_HISTOGRAM, sizeof(record->histogram), record->histogram);
+	return finish();
+}
+
+static int set_up(void **state)
+{
+	static const struct record_sink sink = { take_row, take_waiter, NULL, name_lock, NULL };
+	struct lockmon_capture_info info = { .now = NOW, .dims = LOCKMON_DIM_ALL };
+
+	snapshot = (struct snapshot){ .dims = dims_from_protocol(info.dims) };
+	decoder = (struct decoder){ .sink = &sink, .capture = &capture, .epoch = EPOCH };
+	begin(LOCKMON_A_CAPTURE);
+	mnl_attr_put(message, LOCKMON_C_INFO, sizeof(info), &info);
+	return finish() || send_label(FRAME, LOCKMON_LABEL_FRAME, "caller", 0x1c) ||
+	       send_label(LOCK, LOCKMON_LABEL_CLASS, "mmap_lock", 0) ||
+	       send_label(CGROUP, LOCKMON_LABEL_CGROUP, "/a", 0);
+}
+
+static int tear_down(void **state)
+{
+	decoder_release(&decoder);
+	snapshot_release(&snapshot);
+	return 0;
+}
+
+static void rows_with_one_key_add_up(void **state)
+{
+	const struct row *row;
+
+	assert_null(send_row(&good));
+	assert_null(send_row(&good));
+	begin_row(&good);
+	mnl_attr_put(message, LOCKMON_R_UNFINISHED, 0, "");
+	mnl_attr_put_u32(message, 300, 1);
+	assert_null(finish());
+
+	assert_int_equal(snapshot.table.count, 1);
+	row = snapshot.table.rows[0];
+	assert_string_equal(row->key.lock, "mmap_lock");
+	assert_string_equal(row->key.cgroup, "/a");
+	assert_string_equal(row->key.task.name, "fifteen\\x0aletters");
+	assert_string_equal(row->key.stack->frames[0]->text, "caller+0x1c");
+	assert_ptr_equal(row->key.stack->frames[1], frame_unknown());
+	assert_int_equal(row->tally.finished[PART_WHOLE].total, 1400);
+	assert_int_equal(row->tally.unfinished[PART_WHOLE].count, 3);
+	assert_int_equal(histogram_count(&row->tally.histogram, 2), 4);
+	assert_int_equal(row->tally.worst.began, EPOCH + 42);
+}
+
+static void locks_are_named_by_kind(void **state)
+{
+	static const struct {
+		uint32_t kind;
+		uint32_t offset;
+		const char *text;
+		const char *name;
+	} cases[] = {
+		{ LOCKMON_LABEL_SYMBOL, 0, "a_lock", "a_lock" },
+		{ LOCKMON_LABEL_SYMBOL, 0x18, "object", "object+0x18" },
+		{ LOCKMON_LABEL_SLAB, 0, "dentry", "&dentry+0x0" },
+		{ LOCKMON_LABEL_SLAB_MERGED, 8, "cache", "&cache+0x8?" },
+		{ LOCKMON_LABEL_PERCPU, 0x20, "", "per_cpu_lock" },
+		{ LOCKMON_LABEL_STATIC, 0, "", "unknown" },
+	};
+	struct record record = good;
+
+	for (uint32_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		record.key.lock = SPARE + i;
+		assert_null(send_label(SPARE + i, cases[i].kind, cases[i].text, cases[i].offset));
+		assert_null(send_row(&record));
+		assert_string_equal(snapshot.table.rows[i]->key.lock, cases[i].name);
+	}
+}
+
+static void a_wait_has_its_age(void **state)
+{
+	begin(LOCKMON_A_WAIT);
+	mnl_attr_put(message, LOCKMON_R_KEY, sizeof(good.key), &good.key);
+	mnl_attr_put_u64(message, LOCKMON_R_WAIT, NOW - 250);
+	assert_null(finish());
+	assert_int_equal(snapshot.waiters[0].age, 250);
+	assert_int_equal(snapshot.waiters[0].key.task.id, 7);
+}
+
+static void bad_rows_are_refused(void **state)
+{
+	struct record bad[13];
+	size_t n = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(bad); i++)
+		bad[i] = good;
+	bad[n++].key.lock = SPARE;
+	bad[n++].key.lock = FRAME;
+	bad[n++].key.lock = CGROUP;
+	bad[n++].key.cgroup = LOCK;
+	bad[n++].stack[1] = LOCK;
+	bad[n++].key.type = LOCKMON_TYPE_COUNT;
+	bad[n++].key.detail = LOCKMON_DETAIL_TYPE + 1;
+	bad[n++].key.holder.kind = LOCKMON_ACTOR_READERS + 1;
+	bad[n++].tally.wait.min = 501;
+	bad[n++].tally.wait.total = UINT64_MAX;
+	bad[n++].tally.failed = 4;
+	bad[n++].histogram[0] = 1;
+	bad[n++].histogram[1] = 3;
+	assert_int_equal(n, ARRAY_SIZE(bad));
+	while (n--)
+		assert_non_null(send_row(&bad[n]));
+	assert_int_equal(snapshot.table.count, 0);
+}
+
+static void bad_framing_is_refused(void **state)
+{
+	assert_non_null(send_label(LOCK, LOCKMON_LABEL_CLASS, "again", 0));
+	assert_non_null(send_label(0, LOCKMON_LABEL_CLASS, "zero", 0));
+	assert_non_null(send_label(SPARE, LOCKMON_LABEL_STATIC + 1, "kind", 0));
+
+	assert_null(send_row(&good));
+	while (--message->nlmsg_len > MNL_NLMSG_HDRLEN + GENL_HDRLEN)
+		assert_non_null(decode_record(&decoder, message));
+
+	decoder.begun = false;
+	assert_non_null(send_row(&good));
+}
+
+static void a_note_keeps_filters_but_no_address(void **state)
+{
+	struct capture_spec spec = {};
+	struct filter filter = {};
+	struct note note;
+
+	filter_add_symbols(&filter, "other_caller");
+	filter_add_locks(&filter, "ffffffff81234567");
+	assert_int_equal(note_write(&spec, &filter, 0), -1);
+	assert_int_equal(note_write(&spec, &filter, FILTER_LOCKS), 0);
+	assert_null(memmem(spec.note, spec.note_size, "1234567", 7));
+
+	memcpy(capture.note, spec.note, spec.note_size);
+	capture.note_size = spec.note_size;
+	note_read(&note, &capture);
+	assert_string_equal(note.description, "-L ADDRESS -S other_caller");
+	assert_null(send_row(&good));
+	assert_int_equal(note_apply(&note, &snapshot), 0);
+	assert_int_equal(snapshot.table.count, 0);
+	note_release(&note);
+	filter_release(&filter);
+}
+
+static void stacks_from_proc_are_parsed(void **state)
+{
+	char text[] = "[<0>] msleep+0x2d/0x40\n[<0>] hold+0x1/0x9 [fix]\n"
+		      "[<0>] 0xffffffffc0123456\n[<0>] cut_sho";
+	const struct stack *stack = task_parse_stack(text);
+
+	assert_int_equal(stack->depth, 3);
+	assert_string_equal(stack->frames[0]->text, "msleep+0x2d");
+	assert_string_equal(stack->frames[1]->text, "hold+0x1 [fix]");
+	assert_ptr_equal(stack->frames[2], frame_unknown());
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test_setup_teardown(rows_with_one_key_add_up, set_up, tear_down),
+		cmocka_unit_test_setup_teardown(locks_are_named_by_kind, set_up, tear_down),
+		cmocka_unit_test_setup_teardown(a_wait_has_its_age, set_up, tear_down),
+		cmocka_unit_test_setup_teardown(bad_rows_are_refused, set_up, tear_down),
+		cmocka_unit_test_setup_teardown(bad_framing_is_refused, set_up, tear_down),
+		cmocka_unit_test_setup_teardown(a_note_keeps_filters_but_no_address, set_up,
+						tear_down),
+		cmocka_unit_test(stacks_from_proc_are_parsed),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

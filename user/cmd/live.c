@@ -1,0 +1,339 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cmd/live.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#include "cmd/collector.h"
+#include "cmd/progress.h"
+#include "cmd/workload.h"
+#include "model/clock.h"
+#include "model/error.h"
+
+#define NEVER			UINT64_MAX
+#define FALLBACK_SECONDS	5
+#define DRAIN_SLOWEST		(100 * NSEC_PER_MSEC)
+#define DRAIN_FASTEST		(10 * NSEC_PER_MSEC)
+/* The module has few buffers for samples of user stacks. */
+#define DRAIN_SAMPLES		(20 * NSEC_PER_MSEC)
+#define SAMPLE_PERIOD		(10 * NSEC_PER_MSEC)
+#define PROGRESS_PERIOD		(200 * NSEC_PER_MSEC)
+
+struct live {
+	const struct options *options;
+	struct session session;
+	struct collector collector;
+	struct workload workload;
+	struct progress progress;
+
+	/* Moments, or NEVER. */
+	uint64_t began;
+	uint64_t ends;
+	uint64_t next_report;
+	uint64_t next_drain;
+	uint64_t next_sample;
+	uint64_t next_progress;
+	uint64_t drain_period;
+	uint64_t sample_period;
+
+	int signals;			/* a signalfd, or -1 */
+	sigset_t old_mask;
+	int pass_on;			/* the signal that the command has yet to get, or 0 */
+	bool interrupted;
+	bool ended;
+	bool reported;			/* the last snapshot has been taken */
+};
+
+static int catch_signals(struct live *live)
+{
+	sigset_t caught;
+
+	sigemptyset(&caught);
+	sigaddset(&caught, SIGINT);
+	sigaddset(&caught, SIGTERM);
+	sigaddset(&caught, SIGCHLD);
+	live->signals = signalfd(-1, &caught, SFD_CLOEXEC | SFD_NONBLOCK);
+	if (live->signals < 0)
+		return fail("cannot catch signals: %m");
+	sigprocmask(SIG_BLOCK, &caught, &live->old_mask);
+	return 0;
+}
+
+static void read_signals(struct live *live)
+{
+	struct signalfd_siginfo info;
+
+	while (read(live->signals, &info, sizeof(info)) == sizeof(info)) {
+		if (info.ssi_signo == SIGCHLD)
+			continue;
+		live->interrupted = true;
+		/* A terminal signals the command too. */
+		live->pass_on = info.ssi_code == SI_KERNEL ? 0 : (int)info.ssi_signo;
+	}
+}
+
+/* Ends the command, and lets a further signal end the program. */
+static void wind_down(struct live *live)
+{
+	bool cut_short;
+
+	if (live->signals < 0)
+		return;
+	cut_short = !live->interrupted && workload_running(&live->workload);
+	workload_stop(&live->workload, cut_short ? SIGTERM : live->pass_on);
+	if (cut_short)
+		live->workload.status = 0;
+	/* One request to stop may come as two signals: to the process and to its group. */
+	read_signals(live);
+	close(live->signals);
+	live->signals = -1;
+	sigprocmask(SIG_SETMASK, &live->old_mask, NULL);
+}
+
+/* The first flag given that only a new capture can honour, or NULL. */
+static const char *flag_for_new_capture(const struct options *options)
+{
+	if (options->delay_count)
+		return "-J";
+	if (options->user_stacks)
+		return "--user-stacks";
+	if (options->probe != LOCKMON_PROBE_AUTO)
+		return "--probe";
+	return options->rows ? "-M" : NULL;
+}
+
+/* Returns 1 if there is a named capture to read, 0 if a temporary one is needed, or -1. */
+static int find_named(struct live *live, struct capture *capture)
+{
+	const struct options *options = live->options;
+	const char *flag = flag_for_new_capture(options);
+	int error;
+
+	if (options->capture && flag)
+		return fail("%s needs a temporary capture, so it cannot go with --capture", flag);
+	if (!options->capture &&
+	    (flag || options->command || options->duration || options->until_signal))
+		return 0;
+	error = capture_read(&live->session.link, options->capture ?: DEFAULT_CAPTURE, 0,
+			     &(struct record_sink){}, capture);
+	if (error == -ENOENT && !options->capture)
+		return 0;
+	return error ? -1 : 1;
+}
+
+/* How long a temporary capture lasts; 0 if something else ends it. */
+static uint64_t temporary_duration(const struct options *options)
+{
+	const char *flag = flag_for_new_capture(options);
+
+	if (options->duration || options->command || options->until_signal || options->interval)
+		return options->duration;
+	if (flag)
+		notice("%s needs a new capture; capturing for %d s", flag, FALLBACK_SECONDS);
+	else
+		notice("no capture named '" DEFAULT_CAPTURE "' is running; capturing for %d s%s",
+		       FALLBACK_SECONDS,
+		       options->waiting ? ", which shows only waits that begin from now on" : "");
+	return FALLBACK_SECONDS * NSEC_PER_SEC;
+}
+
+static bool only_command_counts(const struct options *options)
+{
+	return !options->all &&
+	       !(filter_given(&options->filter) & (FILTER_CPUS | FILTER_TASKS | FILTER_CGROUPS));
+}
+
+static void set_timers(struct live *live, uint64_t duration)
+{
+	const struct collector *collector = &live->collector;
+	uint64_t now = collector->capture.info.now;
+
+	progress_start(&live->progress, live->options, duration);
+	live->began = now;
+	live->drain_period = DRAIN_SAMPLES;
+	live->sample_period = SAMPLE_PERIOD;
+	live->ends = duration ? now + duration : NEVER;
+	live->next_report = live->options->interval ? now + live->options->interval : NEVER;
+	live->next_drain = collector->name ? NEVER : now + live->drain_period;
+	live->next_sample = collector->samples_holders ? now + live->sample_period : NEVER;
+	live->next_progress = live->progress.enabled ? now : NEVER;
+}
+
+static int start(struct live *live, uint32_t dims)
+{
+	const struct options *options = live->options;
+	uint64_t duration = options->duration;
+	struct capture capture;
+	int named;
+
+	if (session_open(&live->session, options, true))
+		return -1;
+	named = find_named(live, &capture);
+	if (named < 0)
+		return -1;
+	if (named && !duration && !options->command && !options->interval) {
+		live->ended = true;
+		return collector_attach(&live->collector, &capture, dims, false);
+	}
+
+	/* Before signals are blocked, which the command must not inherit. */
+	if (options->command &&
+	    workload_prepare(&live->workload, options->command, options->command_to_stderr))
+		return -1;
+	if (catch_signals(live))
+		return -1;
+	if (named ? collector_attach(&live->collector, &capture, dims, true) :
+		    collector_start(&live->collector, dims,
+				    only_command_counts(options) ? live->workload.pid : 0))
+		return -1;
+	set_timers(live, named ? duration : temporary_duration(options));
+	read_signals(live);
+	return live->interrupted ? 0 : workload_release(&live->workload);
+}
+
+struct live *live_open(const struct options *options, uint32_t dims)
+{
+	struct live *live = xcalloc(1, sizeof(*live));
+
+	live->options = options;
+	live->signals = -1;
+	live->collector.session = &live->session;
+	live->collector.options = options;
+	if (!start(live, dims))
+		return live;
+	live_close(live);
+	return NULL;
+}
+
+int live_close(struct live *live)
+{
+	int status;
+
+	progress_erase(&live->progress);
+	session_close(&live->session);
+	wind_down(live);
+	collector_release(&live->collector);
+	status = live->workload.status;
+	free(live);
+	return status;
+}
+
+/* A store that fills gives up detail, so drain sooner while it is filling. */
+static int drain(struct live *live)
+{
+	struct collector *collector = &live->collector;
+	uint64_t slowest = collector->user_stacks.unwinder ? DRAIN_SAMPLES : DRAIN_SLOWEST;
+	size_t room = collector->capture.info.max_rows;
+
+	if (collector_drain(collector))
+		return -1;
+	if (collector->records > room / 4)
+		live->drain_period = MAX(live->drain_period / 4, DRAIN_FASTEST);
+	else if (collector->records < room / 16)
+		live->drain_period = MIN(live->drain_period * 2, slowest);
+	live->next_drain = monotonic_now() + live->drain_period;
+	return 0;
+}
+
+/*
+ * The gaps vary, so as not to fall in step with a periodic holder, and widen
+ * when there are so many waiters that sampling would take much of a CPU.
+ */
+static int sample(struct live *live, uint64_t now)
+{
+	uint64_t late = MIN(now - live->next_sample, 4 * live->sample_period);
+	uint64_t done, gap;
+
+	if (collector_sample(&live->collector, live->sample_period + late))
+		return -1;
+	done = monotonic_now();
+	gap = SAMPLE_PERIOD / 2 + hash_bytes(&done, sizeof(done)) % SAMPLE_PERIOD;
+	live->sample_period = MAX(gap, 3 * (done - now));
+	live->next_sample = now + live->sample_period;
+	return 0;
+}
+
+static int do_chores(struct live *live, uint64_t now)
+{
+	if (now >= live->next_progress) {
+		progress_show(&live->progress, now - live->began,
+			      live->collector.name ? 0 : live->collector.waits);
+		live->next_progress = now + PROGRESS_PERIOD;
+	}
+	if (now >= live->next_sample && sample(live, now))
+		return -1;
+	return now >= live->next_drain ? drain(live) : 0;
+}
+
+/* Returns whether the caller's @fd, or a signal handler, ended the sleep. */
+static bool sleep_until_due(struct live *live, int fd)
+{
+	uint64_t due = MIN(MIN(live->ends, live->next_report),
+			   MIN(live->next_drain, MIN(live->next_sample, live->next_progress)));
+	uint64_t now = monotonic_now(), ns = due - MIN(now, due);
+	struct timespec timeout = { (time_t)(ns / NSEC_PER_SEC), (long)(ns % NSEC_PER_SEC) };
+	struct pollfd fds[] = { { live->signals, POLLIN, 0 }, { fd, POLLIN, 0 } };
+
+	if (ppoll(fds, ARRAY_SIZE(fds), &timeout, NULL) < 0)
+		return true;
+	if (fds[0].revents)
+		read_signals(live);
+	return fds[1].revents;
+}
+
+static bool is_over(struct live *live, uint64_t now)
+{
+	live->ended = live->ended || live->interrupted || now >= live->ends ||
+		      (live->options->command && !workload_running(&live->workload));
+	return live->ended;
+}
+
+enum live_event live_wait(struct live *live, int fd)
+{
+	uint64_t interval = live->options->interval;
+	bool woken = false;
+
+	/* Signals are read at least once, even if reports have fallen behind. */
+	while (!live->ended && !live->interrupted && !woken) {
+		uint64_t now;
+
+		woken = sleep_until_due(live, fd);
+		now = monotonic_now();
+		if (is_over(live, now))
+			break;
+		if (now >= live->next_report) {
+			live->next_report += ((now - live->next_report) / interval + 1) * interval;
+			return LIVE_DUE;
+		}
+		if (do_chores(live, now))
+			return LIVE_FAILED;
+	}
+	return live->ended || live->interrupted ? LIVE_ENDED : LIVE_WOKEN;
+}
+
+int live_take(struct live *live, struct snapshot *snapshot)
+{
+	int result;
+
+	progress_erase(&live->progress);
+	live->reported = live->ended || live->interrupted;
+	result = collector_take(&live->collector, snapshot, live->reported);
+	if (live->reported)
+		wind_down(live);
+	return result;
+}
+
+int live_next(struct live *live, struct snapshot *snapshot)
+{
+	enum live_event event;
+
+	if (live->reported)
+		return 0;
+	do
+		event = live_wait(live, -1);
+	while (event == LIVE_WOKEN);
+	return event == LIVE_FAILED || live_take(live, snapshot) ? -1 : 1;
+}

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Turns options into a capture: filters go to the kernel wherever they can. */
+#ifndef LOCKMON_CMD_PLAN_H
+#define LOCKMON_CMD_PLAN_H
+
+#include "cmd/session.h"
+
+/*
+ * Fills in the zeroed @spec, which borrows from @options, to keep @dims and what
+ * the filters that it leaves out need. *@applied gets the FILTER_* that it has.
+ * Fails if a filter names something that this host does not have.
+ */
+int plan_capture(struct session *session, const struct options *options, uint32_t dims,
+		 struct capture_spec *spec, uint32_t *applied);
+
+/* For a capture that is running already: the FILTER_* whose names all exist now. */
+uint32_t plan_existing(struct session *session, const struct filter *filter);
+
+#endif

@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "format/status.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "format/json.h"
+#include "model/type.h"
+
+#define MIB (1024.0 * 1024.0)
+
+static uint64_t all_lost(const struct lockmon_capture_info *info)
+{
+	uint64_t lost = 0;
+
+	for (unsigned int reason = 0; reason < LOCKMON_LOST_COUNT; reason++)
+		lost = capped_sum(lost, info->lost[reason]);
+	return lost;
+}
+
+static void print_types(FILE *out, const char *heading, uint32_t types)
+{
+	char text[TYPES_TEXT_SIZE];
+
+	if (types & TYPES_KNOWN)
+		fprintf(out, "  %-12s %s\n", heading, types_list(text, types & TYPES_KNOWN));
+}
+
+static void print_capture(FILE *out, const struct capture_status *capture)
+{
+	const struct lockmon_capture_info *info = &capture->info;
+	char *dims = dims_text(capture->dims);
+	char time[TEXT_SIZE];
+
+	if (capture->name)
+		fprintf(out, "\n%s", capture->name);
+	else
+		fprintf(out, "\n(temporary, of pid %u)", info->owner_pid);
+	fprintf(out, ": running for %s\n", text_duration(time, info->now - info->started));
+	fprintf(out, "  %-12s %s\n", "keeps", dims);
+	if (capture->filters)
+		fprintf(out, "  %-12s %s\n", "filters", capture->filters);
+	print_types(out, "tracepoints", info->covered & ~info->by_kprobe);
+	print_types(out, "kprobes", info->by_kprobe);
+	print_types(out, "not covered", capture->wanted & ~info->covered);
+	fprintf(out, "  %-12s %u of %u, in at most %.1f MiB\n", "rows", info->rows, info->max_rows,
+		(double)info->memory / MIB);
+	fprintf(out, "  %-12s %" PRIu64, "lost waits", all_lost(info));
+	for (unsigned int reason = 0; reason < LOCKMON_LOST_COUNT; reason++)
+		if (info->lost[reason])
+			fprintf(out, " (%s: %" PRIu64 ")", loss_name(reason),
+				(uint64_t)info->lost[reason]);
+	fputc('\n', out);
+	free(dims);
+}
+
+void status_print_table(FILE *out, const struct status *status)
+{
+	fprintf(out, "lockmon %s is loaded, and runs %zu of at most %d captures\n", status->version,
+		status->count, LOCKMON_MAX_CAPTURES);
+	if (!status->count) {
+		print_types(out, "can cover", status->covered);
+		print_types(out, "cannot cover", ~status->covered);
+	}
+	for (size_t i = 0; i < status->count; i++)
+		print_capture(out, &status->captures[i]);
+}
+
+static json_t *capture_object(const struct capture_status *capture)
+{
+	const struct lockmon_capture_info *info = &capture->info;
+	json_t *dims = json_array();
+
+	for (unsigned int dim = 0; dim < DIM_COUNT; dim++)
+		if (capture->dims & BIT(dim))
+			json_array_append_new(dims, json_string(dim_name(dim)));
+	return json_pack("{s:s?, s:I, s:I, s:o, s:s?, s:o, s:o, s:o, s:I, s:I, s:I, s:I}",
+			 "name", capture->name,
+			 "pid", (json_int_t)info->owner_pid,
+			 "duration_ns", (json_int_t)(info->now - info->started),
+			 "by", dims,
+			 "filters", capture->filters,
+			 "covered", json_types(TYPES_KNOWN & info->covered),
+			 "by_kprobe", json_types(info->by_kprobe),
+			 "uncovered", json_types(capture->wanted & ~info->covered),
+			 "rows", (json_int_t)info->rows,
+			 "max_rows", (json_int_t)info->max_rows,
+			 "memory_bytes", (json_int_t)info->memory,
+			 "lost", (json_int_t)all_lost(info));
+}
+
+void status_print_json(FILE *out, const struct status *status)
+{
+	json_t *captures = json_array();
+
+	for (size_t i = 0; i < status->count; i++)
+		json_array_append_new(captures, capture_object(&status->captures[i]));
+	json_put(out, json_pack("{s:s, s:o, s:o, s:o}", "version", status->version,
+				"covered", json_types(TYPES_KNOWN & status->covered),
+				"uncovered", json_types(TYPES_KNOWN & ~status->covered),
+				"captures", captures));
+	fputc('\n', out);
+}

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Prints who is waiting, for what, and behind whom. */
+#ifndef LOCKMON_FORMAT_WAITING_H
+#define LOCKMON_FORMAT_WAITING_H
+
+#include "format/format.h"
+
+/*
+ * Lists the waiters that pass @spec's filter, oldest first. Chains also run
+ * through those that do not. Returns 0, or -1 with an error.
+ */
+int waiting_print(FILE *out, const struct snapshot *snapshot, const struct view_spec *spec,
+		  const struct style *style, bool json);
+
+#endif

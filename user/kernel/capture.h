@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Requests about captures. A NULL name means the link's own temporary capture.
+ * Each returns 0, or records an error and returns a negative errno.
+ */
+#ifndef LOCKMON_KERNEL_CAPTURE_H
+#define LOCKMON_KERNEL_CAPTURE_H
+
+#include "kernel/decode.h"
+#include "kernel/link.h"
+#include "model/filter.h"
+
+#define CAPTURE_CLASSES_SIZE 4096
+
+/* What to ask of the module. It borrows the lists; zero leaves a thing out. */
+struct capture_spec {
+	uint32_t dims;			/* a set of enum dim */
+	uint32_t depth;
+	uint32_t rows;
+	uint32_t probe;
+	uint32_t types;
+	uint64_t min_wait;
+	struct id_list cpus;
+	struct id_list pids;
+	struct id_list tids;
+	uint64_t cgroups[LOCKMON_MAX_TERMS];
+	size_t cgroup_count;
+	struct lockmon_range ranges[LOCKMON_MAX_TERMS];
+	size_t range_count;
+	char classes[CAPTURE_CLASSES_SIZE];
+	size_t classes_size;
+	struct lockmon_delay delays[LOCKMON_MAX_TERMS];
+	size_t delay_count;
+	char note[LOCKMON_MAX_NOTE];
+	size_t note_size;
+};
+
+int capture_start(struct link *link, const char *name, const struct capture_spec *spec,
+		  struct capture *started);
+/* -ENOENT, here and from capture_read(), means that no such capture is running. */
+int capture_stop(struct link *link, const char *name);
+/* @flags are LOCKMON_READ_*. */
+int capture_read(struct link *link, const char *name, uint32_t flags,
+		 const struct record_sink *sink, struct capture *capture);
+
+struct capture_list {
+	struct capture items[LOCKMON_MAX_CAPTURES];
+	size_t count;
+};
+
+int capture_list(struct link *link, struct capture_list *list);
+
+#endif

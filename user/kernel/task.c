@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "kernel/task.h"
+
+#include <aio.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define STACK_TEXT_SIZE	8192
+#define PROC_MAX_DEPTH	64
+#define PATIENCE_NS	(250 * NSEC_PER_MSEC)
+
+/*
+ * Reading a stack takes the thread's exec_update_lock, which may be the very
+ * lock that is stuck. So reads are asynchronous, and one that hangs keeps its
+ * slot until it is over.
+ */
+static struct stack_read {
+	struct aiocb request;
+	uint32_t tid;		/* 0 if the slot is free */
+	char text[STACK_TEXT_SIZE];
+} reads[8];
+
+/* A /proc that belongs to another pid namespace would show other tasks. */
+static bool proc_is_ours(void)
+{
+	char self[16] = {};
+
+	return readlink("/proc/self", self, sizeof(self) - 1) > 0 &&
+	       strtol(self, NULL, 10) == getpid();
+}
+
+static int open_file(uint32_t tid, const char *name)
+{
+	char path[64];
+
+	snprintf(path, sizeof(path), "/proc/%u/task/%u/%s", tid, tid, name);
+	return open(path, O_RDONLY | O_CLOEXEC);
+}
+
+static bool read_start(uint32_t tid, const char *name, char *text, size_t size)
+{
+	int fd = open_file(tid, name);
+	ssize_t length;
+
+	if (fd < 0)
+		return false;
+	length = read(fd, text, size - 1);
+	close(fd);
+	text[MAX(length, 0)] = '\0';
+	return length >= 0;
+}
+
+const char *task_stacks_unavailable(void)
+{
+	char text[2];
+
+	if (!proc_is_ours())
+		return "/proc does not show this pid namespace";
+	if (read_start((uint32_t)getpid(), "stack", text, sizeof(text)))
+		return NULL;
+	return errno == ENOENT ? "this kernel has no /proc/PID/stack" :
+				 "reading /proc/PID/stack takes root";
+}
+
+const char *task_state(uint32_t tid)
+{
+	static const char heading[] = "\nState:\t";
+	const char *state;
+	char text[512];
+
+	if (!proc_is_ours() || !read_start(tid, "status", text, sizeof(text)))
+		return NULL;
+	state = strstr(text, heading);
+	if (!state)
+		return NULL;
+	state += strlen(heading);
+	return intern_bytes(state, strcspn(state, "\n"));
+}
+
+/* "[<0>] function+0x1c/0x80 [module]", or a bare address in place of the name. */
+static const struct frame *parse_frame(const char *line)
+{
+	const char *symbol = strchr(line, ' ');
+	const char *plus = symbol ? strchr(symbol, '+') : NULL;
+	const char *module = plus ? strchr(plus, '[') : NULL;
+
+	if (!plus)
+		return frame_unknown();
+	return frame_intern(&(struct frame){
+		.symbol = intern_bytes(symbol + 1, (size_t)(plus - symbol - 1)),
+		.offset = strtoull(plus + 1, NULL, 16),
+		.module = module ? intern_bytes(module + 1, strcspn(module + 1, " ]")) : NULL,
+	});
+}
+
+const struct stack *task_parse_stack(char *text)
+{
+	const struct frame *frames[PROC_MAX_DEPTH];
+	size_t depth = 0;
+
+	while (depth < PROC_MAX_DEPTH && strchr(text, '\n'))
+		frames[depth++] = parse_frame(strsep(&text, "\n"));
+	return depth ? stack_intern(frames, depth) : stack_empty();
+}
+
+static ssize_t finish_read(struct stack_read *slot)
+{
+	ssize_t length = aio_return(&slot->request);
+
+	close(slot->request.aio_fildes);
+	slot->tid = 0;
+	return length;
+}
+
+/* NULL if @tid is known to hang its reader, or too many others do. */
+static struct stack_read *find_slot(uint32_t tid)
+{
+	struct stack_read *found = NULL;
+
+	for (struct stack_read *slot = reads; slot < reads + ARRAY_SIZE(reads); slot++) {
+		if (slot->tid && aio_error(&slot->request) != EINPROGRESS)
+			finish_read(slot);
+		if (slot->tid == tid)
+			return NULL;
+		if (!slot->tid && !found)
+			found = slot;
+	}
+	return found;
+}
+
+const struct stack *task_stack(uint32_t tid)
+{
+	struct stack_read *slot = find_slot(tid);
+	const char *state = slot ? task_state(tid) : NULL;
+	const struct aiocb *request;
+	ssize_t length;
+
+	if (!state)
+		return NULL;
+	slot->request = (struct aiocb){
+		.aio_fildes = open_file(tid, "stack"),
+		.aio_buf = slot->text,
+		.aio_nbytes = sizeof(slot->text) - 1,
+		.aio_sigevent.sigev_notify = SIGEV_NONE,
+	};
+	request = &slot->request;
+	if (request->aio_fildes < 0)
+		return NULL;
+	/* Some kernels unwind a running thread from where it last slept. */
+	if (*state == 'R' || aio_read(&slot->request)) {
+		close(request->aio_fildes);
+		return *state == 'R' ? stack_empty() : NULL;
+	}
+	slot->tid = tid;
+	if (aio_suspend(&request, 1, &(struct timespec){ .tv_nsec = PATIENCE_NS }))
+		return NULL;
+	length = finish_read(slot);
+	if (length < 0)
+		return NULL;
+	slot->text[length] = '\0';
+	return task_parse_stack(slot->text);
+}

@@ -1,0 +1,294 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * What the last read showed is a debt, to be taken out of this one. Mostly the
+ * row with the same key pays. But the store may have merged that row into a
+ * coarser one, and a wait may finish under another key than it had in progress.
+ * So what is left is offered to ever wider groups of rows, down to all of a type.
+ */
+#include "model/interval.h"
+
+#define BY_TYPE		BIT(DIM_TYPE)
+#define BY_LOCK		(BY_TYPE | BIT(DIM_LOCK))
+#define BY_CGROUP	(BY_LOCK | BIT(DIM_CGROUP))
+/* What a wait keeps from start to finish. */
+#define BY_WAITER	(DIMS_ALL & ~(BIT(DIM_HOLDER) | BIT(DIM_HOLDER_STACK) | BIT(DIM_USER_STACK)))
+
+/* Each step's dimensions are among those of the step before. */
+struct step {
+	uint32_t dims;
+	bool only_coarse;
+};
+
+static const struct step named_steps[] = {
+	{ DIMS_ALL, false }, { BY_WAITER, false },
+	{ BY_CGROUP, true }, { BY_CGROUP, false },
+	{ BY_LOCK, true }, { BY_LOCK, false },
+	{ BY_TYPE, true }, { BY_TYPE, false },
+	{}
+};
+
+/* Finished waits only move by being merged. */
+static const struct step *const merged_steps = &named_steps[2];
+
+/* Some locks only get their names once a wait is over. */
+static const struct step unnamed_steps[] = {
+	{ DIMS_ALL, false }, { BY_WAITER, false },
+	{ BY_WAITER & ~BIT(DIM_LOCK), false },
+	{ BY_TYPE, true }, { BY_TYPE, false },
+	{}
+};
+
+/* Takes as much from both as both have, and returns that. */
+static uint64_t offset(uint64_t *have, uint64_t *owed)
+{
+	uint64_t paid = MIN(*have, *owed);
+
+	*have -= paid;
+	*owed -= paid;
+	return paid;
+}
+
+static void offset_total(struct lockmon_times *have, struct lockmon_times *owed)
+{
+	uint64_t paid = MIN(have->total, owed->total);
+
+	have->total -= paid;
+	owed->total -= paid;
+}
+
+static void offset_times(struct lockmon_times *have, struct lockmon_times *owed)
+{
+	uint64_t paid = MIN(have->count, owed->count);
+
+	have->count -= paid;
+	owed->count -= paid;
+	offset_total(have, owed);
+}
+
+static uint64_t *bucket_of(const struct histogram *histogram, unsigned int bucket)
+{
+	uint64_t below = (UINT64_C(1) << bucket) - 1;
+
+	return &histogram->counts[__builtin_popcountll(histogram->mask & below)];
+}
+
+static void pay_finished(struct tally *tally, struct tally *debt)
+{
+	struct lockmon_times *whole = &tally->finished[PART_WHOLE];
+
+	if (whole->max <= debt->finished[PART_WHOLE].max &&
+	    whole->max > tally->unfinished[PART_WHOLE].max)
+		tally->worst = (struct worst){};
+	for (uint64_t both = tally->histogram.mask & debt->histogram.mask; both; both &= both - 1) {
+		unsigned int bucket = (unsigned int)__builtin_ctzll(both);
+		uint64_t paid = offset(bucket_of(&tally->histogram, bucket),
+				       bucket_of(&debt->histogram, bucket));
+
+		whole->count -= paid;
+		debt->finished[PART_WHOLE].count -= paid;
+	}
+	offset_total(whole, &debt->finished[PART_WHOLE]);
+	offset_times(&tally->finished[PART_SPIN], &debt->finished[PART_SPIN]);
+	offset_times(&tally->finished[PART_SLEEP], &debt->finished[PART_SLEEP]);
+	offset_times(&tally->hold, &debt->hold);
+	offset(&tally->failed, &debt->failed);
+}
+
+static void pay_unfinished(struct tally *tally, struct tally *debt)
+{
+	for (unsigned int part = 0; part < PART_COUNT; part++) {
+		struct lockmon_times *owed = &debt->unfinished[part];
+		uint64_t fresh = tally->finished[part].count + tally->unfinished[part].count -
+				 tally->carried[part];
+
+		fresh = MIN(fresh, owed->count);
+		tally->carried[part] += fresh;
+		owed->count -= fresh;
+		offset_total(&tally->unfinished[part], owed);
+		offset_total(&tally->finished[part], owed);
+	}
+}
+
+static bool is_empty(const struct tally *tally)
+{
+	uint64_t any = tally->failed | tally->hold.count | tally->hold.total;
+
+	for (unsigned int part = 0; part < PART_COUNT; part++)
+		any |= tally->finished[part].count | tally->finished[part].total |
+		       tally->unfinished[part].count | tally->unfinished[part].total;
+	return !any;
+}
+
+static struct row_key group_of(const struct row *row, uint32_t dims)
+{
+	struct row_key key = row->key;
+
+	row_key_project(&key, dims);
+	key.detail = LOCKMON_DETAIL_FULL;
+	return key;
+}
+
+/* Consumes @debts. */
+static void settle(struct row_table *table, struct row_table *debts, const struct step *step,
+		   void (*pay)(struct tally *tally, struct tally *debt))
+{
+	for (; step->dims && debts->count; step++) {
+		struct row_table groups = {};
+
+		for (size_t i = 0; i < debts->count; i++) {
+			struct row debt = *debts->rows[i];
+
+			debt.key = group_of(&debt, step->dims);
+			if (!is_empty(&debt.tally))
+				row_table_add(&groups, &debt);
+		}
+		row_table_release(debts);
+		*debts = groups;
+
+		for (size_t i = 0; i < table->count && debts->count; i++) {
+			struct row *row = table->rows[i];
+			struct row_key key = group_of(row, step->dims);
+			struct row *debt = row_table_find(debts, &key);
+
+			if (debt && (!step->only_coarse || row->key.detail != LOCKMON_DETAIL_FULL))
+				pay(&row->tally, &debt->tally);
+		}
+	}
+	row_table_release(debts);
+}
+
+/* False shows that @earlier's row was merged away, and @tally's made anew. */
+static bool contains(const struct tally *tally, const struct tally *earlier)
+{
+	for (uint64_t left = earlier->histogram.mask; left; left &= left - 1) {
+		unsigned int bucket = (unsigned int)__builtin_ctzll(left);
+
+		if (histogram_count(&tally->histogram, bucket) < *bucket_of(&earlier->histogram, bucket))
+			return false;
+	}
+	return tally->finished[PART_WHOLE].total >= earlier->finished[PART_WHOLE].total;
+}
+
+static void drop_empty_buckets(struct histogram *histogram)
+{
+	size_t from = 0, to = 0;
+
+	for (uint64_t left = histogram->mask; left; left &= left - 1, from++) {
+		if (histogram->counts[from])
+			histogram->counts[to++] = histogram->counts[from];
+		else
+			histogram->mask &= ~(left & -left);
+	}
+}
+
+/* With @split, a row's total is not that of the waits that it counts. */
+static void bound_times(struct lockmon_times *times, uint64_t floor, uint64_t ceiling, bool split)
+{
+	times->max = times->count ? MIN(times->max, ceiling) : 0;
+	if (!split)
+		times->max = MIN(times->max, times->total);
+	times->min = !split && times->count == 1 ? times->max :
+						   MIN(MAX(times->min, floor), times->max);
+}
+
+static void bound_extremes(struct tally *tally, bool split)
+{
+	uint64_t floor = 0, ceiling = TALLY_MAX;
+
+	drop_empty_buckets(&tally->histogram);
+	if (tally->histogram.mask) {
+		unsigned int above = 64 - (unsigned int)__builtin_clzll(tally->histogram.mask);
+
+		floor = lockmon_bucket_floor((unsigned int)__builtin_ctzll(tally->histogram.mask));
+		if (above < LOCKMON_BUCKETS)
+			ceiling = lockmon_bucket_floor(above) - 1;
+	}
+	for (unsigned int part = 0; part < PART_COUNT; part++)
+		bound_times(&tally->finished[part], part == PART_WHOLE ? floor : 0, ceiling, split);
+	bound_times(&tally->hold, 0, TALLY_MAX, false);
+}
+
+static void subtract_finished(struct snapshot *snapshot, struct row_table *seen)
+{
+	struct row_table debts = {};
+
+	for (size_t i = 0; i < seen->count; i++) {
+		struct row *row = row_table_find(&snapshot->table, &seen->rows[i]->key);
+		struct row debt = *seen->rows[i];
+
+		for (unsigned int part = 0; part < PART_COUNT; part++)
+			debt.tally.unfinished[part] = (struct lockmon_times){};
+		if (row && contains(&row->tally, &debt.tally))
+			pay_finished(&row->tally, &debt.tally);
+		if (!is_empty(&debt.tally))
+			row_table_add(&debts, &debt);
+	}
+	settle(&snapshot->table, &debts, merged_steps, pay_finished);
+	for (size_t i = 0; i < snapshot->table.count; i++)
+		bound_extremes(&snapshot->table.rows[i]->tally, snapshot->dims & BIT(DIM_HOLDER));
+}
+
+static struct row unfinished_part(const struct row *row)
+{
+	struct row part = { .key = row->key };
+
+	for (unsigned int i = 0; i < PART_COUNT; i++)
+		part.tally.unfinished[i] = row->tally.unfinished[i];
+	return part;
+}
+
+static void subtract_unfinished(struct snapshot *snapshot, const struct row_table *seen)
+{
+	struct row_table named = {}, unnamed = {};
+
+	for (size_t i = 0; i < seen->count; i++) {
+		struct row debt = unfinished_part(seen->rows[i]);
+
+		if (!is_empty(&debt.tally))
+			row_table_add(debt.key.lock && lock_is_exact(debt.key.lock) ? &named : &unnamed,
+				      &debt);
+	}
+	settle(&snapshot->table, &named, named_steps, pay_unfinished);
+	settle(&snapshot->table, &unnamed, unnamed_steps, pay_unfinished);
+}
+
+static struct row_table copy_rows(const struct row_table *table, bool only_unfinished)
+{
+	struct row_table copy = {};
+
+	for (size_t i = 0; i < table->count; i++) {
+		struct row row = only_unfinished ? unfinished_part(table->rows[i]) : *table->rows[i];
+
+		if (!is_empty(&row.tally))
+			row_table_add(&copy, &row);
+	}
+	return copy;
+}
+
+void interval_cut(struct interval *interval, struct snapshot *snapshot, bool cumulative)
+{
+	struct interval earlier = *interval;
+	struct row_table fresh;
+
+	interval->seen = copy_rows(&snapshot->table, !cumulative);
+	if (cumulative)
+		subtract_finished(snapshot, &earlier.seen);
+	subtract_unfinished(snapshot, &earlier.seen);
+	row_table_release(&earlier.seen);
+	fresh = copy_rows(&snapshot->table, false);
+	row_table_release(&snapshot->table);
+	snapshot->table = fresh;
+
+	interval->duration = snapshot->duration;
+	snapshot->origin.started += offset(&snapshot->duration, &earlier.duration);
+	for (unsigned int reason = 0; reason < LOCKMON_LOST_COUNT; reason++) {
+		interval->lost[reason] = snapshot->lost[reason];
+		offset(&snapshot->lost[reason], &earlier.lost[reason]);
+	}
+}
+
+void interval_release(struct interval *interval)
+{
+	row_table_release(&interval->seen);
+	*interval = (struct interval){};
+}
