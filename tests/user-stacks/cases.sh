@@ -21,6 +21,14 @@ case_awkward_frames()
 	       -- ../subject-ld-pie thread realigned huge deep
 }
 
+case_cplusplus()
+{
+	local frames='outer::Box<int>::open@nested.cc:[0-9]+\(inlined\);outer::visit@nested.cc:[0-9]+'
+
+	expect "$NAMED;$frames;enter@$ANY;through_plugin@$ANY;$FROM_MAIN" \
+		-- ../subject-ld-pie plugin ../nested.so
+}
+
 case_signal_handler()
 {
 	[[ $(uname -m) == x86_64 ]] || { echo "the trampoline has no unwind table"; exit 77; }
@@ -69,12 +77,13 @@ case_many_files()
 # Where listings disagree, a frame is unknown and never the other file's.
 case_without_events()
 {
+	wrapper=../without-perf
 	expect "$PLAIN" "$(plugin_stack alpha)" "$NAMED;$CUT" "$(plugin_stack gamma)" \
 	       "$NAMED;in_child@$ANY;$FROM_MAIN" none "${PLAIN/middle/centre}" \
-	       -- --no-events ../subject-ld-fixed plain plugin ../plugin-alpha.so \
+	       -- ../subject-ld-fixed plain plugin ../plugin-alpha.so \
 	       plugin ../plugin-gamma.so plugin ../plugin-gamma.so fork \
 	       exec ../subject-renamed plain plain
-	expect none -- --no-events --late ../subject-ld-pie plain
+	expect none -- --late ../subject-ld-pie plain
 }
 
 case_deleted_or_replaced_while_running()
@@ -233,7 +242,7 @@ case_debuglink_to_a_fifo_or_device()
 	expect "$BARE" -- ./prog plain
 }
 
-case_dwarf_that_crashes_libdw()
+case_dwarf_that_crashes_its_reader()
 {
 	expect "$NAMED;in_abyss;enter;through_plugin@$ANY;$FROM_MAIN" "$(plugin_stack alpha)" \
 		-- ../subject-ld-pie plugin ../abyss.so plugin ../plugin-alpha.so

@@ -1,25 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * replay [--late] [--no-events] [--attach] [--symfs DIR] COMMAND...
+ * replay [--late] [--attach] [--symfs DIR] COMMAND...
  *
  * Stands in for the module: COMMAND samples itself and sends the samples to
  * descriptor 3. Prints a line for each, with frames joined by ";".
  *
  * --late       unwinds nothing until COMMAND has ended
- * --no-events  makes perf_event_open fail
  * --attach     starts following mappings only when the first sample comes
  */
 #include <errno.h>
 #include <error.h>
 #include <getopt.h>
 #include <inttypes.h>
-#include <linux/filter.h>
-#include <linux/seccomp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 
 #include "message.h"
@@ -29,23 +24,8 @@
 /* Several times the period at which events are read. */
 #define LINGER_US 200000
 
-static int late, no_events, attach;
+static int late, attach;
 static const char *symfs;
-
-static void refuse_events(void)
-{
-	struct sock_filter code[] = {
-		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_perf_event_open, 0, 1),
-		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EACCES),
-		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
-	};
-	struct sock_fprog program = { ARRAY_SIZE(code), code };
-
-	if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) ||
-	    prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program))
-		error(1, errno, "seccomp");
-}
 
 static struct ustack *start(void)
 {
@@ -106,7 +86,6 @@ static char **parse_options(int argc, char **argv)
 {
 	static const struct option options[] = {
 		{ "late", no_argument, &late, 1 },
-		{ "no-events", no_argument, &no_events, 1 },
 		{ "attach", no_argument, &attach, 1 },
 		{ "symfs", required_argument, NULL, 's' },
 		{ 0 }
@@ -130,8 +109,6 @@ int main(int argc, char **argv)
 	uint32_t count = 0;
 	int channel, status;
 
-	if (no_events)
-		refuse_events();
 	us = attach ? NULL : start();
 	channel = launch(command);
 	while (recv(channel, &message, sizeof(message), 0) > 0) {

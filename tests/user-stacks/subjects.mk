@@ -2,7 +2,7 @@
 #
 # subject, built in the ways that real programs are. Run in an empty directory.
 
-VPATH := $(TOP)/tests/user-stacks
+VPATH := $(TOP)/tests/user-stacks $(TOP)/tests/guest/progs
 CFLAGS := -O2 -g -fomit-frame-pointer -D_GNU_SOURCE -pthread -I$(TOP)/include
 
 flags_ld-pie := -fPIE -pie
@@ -19,7 +19,7 @@ flags_renamed-no-id := -Wl,--build-id=none -Dmiddle=centre
 
 subjects := $(patsubst flags_%,subject-%,$(filter flags_%,$(.VARIABLES)))
 
-all: $(subjects) plugin-alpha.so plugin-gamma.so abyss.so replay
+all: $(subjects) plugin-alpha.so plugin-gamma.so nested.so abyss.so without-perf replay
 
 subject-%: subject.c message.h
 	$(CC) $(CFLAGS) $(flags_$*) -o $@ $< -ldl
@@ -27,8 +27,12 @@ subject-%: subject.c message.h
 plugin-%.so: plugin.c
 	$(CC) $(CFLAGS) -shared -fPIC -DNAME=in_$* -o $@ $<
 
+nested.so: nested.cc
+	$(CXX) $(CFLAGS) -flto -shared -fPIC -o $@ $<
+
 abyss.so: plugin.c abyss.S
 	$(CC) -O2 -shared -fPIC -DNAME=in_abyss -o $@ $^
 
-replay: replay.c message.h $(wildcard $(TOP)/user/sym/ustack/* $(TOP)/user/model/util.*)
+replay: replay.c message.h $(wildcard $(TOP)/user/sym/ustack/* \
+	$(TOP)/user/model/util.* $(TOP)/user/model/clock.*)
 	$(CC) $(CFLAGS) $(SANITIZE) -I$(TOP)/user -o $@ $(filter %.c,$^) -ldw -lelf -lz -liberty

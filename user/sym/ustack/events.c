@@ -188,9 +188,6 @@ void events_begin(struct events *events, uint64_t time)
 		if (!ring->page)
 			continue;
 		ring->head = __atomic_load_n(&ring->page->data_head, __ATOMIC_ACQUIRE);
-		/* The kernel owns up to a loss only with the next record that fits. */
-		if (ring->head - ring->page->data_tail > RING_BYTES - sizeof(struct record))
-			events->gap = true;
 		if (peek(events, ring))
 			events->busy[events->busy_count++] = ring;
 	}
@@ -212,7 +209,11 @@ static uint64_t take_oldest(struct events *events)
 	copy_out(ring, tail, record, sizeof(record->header));
 	copy_out(ring, tail, record,
 		 record->header.size < sizeof(*record) ? record->header.size : sizeof(*record));
-	__atomic_store_n(&ring->page->data_tail, tail + record->header.size, __ATOMIC_RELEASE);
+	__atomic_store_n(&ring->page->data_tail, tail + record->header.size, __ATOMIC_SEQ_CST);
+	/* PERF_RECORD_LOST comes only with the next record that fits, which may be much later. */
+	if (__atomic_load_n(&ring->page->data_head, __ATOMIC_SEQ_CST) - tail >
+	    RING_BYTES - sizeof(*record))
+		events->gap = true;
 	if (!peek(events, ring))
 		*oldest = events->busy[--events->busy_count];
 	return time;
@@ -250,8 +251,6 @@ bool events_next(struct events *events, struct event *event)
 {
 	while (events->busy_count) {
 		*event = (struct event){ .region.time = take_oldest(events) };
-		if (events->record.header.type == PERF_RECORD_LOST)
-			events->gap = true;
 		/* A task outside our pid namespace has id 0. */
 		if (decode(&events->record, event) && event->owner.pid > 0)
 			return true;

@@ -11,7 +11,7 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-#include "model/util.h"
+#include "model/clock.h"
 
 #define VDSO_PATH	"[vdso]"
 
@@ -48,9 +48,6 @@ struct owner {
 	pid_t tid;
 	pid_t parent;
 };
-
-/* On the clock of samples. */
-uint64_t monotonic_now(void);
 
 bool region_has_file(const struct region *region);
 /* Whether both put the same bytes at any address that they share. */

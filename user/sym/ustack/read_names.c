@@ -173,10 +173,31 @@ static void index_units(struct module *module, struct name_index *index)
 	sort_ranges(&index->units);
 }
 
-static int index_function(Dwarf_Die *die, void *functions)
+/* dwarf_getfuncs() skips namespaces, where clang, rustc and gcc's LTO put definitions. */
+static void index_functions(struct ranges *functions, Dwarf_Die *parent)
 {
-	add_die_ranges(functions, die, (struct range){ .function = dwarf_dieoffset(die) });
-	return DWARF_CB_OK;
+	Dwarf_Die die;
+
+	for (int end = dwarf_child(parent, &die); !end; end = dwarf_siblingof(&die, &die)) {
+		if (dwarf_tag(&die) == DW_TAG_subprogram)
+			add_die_ranges(functions, &die,
+				       (struct range){ .function = dwarf_dieoffset(&die) });
+		index_functions(functions, &die);
+	}
+}
+
+/* Moves @scope to the one within it that holds @address, if there is one. */
+static bool enter_scope(Dwarf_Die *scope, uint64_t address)
+{
+	Dwarf_Die child;
+
+	for (int end = dwarf_child(scope, &child); !end; end = dwarf_siblingof(&child, &child)) {
+		if (dwarf_haspc(&child, address) > 0) {
+			*scope = child;
+			return true;
+		}
+	}
+	return false;
 }
 
 /* Fills @calls with the function and what is inlined at @address, outermost first. */
@@ -186,28 +207,22 @@ static uint32_t find_calls(Dwarf *dwarf, struct unit *unit, uint64_t address,
 	const struct range *range;
 	uint32_t count = 1;
 	Dwarf_Die die;
-	int end;
 
 	if (!unit->functions.sorted) {
-		dwarf_getfuncs(&unit->die, index_function, &unit->functions, 0);
+		index_functions(&unit->functions, &unit->die);
 		sort_ranges(&unit->functions);
 	}
 	range = find_range(&unit->functions, address);
 	if (!range || !dwarf_offdie(dwarf, range->function, &calls[0]))
 		return 0;
 	*start = range->start;
-	end = dwarf_child(&calls[0], &die);
-	while (!end) {
-		if (dwarf_haspc(&die, address) <= 0) {
-			end = dwarf_siblingof(&die, &die);
-			continue;
-		}
+	die = calls[0];
+	while (enter_scope(&die, address)) {
 		/* Past the limit, the innermost call displaces those just outside it. */
 		if (dwarf_tag(&die) == DW_TAG_inlined_subroutine) {
 			count += count < MAX_INLINED;
 			calls[count - 1] = die;
 		}
-		end = dwarf_child(&die, &die);
 	}
 	return count;
 }
