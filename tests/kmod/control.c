@@ -173,7 +173,7 @@ static int __init lockfix_init(void)
 	err = interrupts_init();
 	if (err)
 		goto no_interrupts;
-	if (proc_create("lockfix", 0666, NULL, &control_ops))
+	if (proc_create("lockfix", 0600, NULL, &control_ops))
 		return 0;
 	err = -ENOMEM;
 	interrupts_exit();

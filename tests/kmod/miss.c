@@ -5,8 +5,9 @@
 #include "lockfix.h"
 
 #define TABLE_LOCKS 17000
+#define NEVER_FREE 0
 
-static struct semaphore lockfix_closed = __SEMAPHORE_INITIALIZER(lockfix_closed, 0);
+static struct semaphore lockfix_closed = __SEMAPHORE_INITIALIZER(lockfix_closed, NEVER_FREE);
 static struct semaphore lockfix_table[TABLE_LOCKS];
 
 /* "miss": waits that time out at once, for a semaphore that is never free. */
@@ -50,5 +51,5 @@ void __init miss_init(void)
 	unsigned int i;
 
 	for (i = 0; i < TABLE_LOCKS; i++)
-		sema_init(&lockfix_table[i], 0);
+		sema_init(&lockfix_table[i], NEVER_FREE);
 }

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Locks in real kernel objects: those of the task "pid" (by default the writer)
- * and of the writer's descriptor "fd". The test keeps that task alive.
+ * and of the writer's descriptor "fd". The test keeps that task alive. A static
+ * lock of the kernel's is given by its address, and must be of the order's type.
  */
 #include <linux/fdtable.h>
 #include <linux/file.h>
@@ -38,7 +39,7 @@ static bool offer(struct order *order, const char *name, enum kind kind, void *o
 	order->target = (struct lock){
 		.kind = kind,
 		.irqs_off = kind_spins(kind),
-		.address = object + offset,
+		.address = (char *)object + offset,
 		.offset = offset,
 	};
 	return true;
@@ -72,11 +73,11 @@ static bool find_in_task(struct order *order, struct task_struct *task)
 static bool find_in_socket(struct order *order, struct socket *socket)
 {
 	struct sock *sk = socket->sk;
+	struct unix_sock *local = sk->sk_family == AF_UNIX ? unix_sk(sk) : NULL;
 
-	if (sk->sk_family == AF_UNIX &&
-	    offer(order, "unix", KIND_SPINLOCK_T, sk, offsetof(struct unix_sock, lock)))
-		return true;
-	return OFFER(order, sk, sk_lock.slock) || OFFER(order, sk, sk_receive_queue.lock) ||
+	return offer(order, "unix", KIND_SPINLOCK_T, local, offsetof(struct unix_sock, lock)) ||
+	       OFFER(order, local, iolock) ||
+	       OFFER(order, sk, sk_lock.slock) || OFFER(order, sk, sk_receive_queue.lock) ||
 	       OFFER(order, socket, wq.wait.lock);
 }
 
@@ -84,13 +85,12 @@ static bool find_in_file(struct order *order, struct file *file)
 {
 	struct dentry *dentry = file->f_path.dentry;
 	struct inode *inode = file_inode(file);
+	struct pipe_inode_info *pipe = S_ISFIFO(inode->i_mode) ? inode->i_pipe : NULL;
 
-	if (S_ISFIFO(inode->i_mode) &&
-	    (OFFER(order, inode->i_pipe, mutex) || OFFER(order, inode->i_pipe, rd_wait.lock)))
-		return true;
 	if (S_ISSOCK(inode->i_mode) && find_in_socket(order, SOCKET_I(inode)))
 		return true;
-	return OFFER(order, file, f_pos_lock) || OFFER(order, file, f_lock) ||
+	return OFFER(order, pipe, mutex) || OFFER(order, pipe, rd_wait.lock) ||
+	       OFFER(order, file, f_pos_lock) || OFFER(order, file, f_lock) ||
 	       OFFER(order, dentry, d_lock) || OFFER(order, inode, i_rwsem) ||
 	       OFFER(order, inode, i_lock) || OFFER(order, file->f_mapping, i_mmap_rwsem) ||
 	       OFFER(order, inode->i_sb, s_inode_list_lock);
@@ -98,8 +98,14 @@ static bool find_in_file(struct order *order, struct file *file)
 
 int object_find(struct order *order)
 {
-	struct pid *pid = order->pid ? find_get_pid(order->pid) : get_pid(task_pid(current));
+	unsigned long address;
+	struct pid *pid;
 
+	if (str_has_prefix(order->lock, "0x") && !kstrtoul(order->lock, 16, &address))
+		return offer(order, order->lock, order->target.kind, (void *)address, 0) ?
+		       0 : -EINVAL;
+
+	pid = order->pid ? find_get_pid(order->pid) : get_pid(task_pid(current));
 	order->task = get_pid_task(pid, PIDTYPE_PID);
 	put_pid(pid);
 	order->mm = order->task ? get_task_mm(order->task) : NULL;

@@ -71,16 +71,20 @@ static noinline int fixture_parks_holding(struct party *party, const struct lock
 {
 	int err = park(party, second ? CUE_PROCEED : CUE_RELEASE);
 
-	if (second && !err)
+	if (second && !err) {
+		/* Tests deadlock on purpose. */
+		lockdep_off();
 		err = pass_through(party, second);
+		lockdep_on();
+	}
 	lock_drop(lock);
 	return err;
 }
 
 int order_hold(struct order *order)
 {
+	struct lock first = lock_to_block(order), second;
 	struct party party = {};
-	struct lock second;
 	int err;
 
 	if (!kind_holder_may_sleep(order->target.kind))
@@ -88,8 +92,8 @@ int order_hold(struct order *order)
 	if (order->then && target_find(order->then, KIND_MUTEX, &second))
 		return -ENOENT;
 	join(&party);
-	lock_hold(&order->target);
-	err = fixture_parks_holding(&party, &order->target, order->then ? &second : NULL);
+	lock_hold(&first);
+	err = fixture_parks_holding(&party, &first, order->then ? &second : NULL);
 	leave(&party);
 	return err;
 }

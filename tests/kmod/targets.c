@@ -108,15 +108,12 @@ static void construct_impostor(void *object)
 
 int targets_init(void)
 {
-	/* Tests deadlock these on purpose. */
-	lockdep_set_novalidate_class(&lockfix_a);
-	lockdep_set_novalidate_class(&lockfix_b);
-	lockdep_set_novalidate_class(&lockfix_c);
+	const size_t size = sizeof(struct pair);
 
 	cache = kmem_cache_create("lockfix_cache", sizeof(*impostor), 0, 0, construct_impostor);
 	impostor = cache ? kmem_cache_alloc(cache, GFP_KERNEL) : NULL;
-	in_kmalloc = kzalloc(sizeof(*in_kmalloc), GFP_KERNEL);
-	in_vmalloc = vzalloc(sizeof(*in_vmalloc));
+	in_kmalloc = kzalloc(size, GFP_KERNEL);
+	in_vmalloc = vzalloc(size);
 	if (!impostor || !in_kmalloc || !in_vmalloc || percpu_init_rwsem(&lockfix_pcpu_sem)) {
 		targets_exit();
 		return -ENOMEM;

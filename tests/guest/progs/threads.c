@@ -43,7 +43,7 @@ static void start(struct worker *worker)
 	sem_init(&worker->ready, 0, 0);
 	sem_init(&worker->go, 0, 0);
 	if (pthread_create(&worker->thread, NULL, work, worker))
-		errx(1, "cannot start a thread");
+		errx(1, "pthread_create failed");
 	sem_wait(&worker->ready);
 }
 

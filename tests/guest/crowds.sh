@@ -1,0 +1,19 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# Many waiters at once, all let go together.
+
+# shellcheck source=tests/guest/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+load
+
+capture -a --by lock -L lockfix_rwsem -- lockfix crowd type=rwsem:R count=64
+check "64 readers land on one new row" '
+	on("lockfix_rwsem"; $type) | agree(made["rwsem:R"]) and sum(.count) == 64' \
+	--arg type "$(type_of rwsem:R)"
+
+capture -a --by lock -L lockfix_mutex -- lockfix crowd count=500
+check "500 waiters on one mutex" '
+	.lost == 0 and (on("lockfix_mutex"; $type) | agree(made.mutex) and sum(.count) == 500)' \
+	--arg type "$(type_of mutex)"

@@ -1,0 +1,35 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# Under a hypervisor without paravirtual spinlocks, no spinlock fires a
+# tracepoint. A report must not be falsely clean.
+#
+# vm-kernels: 5.10 6.12 newest
+# vm-hypervisor: yes
+
+# shellcheck source=tests/guest/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+load
+shows "the guest sees a hypervisor" ' hypervisor' /proc/cpuinfo
+
+capture -- lockfix wait type=spinlock count=3 us=1000
+check "a temporary capture counts spinlock waits" '
+	on("lockfix_spinlock"; "spinlock") |
+	sum(.count) == 3 and all(.caller == "fixture_wants_spinlock")'
+
+siglock_shows()
+{
+	dump -p $! -d 0.3
+	[[ $(query 'any(.rows[]; .lock == "siglock" and .caller == "do_sigaction")') == true ]]
+}
+
+race sigaction 600 &
+holds "siglock shows" await siglock_shows
+kill $!
+
+lockmon start
+fix wait type=spinlock
+dump
+check "a named capture has them too, or says that it has not" '
+	(on("lockfix_spinlock"; "spinlock") | sum(.count) == 1) != any(.uncovered[]; . == "spinlock")'

@@ -1,0 +1,226 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# What scenarios share. A scenario stops at a command that fails, but goes on
+# after a check that fails, so that one boot shows all that is wrong.
+#
+# Nothing here waits for a length of time. Waits are staged by handshake, and
+# times are compared with the fixture's own bounds (tests/kmod/README.md).
+
+set -Eeu -o pipefail
+
+GUEST=/tests/guest
+failures=0
+
+trap 'echo "${BASH_SOURCE[0]##*/}:$LINENO: status $?: $BASH_COMMAND" >&2' ERR
+trap '((failures == 0)) || exit 1' EXIT
+
+skip()
+{
+	echo "$*"
+	exit 77
+}
+
+# fail DESCRIPTION [FILE]: FILE is evidence.
+fail()
+{
+	echo "not ok: $1"
+	failures=$((failures + 1))
+	[[ -z ${2:-} ]] || head -n 12 "$2" | cut -c 1-400 | cat -v | sed 's/^/  | /'
+}
+
+has_config()
+{
+	grep -qx "CONFIG_$1=y" "/boot/config-$(</proc/sys/kernel/osrelease)"
+}
+
+has_tracepoints()
+{
+	grep -q ' __traceiter_contention_begin$' /proc/kallsyms
+}
+
+# Loads lockmon and the fixture, which any user may then give orders.
+load()
+{
+	modprobe -a lockmon lockfix
+	chmod 666 /proc/lockfix
+	has_config KALLSYMS_ALL || supply_symbols
+}
+
+# Has every live lockmon command take the fixture's data symbols from a file.
+supply_symbols()
+{
+	SYMBOLS=$PWD/symbols
+	grep -m 1 ' sprint_symbol$' /proc/kallsyms >"$SYMBOLS"
+	modsyms lockfix "$(modinfo -n lockfix)" >>"$SYMBOLS"
+	mkdir -p bin
+	cat >bin/lockmon <<-END
+		#!/bin/bash
+		[[ \$1 =~ ^(dump|con|record|start) && " \$*" != *' -i'* ]] &&
+			set -- "\$1" --kallsyms $SYMBOLS "\${@:2}"
+		exec /usr/local/bin/lockmon "\$@"
+	END
+	chmod +x bin/lockmon
+	PATH=$PWD/bin:$PATH
+}
+
+# fix ORDER: this shell carries out an order of the fixture.
+fix()
+{
+	echo "$*" >/proc/lockfix
+}
+
+# made JQ: prints from the fixture's report.
+made()
+{
+	jq -r "$1" /proc/lockfix
+}
+
+# dump ARGUMENT...: makes the report that "check" reads.
+dump()
+{
+	lockmon dump --format json "$@" >report.json
+}
+
+# capture ARGUMENT...: the same, with the fixture counting from zero.
+capture()
+{
+	fix reset
+	dump "$@"
+}
+
+# query JQ [JQ_ARGUMENT]...: prints from the report, with lib.jq and "made".
+query()
+{
+	local fixture=/proc/lockfix
+
+	[[ -e $fixture ]] || fixture=/dev/null
+	jq -r -L "$GUEST" --slurpfile fixture "$fixture" "${@:2}" \
+		"include \"lib\"; def made: \$fixture[0]; $1" report.json
+}
+
+# check DESCRIPTION JQ [JQ_ARGUMENT]...: JQ must be true of the report.
+check()
+{
+	if [[ $(query "${@:2}") == true ]]; then
+		echo "ok: $1"
+		return
+	fi
+	query '(made // {} | with_entries(select(.value.count? > 0))), del(.rows), (.rows[]? |
+		with_entries(select(.value != 0 and .value != null)))' -c >evidence || true
+	fail "$1" evidence
+}
+
+# holds DESCRIPTION COMMAND...: COMMAND must succeed.
+holds()
+{
+	if "${@:2}" >evidence 2>&1; then
+		echo "ok: $1"
+	else
+		fail "$1: ${*:2}" evidence
+	fi
+}
+
+# shows DESCRIPTION REGEX FILE
+shows()
+{
+	if grep -Eaq -- "$2" "$3"; then
+		echo "ok: $1"
+	else
+		fail "$1: no /$2/" "$3"
+	fi
+}
+
+# lacks DESCRIPTION REGEX FILE: FILE must have something, but not that.
+lacks()
+{
+	if [[ -s $3 ]] && ! LC_ALL=C grep -Ea -- "$2" "$3" >evidence; then
+		echo "ok: $1"
+	else
+		fail "$1: empty, or has /$2/" evidence
+	fi
+}
+
+# refused REGEX COMMAND...: COMMAND must fail, not crash, and say REGEX.
+# The message is left in the file "refusal".
+refused()
+{
+	local status=0
+
+	"${@:2}" >/dev/null 2>refusal || status=$?
+	if ((status == 0 || status > 127)); then
+		fail "${*:2}: status $status" refusal
+	else
+		shows "refused: ${*:2}" "$1" refusal
+	fi
+}
+
+# await COMMAND...: until it succeeds. The scenario's time limit bounds this.
+await()
+{
+	until "$@"; do
+		sleep 0.02
+	done
+}
+
+# The fixture's types, as lockmon must name them on this kernel.
+type_of()
+{
+	if has_config PREEMPT_RT; then
+		case $1 in
+		mutex | spinlock_t)	echo rt-mutex; return ;;
+		rwlock:? | rwsem:?)	echo "rwlock-rt:${1#*:}"; return ;;
+		esac
+	fi
+	echo "${1%_t}"
+}
+
+# Prints the address of a symbol.
+address_of()
+{
+	grep -m 1 -E " $1(\s|\$)" "${SYMBOLS:-/proc/kallsyms}" | cut -d ' ' -f 1
+}
+
+# as_nobody CAPABILITIES COMMAND...: CAPABILITIES is like "+perfmon" or "-all".
+as_nobody()
+{
+	setpriv --reuid nobody --regid nogroup --clear-groups \
+		--inh-caps "$1" --ambient-caps "$1" "${@:2}"
+}
+
+# in_cgroup DIRECTORY ORDER: a new process in that cgroup gives the order.
+in_cgroup()
+(
+	mkdir -p "$1"
+	echo "$BASHPID" >"$1/cgroup.procs"
+	fix "${@:2}"
+)
+
+# stall NAME ORDER: a background task with that name holds or waits, and is
+# asleep on return. Its id is in $!.
+stalled=0
+stall()
+{
+	lockfix -n "$@" &
+	stalled=$((stalled + 1))
+	fix await count=$stalled
+}
+
+# Lets all stalled tasks finish.
+release()
+{
+	fix release
+	wait
+	stalled=0
+}
+
+# stress SECONDS STRESSOR...: two workers of each.
+stress()
+{
+	local each arguments=()
+
+	for each in "${@:2}"; do
+		arguments+=("--$each" 2)
+	done
+	stress-ng --quiet --timeout "$1" --vm-bytes 32M --hdd-bytes 8M "${arguments[@]}"
+}

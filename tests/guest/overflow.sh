@@ -1,0 +1,43 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# When room runs out, detail is lost, totals are not, and the report says so.
+
+# shellcheck source=tests/guest/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+load
+
+lockmon start small -M 64 --by lock,type,stack,address
+fix miss count=10000 paths=10000
+fix miss count=10000 locks=10000
+dump --capture small --by lock,stack
+check "the smallest store keeps exact totals" '
+	.lost == 0 and (rows(.type == "semaphore") | agree(made.semaphore))'
+check "and keeps them by lock" '
+	[on("lockfix_closed", "lockfix_table"; "semaphore") | sum(.count)] == [10000, 10000]'
+check "the report says that detail was lost" '
+	.coarse_count > 0 and (.notes | length > 0) and any(.rows[]; .stack | index("other"))'
+lockmon dump --capture small --by lock,stack &>table
+shows "so does the table" 'detail' table
+lockmon stop small
+
+# hot_lock_shows DESCRIPTION: after 17,000 cold locks.
+hot_lock_shows()
+{
+	check "$1" '
+		(on("lockfix_rwsem"; $type) | agree(made["rwsem:R"]) and
+		 (map(select(.address == "0x" + made.last.address)) | sum(.count) >= 20)) and
+		(rows(.type == "semaphore") | agree(made.semaphore))' \
+		--arg type "$(type_of rwsem:R)"
+}
+
+late=(miss count=17000 locks=17000 ',' wait type=rwsem:R count=40 us=10000)
+capture --by address -- lockfix "${late[@]}"
+hot_lock_shows "a hot lock that comes late gets its row"
+
+fix reset
+lockmon start --by address,lock,type -M 1024
+lockfix "${late[@]}"
+dump --by address
+hot_lock_shows "also in a named capture that is full"

@@ -1,0 +1,37 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# Rows are keyed on whole stacks, and a caller's paths add up.
+
+# shellcheck source=tests/guest/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+load
+
+capture --by lock,stack -- lockfix wait count=1000 paths=1000
+check "1000 paths give 1000 stacks of one wait" '
+	on("lockfix_mutex"; $type) | length == 1000 and all(.count == 1) and agree(made.mutex)' \
+	--arg type "$(type_of mutex)"
+check "each starts at the caller, and has its own path" '
+	on("lockfix_mutex"; $type) | map(.stack | functions) |
+	all(.[0] == "fixture_wants_mutex") and
+	(map(map(select(startswith("fixture_path_")))) | unique | length == 1000)' \
+	--arg type "$(type_of mutex)"
+
+capture -- lockfix miss count=20 paths=20
+check "one caller reached by 20 paths is one row" '
+	on("lockfix_closed"; "semaphore") |
+	length == 1 and .[0].caller == "fixture_wants_no_delay" and agree(made.semaphore)'
+
+capture -L lockfix_closed --by stack --max-stack 64 -- lockfix miss
+check "a deep stack reaches the system call" '.rows[0].stack | passes("vfs_write")'
+capture -L lockfix_closed --by stack --max-stack 2 -- lockfix miss count=100 paths=100
+check "--max-stack counts from the caller" '
+	.count == 100 and all(.rows[].stack | functions;
+			      length == 2 and .[0] == "fixture_wants_no_delay")'
+
+capture -L lockfix_closed --by stack --stack-skip 0 -- lockfix miss
+check "--stack-skip 0 shows locking code" '.rows[0].stack | passes("down_timeout")'
+raw=$(query '.rows[0].stack' -c)
+capture -L lockfix_closed --by stack --stack-skip 2 -- lockfix miss
+check "--stack-skip 2 drops two frames" '.rows[0].stack[:4] == $raw[2:6]' --argjson raw "$raw"

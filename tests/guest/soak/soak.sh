@@ -1,0 +1,181 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# Everything that could hurt a host, at once and for a long time. The rig then
+# checks the kernel's log, and on the debug kernel scans for leaks.
+#
+# SOAK_SECONDS, on the kernel's command line, is the least that it lasts. Load
+# cycles and bad requests are in proportion: 500 and 100,000 in 30 minutes.
+#
+# vm-suite: all
+# vm-timeout: 3600
+# vm-memory: 2560
+
+# shellcheck source=tests/guest/lib.sh
+. /tests/guest/lib.sh
+
+duration=${SOAK_SECONDS:-600}
+wanted_cycles=$(((duration * 500 + 1799) / 1800))
+wanted_requests=$(((duration * 100000 + 1799) / 1800))
+planned_rounds=$((duration / 75 + 1))
+cycles=0 requests=0 rounds=0
+all_dims=lock,address,type,stack,task,process,cgroup,cpu,holder,holder-stack
+audited=lockfix_closed,lockfix_rwsem,lockfix_spinlock,lockfix_interrupt,lockfix_spray
+
+# repeat COMMAND...: in the background, at least once, until the round is over.
+repeat()
+{
+	(
+		"$@"
+		until [[ -e over ]]; do
+			"$@"
+		done
+	) &
+	repeaters+=($!)
+}
+
+kill_a_reader()
+{
+	local reader
+
+	coproc rawread half everything
+	reader=$!
+	read -r <&"${COPROC[0]}"
+	kill -KILL $reader
+	wait $reader 2>/dev/null || true
+	timeout --foreground -s KILL "0.$((RANDOM % 4))$((RANDOM % 9 + 1))" \
+		lockmon dump --capture everything --by stack &>/dev/null || true
+}
+
+unplug_a_cpu()
+{
+	echo 0 >/sys/devices/system/cpu/cpu3/online
+	sleep 0.5
+	echo 1 >/sys/devices/system/cpu/cpu3/online
+	sleep 0.5
+}
+
+swap_modules()
+{
+	modprobe -a visitor_x visitor_y
+	rmmod visitor_x visitor_y
+	sleep 0.2
+}
+
+make_waits()
+{
+	local context
+
+	fix miss count=1000 paths=1000
+	fix wait type=rwsem:R count=5
+	for context in "${contexts[@]}"; do
+		fix wait type=spinlock "interrupt=$context"
+	done
+	fix spray count=2000
+}
+
+squeeze_memory()
+{
+	nice stress-ng --quiet --timeout 5 --vm 1 --vm-bytes 80% --vm-populate
+}
+
+# Waits of the background load can be lost too, and a loss names no lock.
+check_audit()
+{
+	dump --capture audit --by lock
+	query 'def audited: rows(.lock == "lockfix_closed" and .type == "semaphore" or
+				 .lock == "lockfix_rwsem" and (.type | endswith(":R")) or
+				 (.lock | IN("lockfix_" + ("spinlock", "interrupt", "spray"))));
+	       {counted: (audited | sum(.count)), lost, made: ([made[] | .count?] | add)}' -c >audit
+	holds "round $rounds: $(<audit)" jq -e '.counted <= .made and .made <= .counted + .lost' audit
+}
+
+storm()
+{
+	local batch=$((wanted_requests / planned_rounds + 1)) each
+	local repeaters=()
+
+	modprobe lockmon
+	fix reset
+	lockmon start audit -L $audited
+	lockmon start everything --by $all_dims
+	lockmon start smallest -M 64 --by lock,type,stack,task
+	lockmon start deep --max-stack 100
+	lockmon start family -p $$ --by process
+	lockmon start slow --min-wait 1ms -C 0,3
+	lockmon start holders --by holder -Y mutex,rwsem,rt-mutex
+	if has_config FAILSLAB; then
+		holds "failed allocations are refused" test "$(starve everything 2>/dev/null)" -gt 0
+	fi
+	lockmon start eighth
+	make_waits
+
+	rm -f over
+	for each in kill_a_reader unplug_a_cpu swap_modules make_waits squeeze_memory; do
+		repeat $each
+	done
+	as_nobody -all badreq "$rounds" $((batch / 8)) denied >/dev/null
+	unshare --user --map-root-user --net badreq "$rounds" $((batch / 8)) denied >/dev/null
+	badreq "$rounds" $((batch / 2)) >/dev/null
+	lockmon stop eighth
+	badreq $((rounds + 1000)) $((batch / 2 + 1)) >/dev/null
+	requests=$((requests + batch))
+	sleep 10
+	: >over
+	for each in "${repeaters[@]}"; do
+		wait "$each"
+	done
+	check_audit
+	unload
+}
+
+unload()
+{
+	rmmod lockmon
+	cycles=$((cycles + 1))
+}
+
+# Each cycle unloads the module with its probes attached and firing.
+cycle()
+{
+	local probes=(auto auto auto kretprobe)
+
+	modprobe lockmon
+	lockmon start --probe "${probes[cycles % 4]}"
+	fix miss count=10
+	((cycles % 5)) || lockmon dump >/dev/null
+	unload
+}
+
+ten_thousand_waiters()
+{
+	modprobe lockmon
+	capture -a -L lockfix_rwsem -Y rwsem,rwlock-rt -- lockfix crowd type=rwsem:R count=10000
+	check "10,000 waiters: $(query '"\(.count) counted, \(.lost) lost"')" '.count + .lost == 10000'
+	unload
+}
+
+contexts=(hardirq)
+has_config PREEMPT_RT || contexts+=(softirq)
+! has_config X86 || contexts+=(nmi)
+if has_config FAILSLAB; then
+	mount -t debugfs debugfs /sys/kernel/debug
+	echo 0 | tee /sys/kernel/debug/{failslab,fail_page_alloc}/{ignore-gfp-wait,verbose} \
+		/sys/kernel/debug/fail_page_alloc/{ignore-gfp-highmem,min-order} >/dev/null
+fi
+load
+ten_thousand_waiters
+
+for each in sigaction mmap messages; do
+	nice -n 19 race $each 36000 &
+done
+while ((SECONDS < duration || cycles < wanted_cycles || requests < wanted_requests)); do
+	rounds=$((rounds + 1))
+	if ((SECONDS < duration || requests < wanted_requests)); then
+		storm
+	fi
+	while ((cycles < wanted_cycles && cycles < rounds * (wanted_cycles / planned_rounds + 1))); do
+		cycle
+	done
+done
+echo "$SECONDS s, $rounds rounds, $cycles load cycles, $requests bad requests"

@@ -1,0 +1,34 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# Stopping and unloading under blocked waiters and a reader half-way through.
+
+# shellcheck source=tests/guest/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+load
+
+lockmon start --by lock,type,stack -L lockfix_closed,lockfix_mutex -Y semaphore,mutex,rt-mutex
+fix miss count=1000 paths=1000
+stall holder hold
+stall waiter take
+
+mkfifo cue said
+rawread half default <cue >said &
+exec 3>cue 4<said
+read -r <&4
+fix miss count=10000 paths=10000
+lockmon stop
+rmmod lockmon 2>/dev/null || echo "unloading was refused"
+echo >&3
+read -r rows <&4
+holds "the reader gets the capture as it stood" test "$rows" = 1000
+wait $!
+
+# With probes attached, if a named capture allows that.
+modprobe lockmon
+lockmon start
+stall second take
+rmmod lockmon 2>/dev/null || { lockmon stop && rmmod lockmon; }
+release
+holds "the waiters finish after the module has gone" test "$(made .mutex.count)" = 2

@@ -1,0 +1,12 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# A short check of the cached unwinder. unwind-million.sh is the long one.
+#
+# vm-kernels: !arm64 !debug
+# vm-needs: verify
+
+# shellcheck source=tests/guest/lib-unwind.sh
+. "$(dirname "$0")/lib-unwind.sh"
+
+verify_unwinder 21000 'race mmap 600' 'race messages 600' 'stress-ng --fork 1 --dentry 1'
