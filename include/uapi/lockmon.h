@@ -69,6 +69,8 @@
  *	message holds one record: CAPTURE first, then LABEL, ROW, WAIT and
  *	SAMPLE in any order, except that a label comes before its first use.
  *	The reader may take as long as it likes, and disturbs nobody.
+ *
+ * A dump's refusal, with its extack message, may come in NLMSG_DONE.
  */
 enum lockmon_cmd {
 	LOCKMON_CMD_UNSPEC,
@@ -247,7 +249,7 @@ struct lockmon_capture_info {
 	__u32 depth;
 	__u32 rows;		/* in the store now */
 	__u32 max_rows;
-	__u32 covered;		/* types that it counts */
+	__u32 covered;		/* types that no wait is missing from */
 	__u32 by_kprobe;	/* those of them that come from kprobes */
 	__u32 features;		/* as HELLO would give this reader */
 	__u32 owner_pid;	/* who started it */
@@ -264,7 +266,7 @@ enum lockmon_label_attr {
 	LOCKMON_L_TEXT,		/* string: any bytes; empty if not known */
 	LOCKMON_L_MODULE,	/* string, for a symbol in a module */
 	LOCKMON_L_OFFSET,	/* u32 */
-	LOCKMON_L_ADDRESS,	/* u64, for FRAME and STATIC, if it may pass */
+	LOCKMON_L_ADDRESS,	/* u64, FRAME, PERCPU, STATIC: if it may pass */
 	LOCKMON_L_COUNT
 };
 
@@ -278,8 +280,9 @@ enum lockmon_label_attr {
  * @LOCKMON_LABEL_SLAB: a lock, by its cache and its offset in the object
  * @LOCKMON_LABEL_SLAB_MERGED: the same, but the cache also holds other kinds of
  *	object than it is named after
- * @LOCKMON_LABEL_PERCPU: a per-CPU lock, with no text. The offset is its
- *	symbol's value in /proc/kallsyms, where those start from zero.
+ * @LOCKMON_LABEL_PERCPU: a per-CPU lock, with no text. The address is its
+ *	variable's, as in /proc/kallsyms; so is the offset, where those start
+ *	from zero.
  * @LOCKMON_LABEL_STATIC: a static lock that the kernel has no symbol for
  */
 enum lockmon_label_kind {

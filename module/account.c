@@ -1,0 +1,216 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "account.h"
+
+static __always_inline void add_time(struct lockmon_times *times, u64 time, u64 part)
+{
+	if (!times->count++ || unlikely(time < times->min))
+		times->min = time;
+	if (unlikely(time > times->max))
+		times->max = time;
+	times->total += part;
+}
+
+/* A wait's length and spinning time, or one holder's part of them. */
+struct span {
+	u64 time;
+	u64 spin;
+};
+
+static __always_inline struct span span_until(const struct lm_waiter *waiter, u64 until)
+{
+	u64 time = until - waiter->began;
+	s64 spin = waiter->spun + (waiter->flags & LM_WAITER_SPINNING ? until : 0);
+
+	return (struct span){ time, min_t(u64, max_t(s64, spin, 0), time) };
+}
+
+/* Counts the wait @whole in @tally, whose totals take only @part of it. */
+static __always_inline void add_wait(struct lockmon_tally *tally, const struct lm_waiter *waiter,
+				     struct span whole, struct span part)
+{
+	if (unlikely(whole.time >= tally->wait.max)) {
+		tally->worst_began = waiter->began;
+		tally->worst = waiter->actor;
+	}
+	add_time(&tally->wait, whole.time, part.time);
+	if (unlikely(waiter->flags & LM_WAITER_FAILED))
+		tally->failed++;
+	if (waiter->key.type != LOCKMON_TYPE_MUTEX)
+		return;
+	add_time(&tally->spin, whole.spin, part.spin);
+	if (waiter->flags & LM_WAITER_SLEPT)
+		add_time(&tally->sleep, whole.time - whole.spin, part.time - part.spin);
+}
+
+/* Adds to the totals of a row that does not count the wait. */
+static void add_part(struct lockmon_tally *tally, const struct lm_waiter *waiter, struct span part)
+{
+	tally->wait.total += part.time;
+	if (waiter->key.type == LOCKMON_TYPE_MUTEX) {
+		tally->spin.total += part.spin;
+		tally->sleep.total += part.time - part.spin;
+	}
+}
+
+struct lm_key_extra *lm_account_key(struct lm_key *key, const struct lm_waiter *waiter, u32 dims)
+{
+	const u64 *from = (const u64 *)&waiter->key;
+	struct lm_key_extra *extra;
+	unsigned int i;
+
+	/* Keys are too short for memcpy() to pay. */
+	for (i = 0; i < waiter->key.words; i++)
+		WRITE_ONCE(((u64 *)key)[i], from[i]);
+	extra = lm_key_extra_slot(key);
+	for (i = 0; i < offsetof(struct lm_key_extra, holder_frames) / sizeof(u64); i++)
+		WRITE_ONCE(((u64 *)extra)[i], 0);
+
+	if (dims & LOCKMON_DIM_ADDRESS) {
+		extra->address = waiter->lock;
+		extra->place_id = waiter->place_id;
+		extra->place = waiter->place_id ? LOCKMON_PLACE_PROCESS : LOCKMON_PLACE_UNKNOWN;
+	}
+	if (dims & LOCKMON_DIM_TASK)
+		extra->task = waiter->actor;
+	if (dims & LOCKMON_DIM_PROCESS) {
+		extra->process.kind = waiter->actor.kind;
+		if (waiter->actor.kind == LOCKMON_ACTOR_TASK) {
+			extra->process.id = waiter->process_id;
+			memcpy(extra->process.comm, waiter->process_comm, LOCKMON_COMM_LEN);
+		}
+	}
+	if (dims & LOCKMON_DIM_CPU)
+		extra->cpu = waiter->cpu;
+	if (dims & LOCKMON_DIM_USER_STACK)
+		extra->sample = waiter->sample;
+	lm_key_add_extra(key);
+	return extra;
+}
+
+static void set_holder(struct lm_key *key, struct lm_key_extra *extra, const struct lm_share *share)
+{
+	extra->holder = share->holder;
+	extra->holder_depth = share->depth;
+	if (share->depth)
+		memcpy(extra->holder_frames, share->frames, sizeof(share->frames));
+	key->words = lm_key_stack_words(key->depth);
+	lm_key_add_extra(key);
+}
+
+/* Inlined, so that a probe's call to its sink is a direct one. */
+static __always_inline void
+add_rows(const struct lm_recorder *recorder, const struct lm_waiter *waiter, u64 until,
+	 struct lm_workspace *workspace, struct lm_sink *sink,
+	 struct lockmon_tally *(*row)(struct lm_sink *sink, const struct lm_key *key, s64 wait))
+{
+	struct lm_key_extra *extra = lm_account_key(workspace->key, waiter, recorder->dims);
+	struct lm_share *share, *largest = workspace->shares, *end;
+	struct span whole = span_until(waiter, until);
+
+	if (!recorder->holders) {
+		add_wait(row(sink, workspace->key, whole.time), waiter, whole, whole);
+		return;
+	}
+	end = workspace->shares +
+	      lm_holders_split(recorder->holders, waiter, until, whole.spin, workspace->shares);
+	for (share = workspace->shares; share < end; share++)
+		if (share->time > largest->time)
+			largest = share;
+	for (share = workspace->shares; share < end; share++) {
+		struct span part = { share->time, share->spin };
+		struct lockmon_tally *tally;
+
+		set_holder(workspace->key, extra, share);
+		tally = row(sink, workspace->key, share == largest ? whole.time : -1);
+		if (share == largest)
+			add_wait(tally, waiter, whole, part);
+		else
+			add_part(tally, waiter, part);
+		if (share->hold)
+			add_time(&tally->hold, share->hold, share->hold);
+	}
+}
+
+void lm_account_unfinished(const struct lm_recorder *recorder, const struct lm_waiter *waiter,
+			   u64 now, struct lm_workspace *workspace, struct lm_sink *sink)
+{
+	add_rows(recorder, waiter, lm_account_until(waiter, now), workspace, sink, sink->row);
+}
+
+static noinline struct lm_table_row *search(struct lm_recorder *recorder, struct lm_table *table,
+					    const struct lm_key *key, u32 hash)
+{
+	struct lm_table_row *row = lm_table_search(table, key, hash);
+
+	if (!table->fold_asked && lm_table_is_filling(table)) {
+		table->fold_asked = true;
+		irq_work_queue(&recorder->kick);
+	}
+	return row;
+}
+
+static __always_inline struct lm_table_row *find_row(struct lm_recorder *recorder,
+						     struct lm_table *table,
+						     const struct lm_key *key)
+{
+	u32 hash = lm_key_hash(key);
+
+	return lm_table_hit(table, key, hash) ?: search(recorder, table, key, hash);
+}
+
+struct table_sink {
+	struct lm_sink sink;
+	struct lm_recorder *recorder;
+	struct lm_table *table;
+};
+
+static struct lockmon_tally *table_sink_row(struct lm_sink *sink, const struct lm_key *key, s64 wait)
+{
+	struct table_sink *to = container_of(sink, struct table_sink, sink);
+	struct lm_table_row *row = find_row(to->recorder, to->table, key);
+
+	if (wait >= 0)
+		row->histogram[lockmon_bucket(wait)]++;
+	return &row->tally;
+}
+
+static noinline void count_with_extra(struct lm_recorder *recorder, struct lm_recorder_cpu *cpu,
+				      const struct lm_waiter *waiter, u64 until)
+{
+	struct table_sink to = { .recorder = recorder, .table = cpu->table };
+
+	add_rows(recorder, waiter, until, &cpu->workspace, &to.sink, table_sink_row);
+}
+
+static __always_inline void count(struct lm_recorder *recorder, struct lm_recorder_cpu *cpu,
+				  const struct lm_waiter *waiter)
+{
+	u64 until = lm_account_until(waiter, waiter->ended);
+	struct lm_table_row *row;
+	struct span whole;
+
+	if (unlikely(!lm_account_wants(recorder, waiter, until)))
+		return;
+	if (recorder->dims & LM_EXTRA_DIMS) {
+		count_with_extra(recorder, cpu, waiter, until);
+		return;
+	}
+	row = find_row(recorder, cpu->table, &waiter->key);
+	whole = span_until(waiter, until);
+	row->histogram[lockmon_bucket(whole.time)]++;
+	add_wait(&row->tally, waiter, whole, whole);
+}
+
+void lm_account_over(struct lm_recorder *recorder, struct lm_recorder_cpu *cpu)
+{
+	while (cpu->nr_over) {
+		struct lm_waiter *waiter = cpu->over[cpu->nr_over - 1];
+
+		count(recorder, cpu, waiter);
+		if (unlikely(waiter->ledger))
+			lm_holders_leave(recorder->holders, waiter);
+		lm_waiter_release(&recorder->waiters, waiter);
+		/* A fold that looks from afar must see the wait here or in the table. */
+		smp_store_release(&cpu->nr_over, cpu->nr_over - 1);
+	}
+}

@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What differs between kernels and architectures. The LM_HAVE_* macros come from
+ * trial compilation; nothing here or elsewhere compares version numbers.
+ */
+#ifndef LM_COMPAT_H
+#define LM_COMPAT_H
+
+#include <linux/mm.h>
+#include <linux/ptrace.h>
+#include <linux/rtmutex.h>
+#include <linux/sched.h>
+#include <linux/uaccess.h>
+
+#include "kernel-features.h"
+
+#if !defined(CONFIG_64BIT) || !defined(CONFIG_SMP) || !defined(CONFIG_NET) || \
+	!defined(CONFIG_TRACEPOINTS) || !defined(CONFIG_KALLSYMS) || !defined(CONFIG_STACKTRACE)
+#error "lockmon needs a 64-bit kernel with SMP, NET, TRACEPOINTS, KALLSYMS and STACKTRACE"
+#endif
+
+#if defined(CONFIG_KRETPROBES) && (defined(CONFIG_X86_64) || defined(CONFIG_ARM64))
+#define LM_HAVE_KPROBES 1
+#endif
+
+#ifdef CONFIG_KFENCE
+#include <linux/kfence.h>
+#else
+#define is_kfence_address(address) false
+#endif
+
+#ifndef task_is_running
+#define task_is_running(task) (READ_ONCE((task)->state) == TASK_RUNNING)
+#endif
+
+#ifndef LM_HAVE_RT_MUTEX_BASE
+#define rt_mutex_base rt_mutex
+#endif
+
+/*
+ * Where sleeping locks keep their inner spinlock. Under PREEMPT_RT, mutexes and
+ * rwsems are built on rt-mutexes and wait under the RT types.
+ */
+#ifdef CONFIG_PREEMPT_RT
+#define LM_MUTEX_INNER	0
+#define LM_RWSEM_INNER	0
+#define LM_RWBASE_INNER	offsetof(struct rwbase_rt, rtmutex)
+#else
+#define LM_MUTEX_INNER	offsetof(struct mutex, wait_lock)
+#define LM_RWSEM_INNER	offsetof(struct rw_semaphore, wait_lock)
+#define LM_RWBASE_INNER	0
+#endif
+
+#if defined(LM_HAVE_PTDESC)
+#define LM_PAGE_PTL	offsetof(struct ptdesc, ptl)
+#elif defined(LM_HAVE_PAGE_PTL)
+#define LM_PAGE_PTL	offsetof(struct page, ptl)
+#endif
+
+/* Whether @address is in the kernel's linear map of memory. */
+static inline bool lm_is_linear(unsigned long address)
+{
+	return address >= PAGE_OFFSET && address < (unsigned long)high_memory;
+}
+
+/* Copies within one page of user memory, or fails, without taking a fault. */
+static inline bool lm_copy_user_page(u8 *to, const u8 __user *from, size_t size)
+{
+#ifdef CONFIG_X86
+	/* Older copy_from_user_nofault() does not check whose page tables are loaded. */
+	return !copy_from_user_nmi(to, from, size);
+#else
+	return !copy_from_user_nofault(to, from, size);
+#endif
+}
+
+#endif /* LM_COMPAT_H */

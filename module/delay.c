@@ -1,0 +1,33 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/delay.h>
+#include <linux/percpu.h>
+
+#include "delay.h"
+#include "ration.h"
+
+/* Delays take one part in this many of a CPU's time, whatever captures ask. */
+#define SHARE		5
+#define BURST_NS	(100 * NSEC_PER_MSEC)
+
+static DEFINE_PER_CPU(struct lm_ration, budget);
+
+u64 lm_delay_due(const struct lm_delays *delays, unsigned long lock, u64 now)
+{
+	unsigned int i;
+
+	for (i = 0; now < delays->deadline && i < delays->count; i++) {
+		u64 ns = delays->terms[i].ns;
+
+		if (delays->terms[i].address == lock)
+			return lm_ration_take(this_cpu_ptr(&budget), now, ns * SHARE,
+					      BURST_NS * SHARE) ? ns : 0;
+	}
+	return 0;
+}
+
+void lm_delay_serve(u64 ns)
+{
+	for (; ns > NSEC_PER_MSEC; ns -= NSEC_PER_MSEC)
+		udelay(USEC_PER_MSEC);
+	ndelay(ns);
+}

@@ -1,0 +1,274 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/cpu.h>
+#include <linux/rculist.h>
+#include <linux/smp.h>
+
+#include "account.h"
+#include "event.h"
+#include "unwind.h"
+#include "wait.h"
+
+/*
+ * Spinning waits nest strictly, so each CPU keeps a stack of them, whether or not
+ * any capture wants them. An end does not say what type of lock it is for, and a
+ * semaphore has the same address as its inner spinlock: this tells them apart.
+ */
+struct cpu_state {
+	bool busy;
+	unsigned int nr_spins;
+	/* Entry 0 matches no lock, so that an empty stack needs no test. */
+	unsigned long spin_locks[1 + LM_MAX_SPINS];
+	u8 spin_types[1 + LM_MAX_SPINS];
+};
+
+static DEFINE_PER_CPU_ALIGNED(struct cpu_state, cpu_state);
+static struct hlist_head recorders __read_mostly;
+
+#define for_each_recorder(recorder) hlist_for_each_entry_rcu_notrace(recorder, &recorders, node)
+
+/* Call leave() only if this succeeds. */
+static __always_inline bool enter(unsigned long *flags)
+{
+	raw_local_irq_save(*flags);
+	if (unlikely(raw_cpu_read(cpu_state.busy))) {
+		raw_local_irq_restore(*flags);
+		return false;
+	}
+	raw_cpu_write(cpu_state.busy, true);
+	barrier();
+	return true;
+}
+
+static __always_inline void leave(unsigned long flags)
+{
+	barrier();
+	raw_cpu_write(cpu_state.busy, false);
+	raw_local_irq_restore(flags);
+}
+
+/* Interrupts are off: an event on this CPU is under way. */
+static noinline void lose_nested(unsigned long lock, enum lockmon_type type)
+{
+	struct lm_recorder *recorder;
+
+	for_each_recorder(recorder)
+		if (lm_filter_wants(recorder->filter, lock, type))
+			this_cpu_inc(recorder->cpu->lost[LOCKMON_LOST_NESTED]);
+}
+
+/* A capture of holders follows waits that it will not count, to see who gets the lock. */
+static __always_inline bool follows(const struct lm_recorder *recorder, unsigned long lock,
+				    bool wanted)
+{
+	return wanted || (recorder->holders && lm_filter_may_want_lock(recorder->filter, lock));
+}
+
+static __always_inline bool is_rwlock_inner(const struct cpu_state *state, unsigned long lock)
+{
+#ifdef CONFIG_QUEUED_RWLOCKS
+	return state->spin_locks[state->nr_spins] + offsetof(struct qrwlock, wait_lock) == lock &&
+	       state->spin_types[state->nr_spins] != LOCKMON_TYPE_SPINLOCK;
+#else
+	return false;
+#endif
+}
+
+void lm_event_spin_begin(unsigned long lock, enum lockmon_type type, struct lm_origin origin)
+{
+	struct lm_recorder *recorder;
+	struct cpu_state *state;
+	unsigned long flags;
+	unsigned int level;
+
+	if (!enter(&flags)) {
+		lose_nested(lock, type);
+		return;
+	}
+	state = raw_cpu_ptr(&cpu_state);
+	level = state->nr_spins;
+	if (is_rwlock_inner(state, lock))
+		goto out;
+	if (unlikely(level == LM_MAX_SPINS)) {
+		lose_nested(lock, type);
+		goto out;
+	}
+	state->nr_spins = level + 1;
+	state->spin_locks[level + 1] = lock;
+	state->spin_types[level + 1] = type;
+
+	for_each_recorder(recorder) {
+		bool wanted = lm_filter_wants(recorder->filter, lock, type);
+
+		if (follows(recorder, lock, wanted) && !lm_wait_is_inner(recorder, lock))
+			lm_wait_begin(recorder, lock, type, level, wanted, origin);
+	}
+out:
+	leave(flags);
+}
+
+void lm_event_begin(unsigned long lock, enum lockmon_type type, struct lm_origin origin)
+{
+	struct lm_recorder *recorder;
+	unsigned long flags;
+
+	if (!enter(&flags)) {
+		lose_nested(lock, type);
+		return;
+	}
+	for_each_recorder(recorder) {
+		bool wanted = lm_filter_wants(recorder->filter, lock, type);
+
+		/* A waiter may have left the CPUs that the filter wants since it began. */
+		if (!follows(recorder, lock, wanted) && !recorder->filter->cpus)
+			continue;
+		if (!lm_wait_resume(recorder, lock, type) && follows(recorder, lock, wanted))
+			lm_wait_begin(recorder, lock, type, LM_WAIT_SLEEPS, wanted, origin);
+	}
+	leave(flags);
+}
+
+void lm_event_mutex_sleep(unsigned long lock)
+{
+	struct lm_recorder *recorder;
+	unsigned long flags;
+
+	if (!enter(&flags))
+		return;
+	for_each_recorder(recorder)
+		lm_wait_sleep(recorder, lock);
+	leave(flags);
+}
+
+void lm_event_end(unsigned long lock, int error)
+{
+	struct lm_recorder *recorder;
+	unsigned int level, nr_spins;
+	unsigned long flags;
+	u64 delay = 0;
+
+	if (!enter(&flags))
+		return;
+	nr_spins = raw_cpu_read(cpu_state.nr_spins);
+	level = LM_WAIT_SLEEPS;
+	if (raw_cpu_read(cpu_state.spin_locks[nr_spins]) == lock) {
+		level = nr_spins - 1;
+		raw_cpu_write(cpu_state.nr_spins, level);
+	}
+	for_each_recorder(recorder)
+		lm_wait_end(recorder, lock, level, error, &delay);
+	leave(flags);
+	if (unlikely(delay))
+		lm_delay_serve(delay);
+}
+
+void lm_event_release(unsigned long lock, struct lm_origin origin)
+{
+	struct lm_recorder *recorder;
+	unsigned long flags;
+
+	if (!enter(&flags))
+		return;
+	for_each_recorder(recorder)
+		if (recorder->holders)
+			lm_holders_release(recorder->holders, lock, origin,
+					   raw_cpu_ptr(recorder->cpu)->scratch);
+	leave(flags);
+}
+
+void lm_event_fork(const struct task_struct *parent, const struct task_struct *child)
+{
+	struct lm_recorder *recorder;
+	unsigned long flags;
+
+	if (!enter(&flags))
+		return;
+	for_each_recorder(recorder)
+		lm_filter_fork(recorder->filter, parent, child);
+	leave(flags);
+}
+
+#ifdef CONFIG_CGROUPS
+void lm_event_cgroup_removed(struct cgroup *cgroup, const char *path)
+{
+	struct lm_recorder *recorder;
+	unsigned long flags;
+
+	if (!enter(&flags))
+		return;
+	if (lm_cgroup_remember(cgroup, path)) {
+		for_each_recorder(recorder)
+			if (recorder->dims & LOCKMON_DIM_CGROUP)
+				irq_work_queue(&recorder->kick);
+	}
+	leave(flags);
+}
+#endif
+
+int lm_events_start(void)
+{
+	unsigned int cpu;
+
+	/* The last probes may have gone between a begin and its end. */
+	for_each_possible_cpu(cpu)
+		per_cpu(cpu_state.nr_spins, cpu) = 0;
+	return lm_unwind_start();
+}
+
+void lm_events_stop(void)
+{
+	lm_unwind_stop();
+}
+
+void lm_events_forget_code(void)
+{
+	lm_unwind_forget();
+}
+
+void lm_events_add(struct lm_recorder *recorder)
+{
+	hlist_add_head_rcu(&recorder->node, &recorders);
+}
+
+void lm_events_remove(struct lm_recorder *recorder)
+{
+	hlist_del_rcu(&recorder->node);
+	/* Unlike a grace period, this also waits for CPUs that RCU is not watching. */
+	cpus_read_lock();
+	kick_all_cpus_sync();
+	cpus_read_unlock();
+}
+
+struct exchange {
+	struct lm_recorder *recorder;
+	struct lm_recorder_cpu *cpu;
+	struct lm_table *table;
+};
+
+static void exchange_table(void *data)
+{
+	struct exchange *exchange = data;
+	unsigned long flags;
+
+	if (!enter(&flags))
+		return;
+	lm_account_over(exchange->recorder, exchange->cpu);
+	swap(exchange->table, exchange->cpu->table);
+	leave(flags);
+}
+
+struct lm_table *lm_events_take_table(struct lm_recorder *recorder, unsigned int cpu,
+				      struct lm_table *empty)
+{
+	struct exchange exchange = { recorder, per_cpu_ptr(recorder->cpu, cpu), empty };
+
+	/* Pairs with lm_account_over(). Idle and isolated CPUs get no IPI. */
+	if (!smp_load_acquire(&exchange.cpu->nr_over) && lm_table_is_empty(exchange.cpu->table))
+		return NULL;
+	cpus_read_lock();
+	if (cpu_online(cpu))
+		smp_call_function_single(cpu, exchange_table, &exchange, true);
+	else
+		exchange_table(&exchange);
+	cpus_read_unlock();
+	return exchange.table == empty ? NULL : exchange.table;
+}

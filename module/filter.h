@@ -1,0 +1,103 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Which waits a capture counts. A filter is built in process context and does not
+ * change once probes can see it, except that forks update its sets of tasks.
+ */
+#ifndef LM_FILTER_H
+#define LM_FILTER_H
+
+#include <linux/cpumask.h>
+
+#include "cgroup.h"
+#include "lockname.h"
+
+/* A NULL set or a zero count lets everything through. */
+struct lm_filter {
+	u32 types;
+	bool has_more;	/* than @types, @classes and @min_wait */
+	bool has_classes;
+	bool cgroup_v1;
+	u64 min_wait;
+	unsigned long *cpus;
+	unsigned long *processes;	/* by global id */
+	unsigned long *threads;
+	unsigned int nr_cgroups;
+	unsigned int nr_ranges;
+	struct cgroup *cgroups[LOCKMON_MAX_TERMS];
+	struct lockmon_range ranges[LOCKMON_MAX_TERMS];
+	DECLARE_BITMAP(classes, LM_MAX_CLASSES);
+};
+
+/* Returns a filter that lets everything through, or NULL. */
+struct lm_filter *lm_filter_alloc(void);
+void lm_filter_free(struct lm_filter *filter);
+size_t lm_filter_size(const struct lm_filter *filter);
+
+/* These fail with -ENOENT if there is no such thing, and otherwise with -ENOMEM. */
+int lm_filter_add_cpu(struct lm_filter *filter, u32 cpu);
+/* @id is in the caller's pid namespace. */
+int lm_filter_add_process(struct lm_filter *filter, u32 id);
+int lm_filter_add_thread(struct lm_filter *filter, u32 id);
+int lm_filter_add_class(struct lm_filter *filter, const char *name);
+/* Each of these two at most LOCKMON_MAX_TERMS times. */
+int lm_filter_add_cgroup(struct lm_filter *filter, u64 id);
+void lm_filter_add_range(struct lm_filter *filter, struct lockmon_range range);
+
+/* The rest are for probes, with interrupts off. */
+
+void lm_filter_fork(struct lm_filter *filter, const struct task_struct *parent,
+		    const struct task_struct *child);
+
+static inline bool lm_filter_follows_tasks(const struct lm_filter *filter)
+{
+	return filter->processes || filter->threads;
+}
+
+static __always_inline bool lm_filter_has_address(const struct lm_filter *filter,
+						  unsigned long lock)
+{
+	const struct lockmon_range *range = filter->ranges, *end = range + filter->nr_ranges;
+
+	for (; range < end; range++)
+		if (lock >= range->start && lock < range->end)
+			return true;
+	return false;
+}
+
+/* Whether @lock may pass. If it depends on the class, ask again with the name. */
+static __always_inline bool lm_filter_may_want_lock(const struct lm_filter *filter,
+						    unsigned long lock)
+{
+	return !filter->nr_ranges || filter->has_classes || lm_filter_has_address(filter, lock);
+}
+
+static __always_inline bool lm_filter_wants_name(const struct lm_filter *filter,
+						 unsigned long lock, struct lm_lock_name name)
+{
+	return likely(!filter->has_classes) || lm_filter_has_address(filter, lock) ||
+	       (name.kind == LM_LOCK_CLASS && test_bit(name.value, filter->classes));
+}
+
+bool lm_filter_wants_cgroup(const struct lm_filter *filter);
+
+static __always_inline bool lm_filter_wants_task(const struct lm_filter *filter)
+{
+	return in_task() && ((filter->processes && test_bit(current->tgid, filter->processes)) ||
+			     (filter->threads && test_bit(current->pid, filter->threads)));
+}
+
+/* Whether a wait that begins here and now passes, as far as can be told at once. */
+static __always_inline bool lm_filter_wants(const struct lm_filter *filter, unsigned long lock,
+					    enum lockmon_type type)
+{
+	if (!(filter->types & BIT(type)))
+		return false;
+	if (likely(!filter->has_more))
+		return true;
+	return (!lm_filter_follows_tasks(filter) || lm_filter_wants_task(filter)) &&
+	       (!filter->cpus || test_bit(raw_smp_processor_id(), filter->cpus)) &&
+	       lm_filter_may_want_lock(filter, lock) &&
+	       (!filter->nr_cgroups || lm_filter_wants_cgroup(filter));
+}
+
+#endif /* LM_FILTER_H */

@@ -1,0 +1,186 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "event.h"
+#include "fold.h"
+#include "memory.h"
+
+#define PERIOD			HZ
+/* What a thrifty worker may spend in a second. */
+#define ALLOWANCE_NS		(200 * NSEC_PER_MSEC)
+
+/* The default budget is 8 MiB on up to 8 CPUs, and rises to 64 MiB on 256. */
+#define BASE_BUDGET		SZ_8M
+#define BASE_CPUS		8
+#define BUDGET_PER_CPU		((SZ_64M - BASE_BUDGET) / (256 - BASE_CPUS))
+/* Kept back for the unwinder's rules, removed cgroups' names, and page tables. */
+#define SHARED_BYTES		(SZ_256K + SZ_128K)
+#define TABLES_BUDGET		(SZ_2M + SZ_256K)
+#define MIN_DEFAULT_TABLE	SZ_128K
+#define MIN_DEFAULT_ROWS	512
+#define MAX_DEFAULT_ROWS	16384
+
+static struct workqueue_struct *queue;
+
+int lm_fold_module_init(void)
+{
+	/* A fold that comes late loses detail, and comes when the CPUs are busiest. */
+	queue = alloc_workqueue("lockmon", WQ_UNBOUND | WQ_HIGHPRI, 0);
+	return queue ? 0 : -ENOMEM;
+}
+
+void lm_fold_module_exit(void)
+{
+	destroy_workqueue(queue);
+}
+
+static unsigned int nr_tables(void)
+{
+	return num_possible_cpus() + min_t(unsigned int, num_possible_cpus(), num_possible_nodes());
+}
+
+static size_t table_size_for(unsigned int rows, size_t row_cost)
+{
+	size_t size = clamp_t(size_t, TABLES_BUDGET / nr_tables(), MIN_DEFAULT_TABLE,
+			      LM_TABLE_MAX_SIZE);
+
+	if (rows > MAX_DEFAULT_ROWS)
+		size = LM_TABLE_MAX_SIZE;
+	else if (rows)
+		size = clamp_t(size_t, rows * row_cost, LM_TABLE_MIN_SIZE, size);
+	return rounddown_pow_of_two(size);
+}
+
+size_t lm_fold_plan(struct lm_fold *fold, unsigned int *rows)
+{
+	struct lm_recorder *recorder = &fold->recorder;
+	size_t row_cost = lm_store_row_cost(recorder->dims, recorder->depth);
+	long budget = BASE_BUDGET, fixed;
+
+	recorder->table_size = table_size_for(*rows, row_cost);
+	fixed = lm_recorder_size(recorder) + lm_store_base_cost() + SHARED_BYTES +
+		(nr_tables() - num_possible_cpus()) * recorder->table_size;
+	if (num_possible_cpus() > BASE_CPUS)
+		budget += (num_possible_cpus() - BASE_CPUS) * BUDGET_PER_CPU;
+	if (!*rows)
+		*rows = clamp_t(long, (budget - fixed) / (long)row_cost, MIN_DEFAULT_ROWS,
+				MAX_DEFAULT_ROWS);
+	return fixed + *rows * row_cost;
+}
+
+/* The node of a CPU that has never been online may change when it comes. */
+static struct lm_table **spare_for(struct lm_fold *fold, unsigned int cpu)
+{
+	int node = cpu_to_node(cpu);
+
+	if (node < 0 || !fold->spares[node])
+		for (node = 0; !fold->spares[node]; node++)
+			;
+	return &fold->spares[node];
+}
+
+void lm_fold_now(struct lm_fold *fold)
+{
+	unsigned int cpu;
+
+	lockdep_assert_held(&fold->mutex);
+	for_each_possible_cpu(cpu) {
+		struct lm_table **spare = spare_for(fold, cpu);
+		struct lm_table *table = lm_events_take_table(&fold->recorder, cpu, *spare);
+		struct lm_table_row *row = NULL;
+
+		if (!table)
+			continue;
+		while ((row = lm_table_next(table, row)))
+			lm_store_add(fold->store, row);
+		lm_table_clear(table);
+		*spare = table;
+		cond_resched();
+	}
+}
+
+static void charge(struct lm_fold *fold, u64 start)
+{
+	if (start - fold->spent_since > NSEC_PER_SEC) {
+		fold->spent_since = start;
+		fold->spent = 0;
+	}
+	fold->spent += ktime_get_ns() - start;
+	WRITE_ONCE(fold->rest_until,
+		   jiffies + (fold->thrifty && fold->spent > ALLOWANCE_NS ? PERIOD : 0));
+}
+
+static void work(struct work_struct *work)
+{
+	struct lm_fold *fold = container_of(work, struct lm_fold, work.work);
+	u64 start;
+
+	mutex_lock(&fold->mutex);
+	if (!fold->stopping) {
+		start = ktime_get_ns();
+		lm_fold_now(fold);
+		lm_store_tend(fold->store);
+		charge(fold, start);
+		queue_delayed_work(queue, &fold->work, PERIOD);
+	}
+	mutex_unlock(&fold->mutex);
+}
+
+static void kick(struct irq_work *kick)
+{
+	struct lm_fold *fold = container_of(kick, struct lm_fold, recorder.kick);
+
+	if (time_after_eq(jiffies, READ_ONCE(fold->rest_until)))
+		mod_delayed_work(queue, &fold->work, 0);
+}
+
+static int alloc_spares(struct lm_fold *fold)
+{
+	unsigned int cpu;
+
+	fold->spares = kcalloc(nr_node_ids, sizeof(*fold->spares), LM_GFP);
+	if (!fold->spares)
+		return -ENOMEM;
+	for_each_possible_cpu(cpu) {
+		int node = max(cpu_to_node(cpu), 0);
+
+		if (!fold->spares[node])
+			fold->spares[node] = lm_table_alloc(fold->recorder.table_size,
+							    cpu_to_node(cpu));
+		if (!fold->spares[node])
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+int lm_fold_init(struct lm_fold *fold, unsigned int rows)
+{
+	if (lm_recorder_init(&fold->recorder) || alloc_spares(fold))
+		return -ENOMEM;
+	fold->store = lm_store_alloc(fold->recorder.dims, fold->recorder.depth, rows);
+	if (!fold->store)
+		return -ENOMEM;
+	mutex_init(&fold->mutex);
+	init_irq_work(&fold->recorder.kick, kick);
+	INIT_DELAYED_WORK(&fold->work, work);
+	fold->rest_until = jiffies;
+	queue_delayed_work(queue, &fold->work, PERIOD);
+	return 0;
+}
+
+void lm_fold_free(struct lm_fold *fold)
+{
+	unsigned int node;
+
+	if (fold->store) {
+		/* A fold may queue a kick and a kick the worker, which must then do nothing. */
+		mutex_lock(&fold->mutex);
+		fold->stopping = true;
+		mutex_unlock(&fold->mutex);
+		irq_work_sync(&fold->recorder.kick);
+		cancel_delayed_work_sync(&fold->work);
+	}
+	for (node = 0; fold->spares && node < nr_node_ids; node++)
+		kvfree(fold->spares[node]);
+	kfree(fold->spares);
+	lm_store_free(fold->store);
+	lm_recorder_free(&fold->recorder);
+}

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Events from kretprobes on the slow paths of sleeping locks. */
+#ifndef LM_KRETPROBE_H
+#define LM_KRETPROBE_H
+
+#include "source.h"
+
+/* The sources in turn, then NULL. */
+struct lm_source *lm_kretprobe_source(unsigned int index);
+
+#endif /* LM_KRETPROBE_H */

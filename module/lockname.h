@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The part of naming a lock that needs the lock's memory, and so must be done by
+ * a probe, during the wait. latename.h has the rest.
+ */
+#ifndef LM_LOCKNAME_H
+#define LM_LOCKNAME_H
+
+#include <linux/sched/signal.h>
+
+#include "key.h"
+#include "members.h"
+
+/* Small enough to come back in registers. The fields are struct lm_key's. */
+struct lm_lock_name {
+	u64 value;
+	u16 offset;
+	u8 kind;
+};
+
+struct lm_lock_name lm_lock_name_by_memory(unsigned long lock, enum lockmon_type type);
+
+/* The global id of the process that a lock of @class belongs to, or 0. */
+u32 lm_lock_process(unsigned long lock, u64 class);
+
+static __always_inline struct lm_lock_name lm_lock_class(unsigned int class)
+{
+	return (struct lm_lock_name){ .kind = LM_LOCK_CLASS, .value = class };
+}
+
+/* These only compare addresses, so a task with no mm or no sighand does no harm. */
+static __always_inline bool lm_is_own_mmap_lock(unsigned long lock)
+{
+	return lock == (unsigned long)current->mm + offsetof(struct mm_struct, mmap_lock);
+}
+
+static __always_inline bool lm_is_own_siglock(unsigned long lock)
+{
+	return lock == (unsigned long)rcu_access_pointer(current->sighand) +
+		       offsetof(struct sighand_struct, siglock);
+}
+
+static __always_inline struct lm_lock_name lm_lock_name(unsigned long lock, enum lockmon_type type)
+{
+	if (lm_is_own_mmap_lock(lock))
+		return lm_lock_class(LM_CLASS_MMAP_LOCK);
+	if (lm_is_own_siglock(lock))
+		return lm_lock_class(LM_CLASS_SIGLOCK);
+	return lm_lock_name_by_memory(lock, type);
+}
+
+#endif /* LM_LOCKNAME_H */

@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/module.h>
+
+#include "access.h"
+#include "capture.h"
+#include "latename.h"
+#include "netlink.h"
+
+static int __init lockmon_init(void)
+{
+	int err;
+
+	lm_access_init();
+	lm_slab_init();
+	lm_members_init();
+	lm_latename_init();
+	err = lm_captures_init();
+	if (err)
+		return err;
+	err = lm_netlink_init();
+	if (err)
+		lm_captures_exit();
+	return err;
+}
+
+static void __exit lockmon_exit(void)
+{
+	lm_netlink_exit();
+	lm_captures_exit();
+}
+
+module_init(lockmon_init);
+module_exit(lockmon_exit);
+
+MODULE_DESCRIPTION("Kernel lock contention profiler");
+MODULE_LICENSE("GPL");
+MODULE_VERSION(LM_VERSION);

@@ -1,0 +1,243 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/module.h>
+#include <net/genetlink.h>
+
+#include "access.h"
+#include "netlink.h"
+#include "report.h"
+#include "request.h"
+
+/* Each unfinished dump holds a copy of a store. */
+#define MAX_DUMPS 64
+
+static struct genl_family family;
+static atomic_t nr_dumps;
+
+static int no_memory(struct netlink_ext_ack *extack)
+{
+	return lm_refuse(extack, -ENOMEM, "out of memory");
+}
+
+static int no_capture(struct netlink_ext_ack *extack)
+{
+	return lm_refuse(extack, -ENOENT, "no such capture is running");
+}
+
+/* Replies with a greeting, or with the state of @capture. */
+static int reply(struct sk_buff *request, struct genl_info *info, const struct lm_capture *capture)
+{
+	struct sk_buff *skb = genlmsg_new(capture ? LM_RECORD_ROOM : LM_HELLO_ROOM,
+					  GFP_KERNEL | __GFP_NOWARN);
+	struct lm_reader reader = lm_reader_of(request);
+	void *header;
+
+	if (!skb)
+		return no_memory(info->extack);
+	header = genlmsg_put_reply(skb, info, &family, 0, info->genlhdr->cmd);
+	if (!header || (capture ? lm_put_capture(skb, &reader, capture, ktime_get_ns()) :
+				  lm_put_hello(skb, &reader))) {
+		nlmsg_free(skb);
+		return no_memory(info->extack);
+	}
+	genlmsg_end(skb, header);
+	return genlmsg_reply(skb, info);
+}
+
+static int hello(struct sk_buff *skb, struct genl_info *info)
+{
+	return lm_access_check(skb, info->nlhdr, info->extack) ?: reply(skb, info, NULL);
+}
+
+static int start(struct sk_buff *skb, struct genl_info *info)
+{
+	struct lm_request request = { skb, info->attrs, info->extack };
+	struct lm_capture_config config;
+	struct lm_capture *capture;
+	const char *why = NULL;
+	int err;
+
+	err = lm_access_check(skb, info->nlhdr, info->extack) ?: lm_request_config(&request, &config);
+	if (err)
+		return err;
+	capture = lm_capture_start(&config, &why);
+	if (IS_ERR(capture)) {
+		err = PTR_ERR(capture);
+		return err == -ENOMEM && !why ? no_memory(info->extack) :
+		       lm_refuse(info->extack, err, why ?: "a probe could not be attached");
+	}
+	err = reply(skb, info, capture);
+	lm_capture_put(capture);
+	/* A requester that is told of failure must not be left with a capture. */
+	if (err)
+		lm_capture_stop(&config.id);
+	return err;
+}
+
+static int stop(struct sk_buff *skb, struct genl_info *info)
+{
+	struct lm_request request = { skb, info->attrs, info->extack };
+	struct lm_capture_id id;
+	int err;
+
+	err = lm_access_check(skb, info->nlhdr, info->extack) ?: lm_request_id(&request, &id);
+	if (err)
+		return err;
+	return lm_capture_stop(&id) ? 0 : no_capture(info->extack);
+}
+
+static int check_read(const struct lm_request *request, const struct lm_capture *capture, u32 flags)
+{
+	const char *why = NULL;
+
+	if (flags & ~LOCKMON_READ_ALL)
+		return lm_refuse(request->extack, -EINVAL, "unknown read flag");
+	if (flags & LOCKMON_READ_DRAIN && lm_capture_is_named(capture))
+		why = "a named capture cannot be drained";
+	else if (capture->fold.recorder.samples)
+		why = lm_refuse_user_stacks(request->skb);
+	return why ? lm_refuse(request->extack, -EPERM, why) : 0;
+}
+
+static int read_capture(struct lm_report *report, struct netlink_callback *cb)
+{
+	struct nlattr *attrs[LOCKMON_A_COUNT];
+	struct lm_request request = { cb->skb, attrs, cb->extack };
+	struct lm_capture *capture;
+	struct lm_capture_id id;
+	u32 flags;
+	int err;
+
+	err = genlmsg_parse(cb->nlh, &family, attrs, LOCKMON_A_COUNT - 1, lm_policy, cb->extack) ?:
+	      lm_request_id(&request, &id);
+	if (err)
+		return err;
+	capture = lm_capture_get(&id);
+	if (!capture)
+		return no_capture(cb->extack);
+	flags = lm_request_u32(&request, LOCKMON_A_READ_FLAGS,
+			       LOCKMON_READ_ROWS | LOCKMON_READ_UNFINISHED);
+	err = check_read(&request, capture, flags);
+	if (!err && lm_report_read(report, capture, flags))
+		err = no_memory(cb->extack);
+	lm_capture_put(capture);
+	return err;
+}
+
+static struct lm_report **report_of(struct netlink_callback *cb)
+{
+	return (struct lm_report **)cb->ctx;
+}
+
+static u8 command_of(const struct netlink_callback *cb)
+{
+	return ((const struct genlmsghdr *)nlmsg_data(cb->nlh))->cmd;
+}
+
+/* Older kernels give .start no extack, so the work waits for the first .dumpit. */
+static int dump_start(struct netlink_callback *cb)
+{
+	cb->min_dump_alloc = nlmsg_total_size(genlmsg_total_size(LM_SAMPLE_ROOM));
+	return 0;
+}
+
+static int make_report(struct netlink_callback *cb)
+{
+	struct lm_report *report;
+	int err = lm_access_check(cb->skb, cb->nlh, cb->extack);
+
+	if (err)
+		return err;
+	if (!atomic_add_unless(&nr_dumps, 1, MAX_DUMPS))
+		return lm_refuse(cb->extack, -EBUSY,
+				 __stringify(MAX_DUMPS) " reads are unfinished, which is the limit");
+	report = lm_report_alloc(cb->skb);
+	if (!report) {
+		atomic_dec(&nr_dumps);
+		return no_memory(cb->extack);
+	}
+	*report_of(cb) = report;
+	if (command_of(cb) == LOCKMON_CMD_READ)
+		return read_capture(report, cb);
+	return lm_report_status(report) ? no_memory(cb->extack) : 0;
+}
+
+static int dump(struct sk_buff *skb, struct netlink_callback *cb)
+{
+	int err = *report_of(cb) ? 0 : make_report(cb);
+	const struct nlattr *record;
+
+	if (err)
+		return err;
+	while ((record = lm_report_peek(*report_of(cb)))) {
+		size_t size = NLA_ALIGN(record->nla_len);
+		void *header;
+
+		if (skb_tailroom(skb) < nlmsg_total_size(genlmsg_total_size(size)))
+			return skb->len ?: -EMSGSIZE;
+		header = genlmsg_put(skb, NETLINK_CB(cb->skb).portid, cb->nlh->nlmsg_seq, &family,
+				     NLM_F_MULTI, command_of(cb));
+		skb_put_data(skb, record, size);
+		genlmsg_end(skb, header);
+		lm_report_advance(*report_of(cb));
+	}
+	return 0;
+}
+
+static int dump_done(struct netlink_callback *cb)
+{
+	if (*report_of(cb))
+		atomic_dec(&nr_dumps);
+	lm_report_free(*report_of(cb));
+	return 0;
+}
+
+/* Not GENL_ADMIN_PERM: that is CAP_NET_ADMIN, which has nothing to do with it. */
+static const struct genl_ops operations[] = {
+	{ .cmd = LOCKMON_CMD_HELLO, .doit = hello },
+	{ .cmd = LOCKMON_CMD_START, .doit = start },
+	{ .cmd = LOCKMON_CMD_STOP, .doit = stop },
+	{ .cmd = LOCKMON_CMD_STATUS, .start = dump_start, .dumpit = dump, .done = dump_done },
+	{ .cmd = LOCKMON_CMD_READ, .start = dump_start, .dumpit = dump, .done = dump_done },
+};
+
+static struct genl_family family __ro_after_init = {
+	.name = LOCKMON_FAMILY,
+	.version = LOCKMON_PROTOCOL,
+	.maxattr = LOCKMON_A_COUNT - 1,
+	.policy = lm_policy,
+	.ops = operations,
+	.n_ops = ARRAY_SIZE(operations),
+	.module = THIS_MODULE,
+	.netnsok = true,
+	/* Otherwise every other family would wait while probes are attached. */
+	.parallel_ops = true,
+};
+
+static int on_socket_event(struct notifier_block *block, unsigned long event, void *data)
+{
+	const struct netlink_notify *socket = data;
+
+	if (event == NETLINK_URELEASE && socket->protocol == NETLINK_GENERIC)
+		lm_capture_abandon(&(struct lm_capture_id){ "", socket->net, socket->portid });
+	return NOTIFY_DONE;
+}
+
+static struct notifier_block socket_notifier = { .notifier_call = on_socket_event };
+
+int lm_netlink_init(void)
+{
+	int err = netlink_register_notifier(&socket_notifier);
+
+	if (err)
+		return err;
+	err = genl_register_family(&family);
+	if (err)
+		netlink_unregister_notifier(&socket_notifier);
+	return err;
+}
+
+void lm_netlink_exit(void)
+{
+	genl_unregister_family(&family);
+	netlink_unregister_notifier(&socket_notifier);
+}

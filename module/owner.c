@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "locktype.h"
+#include "owner.h"
+
+/* Owner words keep flags below the alignment of a task. */
+#define OWNER_FLAGS		7UL
+#define RWSEM_OWNED_BY_READERS	1UL
+
+static unsigned long peek_word(unsigned long address)
+{
+	unsigned long word;
+
+	return copy_from_kernel_nofault(&word, (const void *)address, sizeof(word)) ? 0 : word;
+}
+
+static unsigned long rt_mutex_owner_at(unsigned long lock)
+{
+	return peek_word(lock + offsetof(struct rt_mutex_base, owner)) & ~OWNER_FLAGS;
+}
+
+#ifdef CONFIG_PREEMPT_RT
+unsigned long lm_owner_read(unsigned long lock, enum lockmon_type type)
+{
+	int readers;
+
+	if (type == LOCKMON_TYPE_RT_MUTEX)
+		return rt_mutex_owner_at(lock);
+	if (!(BIT(type) & LM_RT_RW_TYPES) ||
+	    copy_from_kernel_nofault(&readers, &((struct rwbase_rt *)lock)->readers, sizeof(int)))
+		return LM_OWNER_UNKNOWN;
+	/* A writer has the rt-mutex already while it waits for readers to leave. */
+	if (readers == WRITER_BIAS)
+		return rt_mutex_owner_at(lock + LM_RWBASE_INNER);
+	return readers & ~READER_BIAS ? LM_OWNER_READERS : LM_OWNER_UNKNOWN;
+}
+#else
+unsigned long lm_owner_read(unsigned long lock, enum lockmon_type type)
+{
+	unsigned long word;
+
+	if (type == LOCKMON_TYPE_RT_MUTEX)
+		return rt_mutex_owner_at(lock);
+	if (type == LOCKMON_TYPE_MUTEX)
+		return peek_word(lock + offsetof(struct mutex, owner)) & ~OWNER_FLAGS;
+	if (!(BIT(type) & LM_RWSEM_TYPES))
+		return LM_OWNER_UNKNOWN;
+	word = peek_word(lock + offsetof(struct rw_semaphore, owner));
+	return word & RWSEM_OWNED_BY_READERS ? LM_OWNER_READERS : word & ~OWNER_FLAGS;
+}
+#endif
+
+bool lm_owner_describe(struct lockmon_actor *actor, unsigned long owner, unsigned long lock,
+		       enum lockmon_type type, struct pid_namespace *ns)
+{
+	const struct task_struct *task = (const struct task_struct *)owner;
+	struct lockmon_actor found = { .kind = LOCKMON_ACTOR_TASK };
+	bool alive;
+	pid_t id;
+
+	*actor = (struct lockmon_actor){
+		.kind = owner == LM_OWNER_READERS ? LOCKMON_ACTOR_READERS : LOCKMON_ACTOR_UNKNOWN,
+	};
+	if (owner <= LM_OWNER_READERS)
+		return true;
+
+	/* A task that exits with the lock held leaves its address behind. */
+	alive = !copy_from_kernel_nofault(&id, &task->pid, sizeof(id)) &&
+		pid_task(find_pid_ns(id, &init_pid_ns), PIDTYPE_PID) == task;
+	if (alive) {
+		found.id = lm_id_in(ns, id);
+		memcpy(found.comm, task->comm, sizeof(found.comm));
+	}
+	if (lm_owner_read(lock, type) != owner)
+		return false;
+	if (alive)
+		*actor = found;
+	return true;
+}

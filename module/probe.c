@@ -1,0 +1,228 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/mutex.h>
+#include <linux/tracepoint.h>
+
+#include "event.h"
+#include "kretprobe.h"
+#include "probe.h"
+#include "spinwrap.h"
+#include "tracepoint.h"
+
+#ifdef CONFIG_PREEMPT_RT
+#define KERNEL_TYPES (LM_ALL_TYPES & ~(LM_RWLOCK_TYPES | LM_RWSEM_TYPES | LM_TYPE(MUTEX)))
+#else
+#define KERNEL_TYPES (LM_ALL_TYPES & ~LM_RT_RW_TYPES)
+#endif
+
+/*
+ * Types that this kernel does not have count as covered: no wait of theirs is
+ * missing from a report.
+ */
+#define ABSENT_TYPES ((LM_ALL_TYPES & ~KERNEL_TYPES) | LM_TYPE(UNKNOWN))
+
+static DEFINE_MUTEX(probe_mutex);
+static unsigned int nr_connections;
+/* Whether kprobes are the source of every type; fixed while anything is connected. */
+static bool kprobes_only;
+
+int lm_probe_init(void)
+{
+	return lm_tracepoints_init();
+}
+
+void lm_probe_exit(void)
+{
+	tracepoint_synchronize_unregister();
+}
+
+static bool have_tracepoints(void)
+{
+	return lm_tracepoint_source(LM_TRACE_BEGIN);
+}
+
+static bool have_kprobes(void)
+{
+	return lm_kretprobe_source(0);
+}
+
+u32 lm_probe_features(void)
+{
+	return (have_tracepoints() ? LOCKMON_F_TRACEPOINTS : 0) |
+	       (have_kprobes() ? LOCKMON_F_KRETPROBES : 0) |
+	       (lm_tracepoint_source(LM_TRACE_RELEASE) ? LOCKMON_F_RELEASE : 0) |
+	       (lm_tracepoints_miss_spinlocks() ? LOCKMON_F_SPIN_BLIND : 0);
+}
+
+static u32 tracepoint_types(void)
+{
+	if (!have_tracepoints())
+		return 0;
+	return LM_ALL_TYPES & ~(lm_tracepoints_miss_spinlocks() ? LM_TYPE(SPINLOCK) : 0);
+}
+
+u32 lm_probe_types(void)
+{
+	return have_kprobes() ? LM_ALL_TYPES : tracepoint_types();
+}
+
+static int use(struct lm_connection *connection, struct lm_source *source)
+{
+	int err;
+
+	if (!source || connection->nr_sources == LM_MAX_SOURCES)
+		return -ENOENT;
+	err = source->users ? 0 : source->attach(source);
+	if (err)
+		return err;
+	source->users++;
+	connection->sources[connection->nr_sources++] = source;
+	return 0;
+}
+
+/* Does without a source that this kernel lacks. */
+static int use_if_there(struct lm_connection *connection, struct lm_source *source)
+{
+	int err = use(connection, source);
+
+	if (!err && !source->optional)
+		connection->by_kprobe |= source->types;
+	return err == -ENOMEM ? err : 0;
+}
+
+static int use_kprobes(struct lm_connection *connection,
+		       struct lm_source *(*source_at)(unsigned int index), u32 types)
+{
+	struct lm_source *source;
+	unsigned int i;
+	int err = 0;
+
+	for (i = 0; !err && (source = source_at(i)); i++)
+		if (source->types & types)
+			err = use_if_there(connection, source);
+	return err;
+}
+
+static int use_lock_sources(struct lm_connection *connection, const struct lm_recorder *recorder,
+			    enum lockmon_probe mode)
+{
+	/* The holder that a reader waits behind is a writer. */
+	u32 types = recorder->holders ? LM_ALL_TYPES : recorder->filter->types;
+	u32 traced = kprobes_only ? 0 : tracepoint_types();
+	int err = 0;
+
+	if (traced)
+		err = use(connection, lm_tracepoint_source(LM_TRACE_END)) ?:
+		      use(connection, lm_tracepoint_source(LM_TRACE_BEGIN));
+	if (!err && mode != LOCKMON_PROBE_TRACEPOINT)
+		err = use_kprobes(connection, lm_spinwrap_source, types & ~traced) ?:
+		      use_kprobes(connection, lm_kretprobe_source, types & ~traced);
+	/* Nothing is missing, either, of the types that the filter leaves out. */
+	connection->covered = traced | connection->by_kprobe | ABSENT_TYPES |
+			      (LM_ALL_TYPES & ~recorder->filter->types);
+	return err;
+}
+
+static int use_other_sources(struct lm_connection *connection, const struct lm_recorder *recorder)
+{
+	int err = 0;
+
+	if (lm_filter_follows_tasks(recorder->filter))
+		err = use(connection, lm_tracepoint_source(LM_TRACE_FORK));
+	if (!err && recorder->dims & LOCKMON_DIM_CGROUP)
+		err = use_if_there(connection, lm_tracepoint_source(LM_TRACE_CGROUP));
+	if (!err && recorder->holders)
+		err = use_if_there(connection, lm_tracepoint_source(LM_TRACE_RELEASE));
+	return err;
+}
+
+static const char *refuse_mode(enum lockmon_probe mode)
+{
+	if (mode == LOCKMON_PROBE_TRACEPOINT && !have_tracepoints())
+		return "this kernel has no lock contention tracepoints";
+	if (mode == LOCKMON_PROBE_KRETPROBE && !have_kprobes())
+		return "this kernel has no kretprobes";
+	if (!have_tracepoints() && !have_kprobes())
+		return "this kernel has neither lock contention tracepoints nor kretprobes";
+	if (mode == LOCKMON_PROBE_AUTO || !nr_connections ||
+	    kprobes_only == (mode == LOCKMON_PROBE_KRETPROBE))
+		return NULL;
+	return kprobes_only ? "a running capture uses kretprobes, and all must share one source" :
+			      "a running capture uses tracepoints, and all must share one source";
+}
+
+static void hang_up(struct lm_connection *connection)
+{
+	while (connection->nr_sources) {
+		struct lm_source *source = connection->sources[--connection->nr_sources];
+
+		if (!--source->users)
+			source->detach(source);
+	}
+	if (!--nr_connections)
+		lm_events_stop();
+}
+
+static int connect(struct lm_connection *connection, struct lm_recorder *recorder,
+		   enum lockmon_probe mode, const char **why)
+{
+	int err = 0;
+
+	*why = refuse_mode(mode);
+	if (*why)
+		return nr_connections ? -EBUSY : -EOPNOTSUPP;
+	if (!nr_connections++) {
+		kprobes_only = mode == LOCKMON_PROBE_KRETPROBE || !have_tracepoints();
+		err = lm_events_start();
+	}
+	err = err ?: use_other_sources(connection, recorder) ?:
+	      use_lock_sources(connection, recorder, mode);
+	if (!err && recorder->filter->types & ~ABSENT_TYPES &&
+	    !(recorder->filter->types & ~ABSENT_TYPES & connection->covered)) {
+		*why = "no probe can be attached for those lock types on this kernel";
+		err = -EOPNOTSUPP;
+	}
+	if (err) {
+		hang_up(connection);
+		return err;
+	}
+	connection->missed_before = lm_probe_missed(connection);
+	lm_events_add(recorder);
+	return 0;
+}
+
+int lm_probe_connect(struct lm_connection *connection, struct lm_recorder *recorder,
+		     enum lockmon_probe mode, const char **why)
+{
+	int err;
+
+	mutex_lock(&probe_mutex);
+	err = connect(connection, recorder, mode, why);
+	mutex_unlock(&probe_mutex);
+	return err;
+}
+
+void lm_probe_disconnect(struct lm_connection *connection, struct lm_recorder *recorder)
+{
+	mutex_lock(&probe_mutex);
+	lm_events_remove(recorder);
+	hang_up(connection);
+	mutex_unlock(&probe_mutex);
+}
+
+u64 lm_probe_missed(const struct lm_connection *connection)
+{
+	u64 missed = 0;
+	unsigned int i;
+
+	for (i = 0; i < connection->nr_sources; i++)
+		if (connection->sources[i]->missed)
+			missed += connection->sources[i]->missed(connection->sources[i]);
+	return missed - connection->missed_before;
+}
+
+void lm_probe_forget_code(void)
+{
+	mutex_lock(&probe_mutex);
+	lm_events_forget_code();
+	mutex_unlock(&probe_mutex);
+}

@@ -1,0 +1,102 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The half of a capture that probes see. All of it is allocated up front.
+ *
+ * Each CPU's part belongs to that CPU, with interrupts off and its event layer
+ * marked busy; see event.h for how anyone else gets at it.
+ */
+#ifndef LM_RECORDER_H
+#define LM_RECORDER_H
+
+#include <linux/irq_work.h>
+
+#include "delay.h"
+#include "filter.h"
+#include "holder.h"
+#include "sample.h"
+#include "table.h"
+
+/* A task, a softirq, an interrupt and an NMI may each spin, with room to spare. */
+#define LM_MAX_SPINS	6
+#define LM_MAX_OVER	16
+
+/* Frames kept for a lock that only its caller can name, when stacks are not. */
+#define LM_NAMING_DEPTH	5
+
+/* Room for turning one wait into rows. */
+struct lm_workspace {
+	struct lm_key *key;
+	struct lm_share *shares;	/* only with holders */
+};
+
+/**
+ * struct lm_recorder_cpu - one CPU's part
+ * @table: where its waits are counted
+ * @nr_over: entries in @over
+ * @over: waits that ended here and are yet to be counted. A wait that succeeds
+ *	ends with the lock held, so counting is left to whoever next has to wait
+ *	on this CPU anyway, or to the next fold.
+ * @spins: records for spinning waits, by how deeply they are nested
+ * @scratch: for lm_stack_save()
+ * @workspace: for counting
+ * @sample_rate: for user stacks
+ * @lost: waits, by reason. Also written by NMIs that find the CPU busy.
+ * @buffers: what the pointers above point to
+ */
+struct lm_recorder_cpu {
+	struct lm_table *table;
+	unsigned int nr_over;
+	struct lm_waiter *over[LM_MAX_OVER];
+	struct lm_waiter *spins[LM_MAX_SPINS];
+	unsigned long *scratch;
+	struct lm_workspace workspace;
+	struct lm_ration sample_rate;
+	u64 lost[LOCKMON_LOST_COUNT];
+	u64 buffers[];
+};
+
+/**
+ * struct lm_recorder - what to record, and where
+ * @node: on the event layer's list
+ * @cpu: each CPU's part
+ * @waiters: sleeping waits in progress
+ * @filter: owned
+ * @delays: owned, or NULL
+ * @holders: or NULL
+ * @samples: or NULL
+ * @ns: task ids are recorded as they are here; a reference is held
+ * @dims: LOCKMON_DIM_*
+ * @depth: room for frames, in a waiter and in a key
+ * @max_over: how many waits may be left uncounted on a CPU, plus one
+ * @table_size: of each per-CPU table
+ * @kick: queued when a fold should not wait; the owner initialises it
+ */
+struct lm_recorder {
+	struct hlist_node node;
+	struct lm_recorder_cpu __percpu *cpu;
+	struct lm_waiters waiters;
+	struct lm_filter *filter;
+	struct lm_delays *delays;
+	struct lm_holders *holders;
+	struct lm_samples *samples;
+	struct pid_namespace *ns;
+	u32 dims;
+	unsigned int depth;
+	unsigned int max_over;
+	size_t table_size;
+	struct irq_work kick;
+};
+
+/* These need @filter, @ns, @dims, @depth and @table_size set. Process context. */
+size_t lm_recorder_size(const struct lm_recorder *recorder);
+int lm_recorder_init(struct lm_recorder *recorder);
+/* Also for one that failed, or never started, to initialise. */
+void lm_recorder_free(struct lm_recorder *recorder);
+
+size_t lm_workspace_size(const struct lm_recorder *recorder);
+void lm_workspace_init(struct lm_workspace *workspace, const struct lm_recorder *recorder,
+		       u64 *buffer);
+
+u64 lm_recorder_lost(const struct lm_recorder *recorder, enum lockmon_loss reason);
+
+#endif /* LM_RECORDER_H */

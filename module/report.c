@@ -1,0 +1,303 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "account.h"
+#include "memory.h"
+#include "owner.h"
+#include "report.h"
+#include "unfinished.h"
+#include "wait.h"
+
+#define CHUNK_SIZE	SKB_WITH_OVERHEAD(SZ_16K)
+#define MAX_FOLDS	4
+
+/* What a WAIT record says, whatever the capture keeps. */
+#define WAIT_DIMS (LOCKMON_DIM_ADDRESS | LOCKMON_DIM_TASK | LOCKMON_DIM_PROCESS | LOCKMON_DIM_CPU)
+
+struct lm_report {
+	struct sk_buff_head chunks;
+	struct lm_reader reader;
+	int err;	/* once set, nothing more is written */
+};
+
+/* One read of one capture, whose mutex is held. */
+struct reading {
+	struct lm_report *report;
+	struct lm_capture *capture;
+	struct lm_store *store;
+	u32 serial;
+	u64 now;
+	/* An unfinished row is written when the next is asked for, or the last is done. */
+	struct lm_sink sink;
+	struct lockmon_tally tally;
+	bool row_pending;
+	struct lm_workspace workspace;
+	u64 buffer[];
+};
+
+struct lm_report *lm_report_alloc(const struct sk_buff *request)
+{
+	struct lm_report *report = kzalloc(sizeof(*report), LM_GFP);
+
+	if (report) {
+		__skb_queue_head_init(&report->chunks);
+		report->reader = lm_reader_of(request);
+	}
+	return report;
+}
+
+void lm_report_free(struct lm_report *report)
+{
+	if (report)
+		__skb_queue_purge(&report->chunks);
+	kfree(report);
+}
+
+const struct nlattr *lm_report_peek(const struct lm_report *report)
+{
+	const struct sk_buff *chunk = skb_peek(&report->chunks);
+
+	return chunk ? (const struct nlattr *)chunk->data : NULL;
+}
+
+void lm_report_advance(struct lm_report *report)
+{
+	struct sk_buff *chunk = skb_peek(&report->chunks);
+
+	skb_pull(chunk, NLA_ALIGN(lm_report_peek(report)->nla_len));
+	if (!chunk->len)
+		consume_skb(__skb_dequeue(&report->chunks));
+}
+
+/* Returns where to write a record of up to @size, or NULL. */
+static struct sk_buff *room_for(struct lm_report *report, size_t size)
+{
+	struct sk_buff *chunk = skb_peek_tail(&report->chunks);
+
+	if (report->err)
+		return NULL;
+	if (chunk && skb_tailroom(chunk) >= size)
+		return chunk;
+	cond_resched();
+	chunk = alloc_skb(max_t(size_t, size, CHUNK_SIZE), LM_GFP);
+	if (chunk)
+		__skb_queue_tail(&report->chunks, chunk);
+	else
+		report->err = -ENOMEM;
+	return chunk;
+}
+
+static void add_capture(struct lm_report *report, const struct lm_capture *capture, u64 now)
+{
+	struct sk_buff *skb = room_for(report, LM_RECORD_ROOM);
+
+	if (skb)
+		report->err = lm_put_capture(skb, &report->reader, capture, now);
+}
+
+int lm_report_status(struct lm_report *report)
+{
+	struct lm_capture *captures[LOCKMON_MAX_CAPTURES];
+	unsigned int count = lm_capture_get_all(captures), i;
+
+	for (i = 0; i < count; i++) {
+		add_capture(report, captures[i], lm_now());
+		lm_capture_put(captures[i]);
+	}
+	return report->err;
+}
+
+static void add_label(struct lm_label *label, void *context)
+{
+	struct reading *reading = context;
+	struct sk_buff *skb;
+
+	if (label->read == reading->serial)
+		return;
+	label->read = reading->serial;
+	skb = room_for(reading->report, LM_RECORD_ROOM);
+	if (skb)
+		reading->report->err = lm_put_label(skb, &reading->report->reader, label);
+}
+
+static void add_row(struct reading *reading, const struct lm_row_record *row)
+{
+	struct lm_report *report = reading->report;
+	struct sk_buff *skb;
+
+	lm_for_each_label(&reading->store->resolver.labels, row->key, add_label, reading);
+	skb = room_for(report, LM_RECORD_ROOM);
+	if (skb)
+		report->err = lm_put_row(skb, &report->reader, reading->capture, row);
+}
+
+static void add_stored_rows(struct reading *reading)
+{
+	struct lm_store_row *row;
+
+	lm_for_each_store_row(row, reading->store)
+		add_row(reading, &(struct lm_row_record){ &row->key, &row->tally, row->histogram });
+}
+
+/* Leaves the result in the store's own key. */
+static void resolve(struct reading *reading, const struct lm_key *key)
+{
+	struct lm_store *store = reading->store;
+
+	lm_resolve(&store->resolver, store->key, key, store->dims & LOCKMON_DIM_STACK);
+}
+
+static void add_pending_row(struct reading *reading)
+{
+	if (reading->row_pending)
+		add_row(reading, &(struct lm_row_record){ reading->store->key, &reading->tally });
+	reading->row_pending = false;
+}
+
+static struct lockmon_tally *next_row(struct lm_sink *sink, const struct lm_key *key, s64 wait)
+{
+	struct reading *reading = container_of(sink, struct reading, sink);
+
+	add_pending_row(reading);
+	resolve(reading, key);
+	memset(&reading->tally, 0, sizeof(reading->tally));
+	reading->row_pending = true;
+	return &reading->tally;
+}
+
+/* A capture that keeps no process names still has their ids. */
+static void name_process(struct lockmon_actor *process, struct pid_namespace *ns)
+{
+	const struct task_struct *task = pid_task(find_pid_ns(process->id, ns), PIDTYPE_PID);
+
+	if (task && !process->comm[0])
+		memcpy(process->comm, task->comm, sizeof(process->comm));
+}
+
+static void add_wait(struct reading *reading, const struct lm_unfinished_wait *wait)
+{
+	struct pid_namespace *ns = reading->capture->fold.recorder.ns;
+	const struct lm_waiter *waiter = &wait->copy;
+	struct lm_key_extra *extra = lm_account_key(reading->workspace.key, waiter, WAIT_DIMS);
+	enum lockmon_type type = waiter->key.type;
+
+	rcu_read_lock();
+	name_process(&extra->process, ns);
+	/* The lock is sure to exist only while the wait goes on. */
+	if (lm_waiter_goes_on(wait->original, waiter->began))
+		lm_owner_describe(&extra->holder, lm_owner_read(waiter->lock, type), waiter->lock,
+				  type, ns);
+	rcu_read_unlock();
+	/* The holder was read before this. */
+	smp_rmb();
+	if (!lm_waiter_goes_on(wait->original, waiter->began))
+		return;
+	resolve(reading, reading->workspace.key);
+	add_row(reading, &(struct lm_row_record){ reading->store->key, .began = waiter->began });
+}
+
+static void add_unfinished(struct reading *reading, const struct lm_unfinished *list, u32 flags)
+{
+	const struct lm_recorder *recorder = &reading->capture->fold.recorder;
+	unsigned int i;
+
+	for (i = 0; i < list->count; i++) {
+		const struct lm_unfinished_wait *wait = lm_unfinished_at(list, i);
+		const struct lm_waiter *waiter = &wait->copy;
+
+		if (!lm_account_wants(recorder, waiter, lm_account_until(waiter, reading->now)))
+			continue;
+		if (flags & LOCKMON_READ_UNFINISHED) {
+			lm_account_unfinished(recorder, waiter, reading->now, &reading->workspace,
+					      &reading->sink);
+			add_pending_row(reading);
+		}
+		if (flags & LOCKMON_READ_WAITS)
+			add_wait(reading, wait);
+	}
+}
+
+/* Forgets nothing unless all of it is in the report. */
+static void drain(struct reading *reading)
+{
+	struct lm_samples *samples = reading->capture->fold.recorder.samples;
+	struct lm_report *report = reading->report;
+	DECLARE_BITMAP(sent, LM_SAMPLE_POOL) = {};
+	struct sk_buff *skb;
+	unsigned int i;
+
+	for (i = 0; samples && i < LM_SAMPLE_POOL; i++) {
+		if (!lm_sample_is_ready(samples->pool[i]))
+			continue;
+		skb = room_for(report, LM_SAMPLE_ROOM - LOCKMON_SAMPLE_BYTES + samples->pool[i]->size);
+		if (skb)
+			report->err = lm_put_sample(skb, samples->pool[i]);
+		__set_bit(i, sent);
+	}
+	if (report->err)
+		return;
+	for_each_set_bit(i, sent, LM_SAMPLE_POOL)
+		lm_sample_recycle(samples->pool[i]);
+	lm_store_clear(reading->store);
+}
+
+/*
+ * A wait that is still going on after a fold cannot be in the store. One that has
+ * ended may have just missed the fold, so fold again for it. Under a steady stream
+ * of ends this gives up, and the last few are left for the next read.
+ */
+static void fold_around(struct reading *reading, struct lm_unfinished *list)
+{
+	unsigned int folds = 0;
+
+	do {
+		lm_fold_now(&reading->capture->fold);
+		reading->now = lm_now();
+	} while (lm_unfinished_prune(list) && ++folds < MAX_FOLDS);
+}
+
+static int read_locked(struct reading *reading, u32 flags)
+{
+	bool rows = flags & (LOCKMON_READ_ROWS | LOCKMON_READ_DRAIN);
+	struct lm_unfinished list = {};
+	int err = 0;
+
+	reading->serial = lm_labels_next_read(&reading->store->resolver.labels);
+	if (flags & (LOCKMON_READ_UNFINISHED | LOCKMON_READ_WAITS))
+		err = lm_unfinished_collect(&list, &reading->capture->fold.recorder);
+	if (err)
+		goto out;
+	reading->now = lm_now();
+	if (rows)
+		fold_around(reading, &list);
+	add_capture(reading->report, reading->capture, reading->now);
+	add_unfinished(reading, &list, flags);
+	if (rows)
+		add_stored_rows(reading);
+	if (flags & LOCKMON_READ_DRAIN)
+		drain(reading);
+	err = reading->report->err;
+out:
+	lm_unfinished_free(&list);
+	return err;
+}
+
+int lm_report_read(struct lm_report *report, struct lm_capture *capture, u32 flags)
+{
+	struct lm_fold *fold = &capture->fold;
+	struct reading *reading;
+	int err;
+
+	reading = kzalloc(sizeof(*reading) + lm_workspace_size(&fold->recorder), LM_GFP);
+	if (!reading)
+		return -ENOMEM;
+	reading->report = report;
+	reading->capture = capture;
+	reading->store = fold->store;
+	reading->sink.row = next_row;
+	lm_workspace_init(&reading->workspace, &fold->recorder, reading->buffer);
+
+	mutex_lock(&fold->mutex);
+	err = read_locked(reading, flags);
+	mutex_unlock(&fold->mutex);
+	kfree(reading);
+	return err;
+}

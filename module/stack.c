@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/moduleparam.h>
+#include <linux/stacktrace.h>
+
+#include "stack.h"
+#include "unwind.h"
+
+/* The kernel's own account of the stack, from @origin out if that is in it. */
+static unsigned int save_reference(struct lm_frame *frames, unsigned int depth,
+				   struct lm_origin origin, unsigned long *scratch)
+{
+	unsigned int count = stack_trace_save(scratch, lm_stack_scratch_entries(depth), 0);
+	unsigned long ip = lm_origin_ip(origin);
+	unsigned int first = 0, i;
+
+	while (first < count && scratch[first] != ip)
+		first++;
+	if (first == count)
+		first = 0;
+	count = min(count - first, depth);
+	for (i = 0; i < count; i++)
+		frames[i].value = scratch[first + i];
+	return count;
+}
+
+#if defined(LM_VERIFY) && defined(LM_FAST_UNWIND)
+static atomic_long_t checked, differed, missed;
+
+module_param_named(unwind_checked, checked.counter, ullong, 0444);
+module_param_named(unwind_differed, differed.counter, ullong, 0444);
+module_param_named(unwind_missed, missed.counter, ullong, 0444);
+
+static void verify(struct lm_frame *frames, int count, unsigned int depth,
+		   struct lm_origin origin, unsigned long *scratch)
+{
+	struct lm_frame reference[LOCKMON_MAX_DEPTH];
+	int expected;
+
+	if (count < 0) {
+		atomic_long_inc(&missed);
+		return;
+	}
+	expected = save_reference(reference, depth, origin, scratch);
+	atomic_long_inc(&checked);
+	/* Only an interrupt's stack may end before the reference does. */
+	if (count > expected || (count < expected && in_task()) ||
+	    memcmp(frames, reference, count * sizeof(*frames)))
+		atomic_long_inc(&differed);
+}
+#else
+static void verify(struct lm_frame *frames, int count, unsigned int depth,
+		   struct lm_origin origin, unsigned long *scratch)
+{
+}
+#endif
+
+static noinline unsigned int save_slowly(struct lm_frame *frames, unsigned int depth,
+					 struct lm_origin origin, unsigned long *scratch)
+{
+	unsigned int count = save_reference(frames, depth, origin, scratch);
+
+	lm_unwind_learn(frames, count, depth, origin, (struct lm_frame *)scratch);
+	return count;
+}
+
+unsigned int lm_stack_save(struct lm_frame *frames, unsigned int depth, struct lm_origin origin,
+			   unsigned long *scratch)
+{
+	int count = lm_unwind(frames, depth, origin);
+
+	verify(frames, count, depth, origin, scratch);
+	return likely(count >= 0) ? count : save_slowly(frames, depth, origin, scratch);
+}

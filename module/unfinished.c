@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "memory.h"
+#include "unfinished.h"
+
+#define FIRST_ROOM 16
+
+static int grow(struct lm_unfinished *list)
+{
+	unsigned int room = list->room ? 4 * list->room : FIRST_ROOM;
+	u8 *waits = kvmalloc_array(room, list->stride, GFP_KERNEL | __GFP_NOWARN);
+
+	if (!waits)
+		return -ENOMEM;
+	if (list->count)
+		memcpy(waits, list->waits, list->count * list->stride);
+	kvfree(list->waits);
+	list->waits = waits;
+	list->room = room;
+	return 0;
+}
+
+static int collect(struct lm_unfinished *list, const struct lm_waiter *waiter)
+{
+	struct lm_unfinished_wait *wait;
+
+	if (!READ_ONCE(waiter->began))
+		return 0;
+	if (list->count == list->room && grow(list))
+		return -ENOMEM;
+	wait = lm_unfinished_at(list, list->count);
+	wait->original = waiter;
+	if (lm_waiter_copy(&wait->copy, waiter, list->stride - offsetof(typeof(*wait), copy)))
+		list->count++;
+	return 0;
+}
+
+int lm_unfinished_collect(struct lm_unfinished *list, const struct lm_recorder *recorder)
+{
+	unsigned int cpu, i;
+	int err = 0;
+
+	*list = (struct lm_unfinished){
+		.stride = offsetof(struct lm_unfinished_wait, copy) + recorder->waiters.stride,
+	};
+	for (i = 0; !err && i < LM_WAITER_SLOTS; i++)
+		err = collect(list, lm_waiter_at(&recorder->waiters, i));
+	for_each_possible_cpu(cpu)
+		for (i = 0; !err && i < LM_MAX_SPINS; i++)
+			err = collect(list, per_cpu_ptr(recorder->cpu, cpu)->spins[i]);
+	return err;
+}
+
+void lm_unfinished_free(struct lm_unfinished *list)
+{
+	kvfree(list->waits);
+}
+
+bool lm_unfinished_prune(struct lm_unfinished *list)
+{
+	unsigned int before = list->count, i = 0;
+
+	while (i < list->count) {
+		struct lm_unfinished_wait *wait = lm_unfinished_at(list, i);
+
+		if (lm_waiter_goes_on(wait->original, wait->copy.began))
+			i++;
+		else
+			memmove((u8 *)wait, (u8 *)lm_unfinished_at(list, --list->count), list->stride);
+	}
+	return list->count != before;
+}
