@@ -23,7 +23,7 @@ case_awkward_frames()
 
 case_cplusplus()
 {
-	local frames='outer::Box<int>::open@nested.cc:[0-9]+\(inlined\);outer::visit@nested.cc:[0-9]+'
+	local frames='outer::Box<void [(*)]+>::open@nested.cc:11\(inlined\);outer::visit@nested.cc:21'
 
 	expect "$NAMED;$frames;enter@$ANY;through_plugin@$ANY;$FROM_MAIN" \
 		-- ../subject-ld-pie plugin ../nested.so

@@ -5,6 +5,7 @@
 # and replay prints the stacks. SANITIZE adds compiler flags to replay.
 
 set -u
+export LC_ALL=C
 TOP=$(realpath "$(dirname "$0")/../..")
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
@@ -44,7 +45,7 @@ expect()
 	((${#stacks[@]} == ${#patterns[@]})) || return
 	for i in "${!stacks[@]}"; do
 		[[ ${stacks[i]} =~ ^(${patterns[i]})$ ]] ||
-			{ echo "wanted ${patterns[i]}"; return 1; }
+			{ printf "got %s\nnot %s\n" "${stacks[i]}" "${patterns[i]}"; return 1; }
 	done
 }
 

@@ -173,26 +173,24 @@ static void index_units(struct module *module, struct name_index *index)
 	sort_ranges(&index->units);
 }
 
-/* dwarf_getfuncs() skips namespaces, where clang, rustc and gcc's LTO put definitions. */
-static void index_functions(struct ranges *functions, Dwarf_Die *parent)
+static int index_function(Dwarf_Die *die, void *functions)
 {
-	Dwarf_Die die;
-
-	for (int end = dwarf_child(parent, &die); !end; end = dwarf_siblingof(&die, &die)) {
-		if (dwarf_tag(&die) == DW_TAG_subprogram)
-			add_die_ranges(functions, &die,
-				       (struct range){ .function = dwarf_dieoffset(&die) });
-		index_functions(functions, &die);
-	}
+	add_die_ranges(functions, die, (struct range){ .function = dwarf_dieoffset(die) });
+	return DWARF_CB_OK;
 }
 
-/* Moves @scope to the one within it that holds @address, if there is one. */
-static bool enter_scope(Dwarf_Die *scope, uint64_t address)
+/*
+ * Moves @scope to the inlined call within it that holds @address, if there is one.
+ * After LTO, blocks side by side may overlap, so the first that fits may be empty.
+ */
+static bool enter_call(Dwarf_Die *scope, uint64_t address)
 {
 	Dwarf_Die child;
 
 	for (int end = dwarf_child(scope, &child); !end; end = dwarf_siblingof(&child, &child)) {
-		if (dwarf_haspc(&child, address) > 0) {
+		if (dwarf_haspc(&child, address) <= 0)
+			continue;
+		if (dwarf_tag(&child) == DW_TAG_inlined_subroutine || enter_call(&child, address)) {
 			*scope = child;
 			return true;
 		}
@@ -209,7 +207,7 @@ static uint32_t find_calls(Dwarf *dwarf, struct unit *unit, uint64_t address,
 	Dwarf_Die die;
 
 	if (!unit->functions.sorted) {
-		index_functions(&unit->functions, &unit->die);
+		dwarf_getfuncs(&unit->die, index_function, &unit->functions, 0);
 		sort_ranges(&unit->functions);
 	}
 	range = find_range(&unit->functions, address);
@@ -217,12 +215,10 @@ static uint32_t find_calls(Dwarf *dwarf, struct unit *unit, uint64_t address,
 		return 0;
 	*start = range->start;
 	die = calls[0];
-	while (enter_scope(&die, address)) {
+	while (enter_call(&die, address)) {
 		/* Past the limit, the innermost call displaces those just outside it. */
-		if (dwarf_tag(&die) == DW_TAG_inlined_subroutine) {
-			count += count < MAX_INLINED;
-			calls[count - 1] = die;
-		}
+		count += count < MAX_INLINED;
+		calls[count - 1] = die;
 	}
 	return count;
 }
