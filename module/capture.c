@@ -211,10 +211,10 @@ static int on_module_change(struct notifier_block *block, unsigned long state, v
 	while (count--) {
 		struct lm_fold *fold = &captures[count]->fold;
 
-		mutex_lock(&fold->mutex);
+		lm_fold_lock(fold);
 		lm_fold_now(fold);
 		lm_resolver_expire(&fold->store->resolver);
-		mutex_unlock(&fold->mutex);
+		lm_fold_unlock(fold);
 		lm_capture_put(captures[count]);
 	}
 	lm_probe_forget_code();

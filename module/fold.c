@@ -66,6 +66,18 @@ size_t lm_fold_plan(struct lm_fold *fold, unsigned int *rows)
 	return fixed + *rows * row_cost;
 }
 
+/* mutex_lock() would put lockmon's own waits in its reports. */
+void lm_fold_lock(struct lm_fold *fold)
+{
+	wait_event(fold->unlocked, mutex_trylock(&fold->mutex));
+}
+
+void lm_fold_unlock(struct lm_fold *fold)
+{
+	mutex_unlock(&fold->mutex);
+	wake_up(&fold->unlocked);
+}
+
 /* The node of a CPU that has never been online may change when it comes. */
 static struct lm_table **spare_for(struct lm_fold *fold, unsigned int cpu)
 {
@@ -113,7 +125,7 @@ static void work(struct work_struct *work)
 	struct lm_fold *fold = container_of(work, struct lm_fold, work.work);
 	u64 start;
 
-	mutex_lock(&fold->mutex);
+	lm_fold_lock(fold);
 	if (!fold->stopping) {
 		start = ktime_get_ns();
 		lm_fold_now(fold);
@@ -121,7 +133,7 @@ static void work(struct work_struct *work)
 		charge(fold, start);
 		queue_delayed_work(queue, &fold->work, PERIOD);
 	}
-	mutex_unlock(&fold->mutex);
+	lm_fold_unlock(fold);
 }
 
 static void kick(struct irq_work *kick)
@@ -159,6 +171,7 @@ int lm_fold_init(struct lm_fold *fold, unsigned int rows)
 	if (!fold->store)
 		return -ENOMEM;
 	mutex_init(&fold->mutex);
+	init_waitqueue_head(&fold->unlocked);
 	init_irq_work(&fold->recorder.kick, kick);
 	INIT_DELAYED_WORK(&fold->work, work);
 	fold->rest_until = jiffies;
@@ -172,9 +185,9 @@ void lm_fold_free(struct lm_fold *fold)
 
 	if (fold->store) {
 		/* A fold may queue a kick and a kick the worker, which must then do nothing. */
-		mutex_lock(&fold->mutex);
+		lm_fold_lock(fold);
 		fold->stopping = true;
-		mutex_unlock(&fold->mutex);
+		lm_fold_unlock(fold);
 		irq_work_sync(&fold->recorder.kick);
 		cancel_delayed_work_sync(&fold->work);
 	}

@@ -7,6 +7,7 @@
 #define LM_FOLD_H
 
 #include <linux/mutex.h>
+#include <linux/wait.h>
 #include <linux/workqueue.h>
 
 #include "recorder.h"
@@ -15,6 +16,7 @@
 /**
  * struct lm_fold - a recorder, its store, and the worker between them
  * @recorder: the caller fills in what lm_recorder_init() needs
+ * @unlocked: where lm_fold_lock() waits
  * @mutex: guards all below
  * @store: what readers see
  * @spares: an empty table for each node, to give in exchange for a CPU's
@@ -27,6 +29,7 @@
  */
 struct lm_fold {
 	struct lm_recorder recorder;
+	wait_queue_head_t unlocked;
 	struct mutex mutex;
 	struct lm_store *store;
 	struct lm_table **spares;
@@ -51,7 +54,10 @@ int lm_fold_init(struct lm_fold *fold, unsigned int rows);
 /* Once no event can use the recorder. Also after lm_fold_plan() alone. */
 void lm_fold_free(struct lm_fold *fold);
 
-/* With the mutex held. The store then has every wait that ended before the call. */
+void lm_fold_lock(struct lm_fold *fold);
+void lm_fold_unlock(struct lm_fold *fold);
+
+/* With the lock held. The store then has every wait that ended before the call. */
 void lm_fold_now(struct lm_fold *fold);
 
 #endif /* LM_FOLD_H */

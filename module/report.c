@@ -295,9 +295,9 @@ int lm_report_read(struct lm_report *report, struct lm_capture *capture, u32 fla
 	reading->sink.row = next_row;
 	lm_workspace_init(&reading->workspace, &fold->recorder, reading->buffer);
 
-	mutex_lock(&fold->mutex);
+	lm_fold_lock(fold);
 	err = read_locked(reading, flags);
-	mutex_unlock(&fold->mutex);
+	lm_fold_unlock(fold);
 	kfree(reading);
 	return err;
 }

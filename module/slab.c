@@ -47,7 +47,7 @@ static bool measure(const struct kmem_cache *cache, const u8 *object)
 		return false;
 
 	/* The slot's size comes just before the object's, which may be equal to it. */
-	for (offset = ctor - sizeof(int); offset > 0; offset -= sizeof(int)) {
+	for (offset = sizeof(int); offset < ctor; offset += sizeof(int)) {
 		lm_slab_layout.size = offset - sizeof(int);
 		if (lm_cache_field(cache, offset) == SAMPLE_SIZE &&
 		    lm_cache_field(cache, lm_slab_layout.size) >= SAMPLE_SIZE)
