@@ -28,7 +28,9 @@ packages_of()
 		echo qemu-system-x86 jq ;;
 	test)
 		packages_of demo
-		echo libcmocka-dev g++ lld dwz ;;
+		echo libcmocka-dev g++ lld dwz
+		# Go is here for its pprof.
+		echo tmux chromium-headless-shell golang-go ;;
 	test-all)
 		packages_of test
 		echo qemu-system-arm openssl
