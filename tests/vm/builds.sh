@@ -44,7 +44,7 @@ build_modules()
 	(($# == 0)) || dir+=-$(cksum <<<"$*" | cut -d' ' -f1)
 	case $part in
 	lockmon | lockmon-verify)
-		sources=(Kbuild module include scripts/kernel-features.sh) ;;
+		sources=(Kbuild dkms.conf module include scripts/kernel-features.sh) ;;
 	*)
 		sources=("$part")
 		subdir=$part ;;
