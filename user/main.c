@@ -33,7 +33,7 @@ static const struct command commands[] = {
 	{ "start", cmd_start, TAKES_FILTERS | TAKES_CAPTURE | TAKES_BY,
 	  1, "[NAME]", "Start a capture that runs until it is stopped" },
 	{ "stop", cmd_stop, 0, 1, "[NAME]", "Stop such a capture" },
-	{ "status", cmd_status, TAKES_FORMAT, 1, "[NAME]", "List the captures that are running" },
+	{ "status", cmd_status, TAKES_FORMAT, 0, "", "List the captures that are running" },
 	{ "doctor", cmd_doctor, 0, 0, "", "Check this host, and say how to mend what is wrong" },
 };
 

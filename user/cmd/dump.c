@@ -1,16 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <sys/ioctl.h>
-#include <unistd.h>
-
 #include "cmd/commands.h"
 #include "cmd/output.h"
 #include "cmd/source.h"
 #include "format/waiting.h"
 #include "model/error.h"
-
-/* Lines of a screen that go to the command, the summary and the prompt. */
-#define MARGIN		8
-#define FEWEST_ROWS	10
 
 static int report(const struct options *options, const struct snapshot *snapshot, FILE *out)
 {
@@ -28,16 +21,6 @@ static int report_waiters(const struct options *options, const struct snapshot *
 {
 	return waiting_print(out, snapshot, &options->view, &options->style,
 			     options->format->print == json_print);
-}
-
-/* The worst rows come first, and must not scroll away. */
-static void fit_to_screen(struct options *options)
-{
-	struct winsize screen;
-
-	if (!options->view.limit && !options->output && options->format->print == table_print &&
-	    !ioctl(STDOUT_FILENO, TIOCGWINSZ, &screen))
-		options->view.limit = MAX(screen.ws_row, MARGIN + FEWEST_ROWS) - MARGIN;
 }
 
 static void choose_grouping(struct options *options)
@@ -62,11 +45,14 @@ int cmd_dump(struct options *options)
 	if (options->waiting && (grouped || (options->format->print != table_print &&
 					     options->format->print != json_print)))
 		return fail("--waiting lists single waits, as a table or JSON; it takes no --by");
+	if (options->style.histogram && options->format->print != table_print &&
+	    options->format->print != json_print)
+		return fail("--histogram goes with a table or JSON");
 	choose_grouping(options);
 	/* Whoever asks for user stacks wants to see them. */
 	if (options->user_stacks && !grouped)
 		dim_list_add(&options->view.by, DIM_STACK);
-	fit_to_screen(options);
+	options_fit_to_screen(options);
 	if (options->format->print != table_print && output_is_stdout(options->output))
 		options->command_to_stderr = true;
 

@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
 
 #include "cmd/options.h"
 #include "model/error.h"
@@ -11,6 +13,9 @@
 #define LONG_ONLY	256
 #define MAX_FRAMES	127
 #define MIN_PERIOD	NSEC_PER_MSEC
+/* Lines of a screen that go to the command, the summary and the prompt. */
+#define MARGIN		8
+#define FEWEST_ROWS	10
 
 typedef int (*add_item_fn)(struct options *options, char *item);
 
@@ -367,4 +372,13 @@ void options_default_by(struct options *options, const char *list)
 {
 	if (!options->view.by.count)
 		add_items(options, list, add_dim);
+}
+
+void options_fit_to_screen(struct options *options)
+{
+	struct winsize screen;
+
+	if (!options->view.limit && !options->output && options->format->print == table_print &&
+	    !ioctl(STDOUT_FILENO, TIOCGWINSZ, &screen))
+		options->view.limit = MAX(screen.ws_row, MARGIN + FEWEST_ROWS) - MARGIN;
 }

@@ -67,5 +67,7 @@ void options_release(struct options *options);
 
 /* Groups by @list, such as "lock,caller", unless --by was given. */
 void options_default_by(struct options *options, const char *list);
+/* Without -E, shows a terminal only as much of a table as keeps its top in sight. */
+void options_fit_to_screen(struct options *options);
 
 #endif

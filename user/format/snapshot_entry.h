@@ -1,10 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Reading the entries of a snapshot file's lists. Private to the file reader. */
+/* Reading the values and list entries of a snapshot file. Private to its reader. */
 #ifndef LOCKMON_FORMAT_SNAPSHOT_ENTRY_H
 #define LOCKMON_FORMAT_SNAPSHOT_ENTRY_H
 
-#include <jansson.h>
-
+#include "format/json_split.h"
 #include "model/snapshot.h"
 
 struct reader {
@@ -17,21 +16,25 @@ struct reader {
 	bool failed;		/* the error is recorded; what is read after it is void */
 };
 
-/* Fails the reader, unless it has failed already. */
-void reader_refuse(struct reader *reader, const char *key, const char *wanted);
-
-/* A member of @object: 0 or NULL if it is absent, or bad. */
-uint64_t read_number(struct reader *reader, const json_t *object, const char *key, uint64_t max);
-const char *read_text(struct reader *reader, const json_t *object, const char *key);
-bool read_flag(struct reader *reader, const json_t *object, const char *key);
+/* A member of @object. It is 0, NULL or empty if absent, or if it fails the reader. */
+uint64_t read_number(struct reader *reader, const struct object *object, const char *key,
+		     uint64_t max);
+const char *read_text(struct reader *reader, const struct object *object, const char *key);
+bool read_flag(struct reader *reader, const struct object *object, const char *key);
 /* In nanoseconds, from microseconds. */
-uint64_t read_moment(struct reader *reader, const json_t *object, const char *key);
-/* A type that this release does not know reads as "unknown". */
-enum lockmon_type read_type(struct reader *reader, const json_t *name);
+uint64_t read_moment(struct reader *reader, const struct object *object, const char *key);
+/* Returns how many elements it has, which may be @room at most. */
+size_t read_array(struct reader *reader, const struct object *object, const char *key,
+		  struct piece *elements, size_t room);
+void read_object(struct reader *reader, const struct object *object, const char *key,
+		 struct object *member);
 
-void read_frame(struct reader *reader, const json_t *entry);
-void read_stack(struct reader *reader, const json_t *entry);
-void read_row(struct reader *reader, const json_t *entry);
-void read_waiter(struct reader *reader, const json_t *entry);
+/* A type that this release does not know reads as "unknown". */
+enum lockmon_type read_type(struct reader *reader, struct piece name);
+
+void read_frame(struct reader *reader, struct piece text);
+void read_stack(struct reader *reader, struct piece text);
+void read_row(struct reader *reader, struct piece text);
+void read_waiter(struct reader *reader, struct piece text);
 
 #endif

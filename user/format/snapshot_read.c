@@ -1,42 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <ctype.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "format/json_split.h"
 #include "format/snapshot_entry.h"
 #include "format/snapshot_file.h"
 #include "model/error.h"
 
 #define BYTE_ORDER_MARK	"\xef\xbb\xbf"
-#define MAX_MEMBERS	64
+#define MAX_NAMES	64
 #define STACK_DIMS	(BIT(DIM_STACK) | BIT(DIM_HOLDER_STACK) | BIT(DIM_USER_STACK))
 
-/* The long lists, in the order that they must be read. */
-enum list {
-	LIST_FRAMES,
-	LIST_STACKS,
-	LIST_ROWS,
-	LIST_WAITERS,
-	LIST_COUNT
-};
-
-struct list_info {
-	const char *key;
-	void (*read)(struct reader *reader, const json_t *entry);
-};
-
-static const struct list_info list_infos[LIST_COUNT] = {
-	[LIST_FRAMES]	= { "frames", read_frame },
-	[LIST_STACKS]	= { "stacks", read_stack },
-	[LIST_ROWS]	= { "rows", read_row },
-	[LIST_WAITERS]	= { "waiters", read_waiter },
-};
-
-struct document {
-	json_t *heading;		/* every other member, parsed */
-	struct piece lists[LIST_COUNT];
-};
+typedef void (*read_entry_fn)(struct reader *reader, struct piece text);
 
 static bool starts_with(struct piece text, const char *prefix)
 {
@@ -70,165 +46,116 @@ int snapshot_sniff(const char *start, size_t length)
 	return *text.start == '{' ? 0 : fail("not a lockmon snapshot");
 }
 
-static int add_member(struct document *document, const char *key, struct piece value)
-{
-	json_t *parsed;
-
-	for (int list = 0; list < LIST_COUNT; list++) {
-		if (strcmp(key, list_infos[list].key) != 0)
-			continue;
-		if (document->lists[list].start)
-			return fail("'%s' is there twice", key);
-		document->lists[list] = value;
-		return 0;
-	}
-	parsed = piece_parse(value);
-	return parsed ? json_object_set_new(document->heading, key, parsed) : -1;
-}
-
-static int split_document(struct document *document, struct piece text)
-{
-	struct splitter splitter;
-	struct piece key, value;
-	int more;
-
-	if (split_begin(&splitter, text, '{'))
-		return -1;
-	while ((more = split_next(&splitter, &key, &value)) > 0) {
-		json_t *name = piece_parse(key);
-		int err = json_is_string(name) ? add_member(document, json_string_value(name), value) :
-						 fail("bad JSON: a key expected");
-
-		json_decref(name);
-		if (err)
-			return -1;
-		if (splitter.taken > MAX_MEMBERS)
-			return fail("not a lockmon snapshot");
-	}
-	return more;
-}
-
 /* What the file is matters more than what is wrong with it, so this overrules @err. */
-static int identify(const struct document *document, int err)
+static int identify(const struct object *document, int err)
 {
-	const char *format = json_string_value(json_object_get(document->heading, "format"));
-	json_int_t version = json_integer_value(json_object_get(document->heading, "version"));
+	struct piece format = object_get(document, "format");
+	uint64_t version;
 
-	if (!format && json_object_get(document->heading, "total_ns"))
+	if (!format.start && object_get(document, "total_ns").start)
 		return fail("this is a report, not a snapshot; 'lockmon record' saves those");
-	if (format ? strcmp(format, SNAPSHOT_FORMAT) != 0 : !err)
+	if (format.start ? !piece_is_string(format, SNAPSHOT_FORMAT) : !err)
 		return fail("not a lockmon snapshot");
-	if (format && version > SNAPSHOT_VERSION)
-		return fail("the snapshot is of version %lld, newer than this lockmon (%s) reads",
-			    (long long)version, LOCKMON_VERSION);
+	if (!piece_number(object_get(document, "version"), &version))
+		version = 0;
+	if (format.start && version > SNAPSHOT_VERSION)
+		return fail("the snapshot is of version %" PRIu64 ", newer than lockmon %s reads",
+			    version, LOCKMON_VERSION);
 	if (err)
 		return -1;
-	if (version < 1)
-		return fail("the snapshot has no valid 'version'");
-	if (!document->lists[LIST_ROWS].start || !json_object_get(document->heading, "duration_ns"))
-		return fail("the snapshot lacks 'rows' or 'duration_ns'");
+	if (!version || !object_get(document, "rows").start ||
+	    !object_get(document, "duration_ns").start)
+		return fail("the snapshot lacks a valid 'version', 'rows' or 'duration_ns'");
 	return 0;
 }
 
-static const json_t *read_member(struct reader *reader, const json_t *heading, const char *key,
-				 json_type type)
+static uint32_t read_types(struct reader *reader, const struct object *document, const char *key)
 {
-	const json_t *value = json_object_get(heading, key);
-
-	if (value && json_typeof(value) != type)
-		reader_refuse(reader, key, type == JSON_ARRAY ? "an array" : "an object");
-	return value;
-}
-
-static uint32_t read_types(struct reader *reader, const json_t *heading, const char *key)
-{
-	const json_t *names = read_member(reader, heading, key, JSON_ARRAY);
+	struct piece names[MAX_NAMES];
+	size_t count = read_array(reader, document, key, names, MAX_NAMES);
 	uint32_t types = 0;
 
-	for (size_t i = 0; i < json_array_size(names); i++)
-		types |= BIT(read_type(reader, json_array_get(names, i)));
+	for (size_t i = 0; i < count; i++)
+		types |= BIT(read_type(reader, names[i]));
 	return types;
 }
 
 /* One that this release does not know is summed over, like any that is not wanted. */
-static uint32_t read_dims(struct reader *reader, const json_t *heading)
+static uint32_t read_dims(struct reader *reader, const struct object *document)
 {
-	const json_t *names = read_member(reader, heading, "dimensions", JSON_ARRAY);
+	struct piece names[MAX_NAMES];
+	size_t count = read_array(reader, document, "dimensions", names, MAX_NAMES);
 	uint32_t dims = 0;
 
-	for (size_t i = 0; i < json_array_size(names); i++) {
-		const char *name = json_string_value(json_array_get(names, i));
-
-		for (int dim = 0; name && dim < DIM_COUNT; dim++)
-			dims |= strcmp(name, dim_name(dim)) ? 0 : BIT(dim);
+	for (size_t i = 0; i < count; i++) {
+		for (int dim = 0; dim < DIM_COUNT; dim++)
+			dims |= piece_is_string(names[i], dim_name(dim)) ? BIT(dim) : 0;
 	}
 	return dims & ~BIT(DIM_CALLER);
 }
 
-static struct origin read_origin(struct reader *reader, const json_t *object)
+static struct origin read_origin(struct reader *reader, const struct object *document)
 {
-	uint32_t merged = (uint32_t)read_number(reader, object, "merged", INT32_MAX);
+	struct object origin;
+	uint32_t merged;
 
+	read_object(reader, document, "origin", &origin);
+	merged = (uint32_t)read_number(reader, &origin, "merged", INT32_MAX);
 	return (struct origin){
-		.host = read_text(reader, object, "host"),
-		.kernel = read_text(reader, object, "kernel"),
-		.capture = read_text(reader, object, "capture"),
-		.filters = read_text(reader, object, "filters"),
-		.started = read_moment(reader, object, "started_us"),
-		.cpus = (uint32_t)read_number(reader, object, "cpus", UINT32_MAX),
+		.host = read_text(reader, &origin, "host"),
+		.kernel = read_text(reader, &origin, "kernel"),
+		.capture = read_text(reader, &origin, "capture"),
+		.filters = read_text(reader, &origin, "filters"),
+		.started = read_moment(reader, &origin, "started_us"),
+		.cpus = (uint32_t)read_number(reader, &origin, "cpus", UINT32_MAX),
 		.merged = MAX(merged, 1),
-		.mixed_hosts = read_flag(reader, object, "mixed_hosts"),
-		.mixed_kernels = read_flag(reader, object, "mixed_kernels"),
-		.raw_addresses = read_flag(reader, object, "raw_addresses"),
+		.mixed_hosts = read_flag(reader, &origin, "mixed_hosts"),
+		.mixed_kernels = read_flag(reader, &origin, "mixed_kernels"),
+		.raw_addresses = read_flag(reader, &origin, "raw_addresses"),
 	};
 }
 
-static void read_heading(struct reader *reader, const struct document *document, uint32_t dims)
+static void read_heading(struct reader *reader, const struct object *document, uint32_t dims)
 {
-	const json_t *heading = document->heading;
-	const json_t *lost = read_member(reader, heading, "lost", JSON_OBJECT);
 	struct snapshot file = {
-		.origin = read_origin(reader, read_member(reader, heading, "origin", JSON_OBJECT)),
-		.duration = read_number(reader, heading, "duration_ns", TALLY_MAX),
-		.dims = (read_dims(reader, heading) & dims) | BIT(DIM_TYPE),
-		.uncovered = read_types(reader, heading, "uncovered"),
-		.by_kprobe = read_types(reader, heading, "by_kprobe"),
-		.undecided.count = read_number(reader, heading, "undecided_count", TALLY_MAX),
-		.undecided.total = read_number(reader, heading, "undecided_ns", TALLY_MAX),
-		.estimated = read_flag(reader, heading, "estimated"),
-		.has_waiters = dims & LOAD_WAITERS && document->lists[LIST_WAITERS].start,
+		.origin = read_origin(reader, document),
+		.duration = read_number(reader, document, "duration_ns", TALLY_MAX),
+		.dims = (read_dims(reader, document) & dims) | BIT(DIM_TYPE),
+		.uncovered = read_types(reader, document, "uncovered"),
+		.by_kprobe = read_types(reader, document, "by_kprobe"),
+		.undecided.count = read_number(reader, document, "undecided_count", TALLY_MAX),
+		.undecided.total = read_number(reader, document, "undecided_ns", TALLY_MAX),
+		.estimated = read_flag(reader, document, "estimated"),
+		.has_waiters = dims & LOAD_WAITERS && object_get(document, "waiters").start,
 	};
+	struct object lost;
 
+	read_object(reader, document, "lost", &lost);
 	for (int reason = 0; reason < LOCKMON_LOST_COUNT; reason++)
-		file.lost[reason] = read_number(reader, lost, loss_name(reason), TALLY_MAX);
+		file.lost[reason] = read_number(reader, &lost, loss_name(reason), TALLY_MAX);
 	snapshot_merge_heading(reader->snapshot, &file);
 }
 
-static int read_list(struct reader *reader, const struct document *document, enum list list)
+static int read_list(struct reader *reader, const struct object *document, const char *key,
+		     read_entry_fn read_entry)
 {
-	const struct list_info *info = &list_infos[list];
+	struct piece list = object_get(document, key), entry;
 	struct splitter splitter;
-	struct piece text;
 	int more;
 
-	if (!document->lists[list].start)
+	if (!list.start)
 		return 0;
-	if (split_begin(&splitter, document->lists[list], '['))
-		return fail("'%s' must be an array", info->key);
-	while ((more = split_next(&splitter, NULL, &text)) > 0) {
-		json_t *entry = piece_parse(text);
-
-		if (!entry)
-			break;
-		info->read(reader, entry);
-		json_decref(entry);
+	if (split_array(&splitter, list))
+		return fail("'%s' must be an array", key);
+	while ((more = split_next(&splitter, &entry)) > 0) {
+		read_entry(reader, entry);
 		if (reader->failed)
 			break;
 	}
-	return more ? fail("%s[%zu]: %s", info->key, splitter.taken - 1, error_message()) : 0;
+	return more ? fail("%s[%zu]: %s", key, splitter.taken - 1, error_message()) : 0;
 }
 
-static int read_document(struct reader *reader, const struct document *document, uint32_t dims)
+static int read_document(struct reader *reader, const struct object *document, uint32_t dims)
 {
 	const struct snapshot *snapshot = reader->snapshot;
 
@@ -236,27 +163,24 @@ static int read_document(struct reader *reader, const struct document *document,
 	if (reader->failed)
 		return -1;
 	reader->with_stacks = snapshot->dims & STACK_DIMS || snapshot->has_waiters;
-	if (reader->with_stacks &&
-	    (read_list(reader, document, LIST_FRAMES) || read_list(reader, document, LIST_STACKS)))
+	if (reader->with_stacks && (read_list(reader, document, "frames", read_frame) ||
+				    read_list(reader, document, "stacks", read_stack)))
 		return -1;
-	if (read_list(reader, document, LIST_ROWS))
+	if (read_list(reader, document, "rows", read_row))
 		return -1;
-	return snapshot->has_waiters ? read_list(reader, document, LIST_WAITERS) : 0;
+	return snapshot->has_waiters ? read_list(reader, document, "waiters", read_waiter) : 0;
 }
 
 int snapshot_read(struct snapshot *snapshot, const char *text, size_t length, uint32_t dims)
 {
 	struct reader reader = { .snapshot = snapshot };
-	struct document document = {};
+	struct object document;
 	int err;
 
-	if (snapshot_sniff(text, length))
+	if (snapshot_sniff(text, length) ||
+	    identify(&document, split_object(&document, content_of(text, length))))
 		return -1;
-	document.heading = allocated(json_object());
-	err = identify(&document, split_document(&document, content_of(text, length)));
-	if (!err)
-		err = read_document(&reader, &document, dims);
-	json_decref(document.heading);
+	err = read_document(&reader, &document, dims);
 	free(reader.frames);
 	free(reader.stacks);
 	return err;

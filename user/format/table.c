@@ -6,6 +6,7 @@
 
 #include "format/format.h"
 #include "format/histogram.h"
+#include "format/table.h"
 
 /* One long name must not push the next column away in every row. */
 #define MAX_NAME_WIDTH	40
@@ -132,6 +133,16 @@ static void print_stack(FILE *out, const char *title, const struct stack *stack)
 	}
 }
 
+void table_print_stacks(FILE *out, const struct row_key *key)
+{
+	if (key->stack)
+		print_stack(out, NULL, key->stack);
+	if (key->user_stack)
+		print_stack(out, "user stack", key->user_stack);
+	if (key->holder_stack)
+		print_stack(out, "holder's stack", key->holder_stack);
+}
+
 static void print_worst(FILE *out, const struct tally *tally)
 {
 	const struct worst *worst = &tally->worst;
@@ -159,21 +170,16 @@ static void print_parts(FILE *out, const struct tally *tally)
 
 static void print_details(const struct table *table, const struct row *row)
 {
-	const struct stack *stack = row->key.stack;
+	struct row_key key = row->key;
 	FILE *out = table->out;
 
 	if (table->style->verbose) {
 		print_parts(out, &row->tally);
 		if (row->tally.worst.task.name)
 			print_worst(out, &row->tally);
-		stack = stack ? stack : row->tally.worst.stack;
+		key.stack = key.stack ? key.stack : row->tally.worst.stack;
 	}
-	if (stack)
-		print_stack(out, NULL, stack);
-	if (row->key.user_stack)
-		print_stack(out, "user stack", row->key.user_stack);
-	if (row->key.holder_stack)
-		print_stack(out, "holder's stack", row->key.holder_stack);
+	table_print_stacks(out, &key);
 	if (table->style->histogram)
 		histogram_print(out, &row->tally);
 }
@@ -192,7 +198,7 @@ static void print_row(const struct table *table, const struct row *row)
 	print_details(table, row);
 }
 
-static void print_summary(FILE *out, const struct view *view)
+void table_print_summary(FILE *out, const struct view *view)
 {
 	const struct origin *origin = &view->snapshot->origin;
 	uint64_t waiting = view->sum.unfinished[PART_WHOLE].count;
@@ -246,7 +252,7 @@ int table_print(FILE *out, const struct view *view, const struct style *style)
 	if (!style->quiet) {
 		if (style->continued)
 			fputc('\n', out);
-		print_summary(out, view);
+		table_print_summary(out, view);
 	}
 	if (!style->quiet && view->shown) {
 		fputc('\n', out);

@@ -101,7 +101,8 @@ bool text_is_inert(const char *bytes, size_t length)
 	size_t run = 1;
 
 	for (size_t at = 0; at < length && run; at += run)
-		run = harmless_length(bytes + at, length - at);
+		run = bytes[at] >= ' ' && bytes[at] <= '~' ? 1 :
+		      harmless_length(bytes + at, length - at);
 	return run;
 }
 

@@ -87,6 +87,20 @@ static const struct frame *caller_of(const struct view_spec *spec, const struct 
 	return spec->call_sites && !spec->by_name ? raw->frames[at] : raw->frames[at]->function;
 }
 
+/* "lock.llvm.12+0x8" is "lock+0x8" in any build. */
+static const char *lock_by_name(const char *lock)
+{
+	size_t base = symbol_base_length(lock);
+	char *text;
+
+	if (!lock[base] || *lock == '&')
+		return lock;
+	text = xasprintf("%.*s%s", (int)base, lock, strchrnul(lock + base, '+'));
+	lock = intern_inert(text, strlen(text));
+	free(text);
+	return lock;
+}
+
 static void note_name(struct builder *builder, const struct actor *actor, uint64_t seen)
 {
 	struct row *entry = row_table_add(&builder->names, &(struct row){ .key.task.id = actor->id });
@@ -114,6 +128,8 @@ static void regroup(struct builder *builder, struct row *row)
 
 	if (builder->dims & BIT(DIM_CALLER))
 		key->caller = caller_of(spec, key->stack);
+	if (key->lock && spec->by_name)
+		key->lock = lock_by_name(key->lock);
 	if (key->user_stack && spec->by_name)
 		key->user_stack = slice(key->user_stack, 0, key->user_stack->depth, true);
 	key->stack = shown_stack(builder, key->stack);

@@ -16,8 +16,8 @@
  * @max_stack: the most kernel frames to keep after that, or 0 for all
  * @call_sites: callers keep their offsets; otherwise they are whole functions
  * @by_id: a thread that changed its name has one row, under the last name
- * @by_name: stacks are of whole functions and actors have no ids, so that keys
- *	compare across boots and builds
+ * @by_name: stacks are of whole functions, locks have no compiler's suffix and
+ *	actors no ids, so that keys compare across boots and builds
  */
 struct view_spec {
 	struct dim_list by;
