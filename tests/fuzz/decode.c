@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The netlink decoder, and what its rows go on to. An input is a run of records,
- * each either raw bytes or a nest of attributes with the sizes that the protocol
- * wants, so that the fuzzer gets past the first checks.
+ * The netlink decoder, and what its rows go on to. Random bytes would not get
+ * past its first checks, so an input chooses valid records and then damages them.
  */
 #include <stdalign.h>
 #include <stdlib.h>
@@ -29,44 +28,82 @@ static uint8_t next_byte(struct input *input)
 	return *input->at++;
 }
 
-/* Mostly zeros, which most fields accept, with a few bytes from the input. */
-static void put_attribute(struct nlmsghdr *message, struct input *input)
+static void put_capture(struct nlmsghdr *message, struct input *input)
 {
-	static const size_t sizes[] = {
-		0, 1, 4, 8, 12, 16, 24, 40, 600, sizeof(struct lockmon_key),
-		sizeof(struct lockmon_tally), sizeof(struct lockmon_capture_info),
-		sizeof(struct lockmon_sample),
+	static const char note[] = "Dfilters\0Y8\0P1\0G/name\0Lname\0Sname";
+	struct lockmon_capture_info info = { .now = 1000 };
+
+	mnl_attr_put(message, LOCKMON_C_INFO, sizeof(info), &info);
+	mnl_attr_put_strz(message, LOCKMON_C_NAME, "name");
+	mnl_attr_put(message, LOCKMON_C_NOTE, next_byte(input) % (sizeof(note) + 1), note);
+}
+
+static void put_label(struct nlmsghdr *message, struct input *input)
+{
+	mnl_attr_put_u32(message, LOCKMON_L_ID, 1 + next_byte(input) % 4);
+	mnl_attr_put_u32(message, LOCKMON_L_KIND, next_byte(input) % 8);
+	mnl_attr_put_strz(message, LOCKMON_L_TEXT, "name");
+	mnl_attr_put_strz(message, LOCKMON_L_MODULE, "module");
+	mnl_attr_put_u32(message, LOCKMON_L_OFFSET, next_byte(input));
+}
+
+static void put_row(struct nlmsghdr *message, struct input *input)
+{
+	uint64_t count = next_byte(input), ns = (uint64_t)next_byte(input) << 4;
+	struct lockmon_tally tally = { .wait = { count, count * ns, ns, ns } };
+	uint64_t histogram[] = { UINT64_C(1) << lockmon_bucket(ns), count };
+	uint8_t choice = next_byte(input);
+	uint32_t stack[] = { 0, choice & 1 };
+	struct lockmon_key key = {
+		.task = { LOCKMON_ACTOR_TASK, choice >> 1 & 1, "task" },
+		.holder = { LOCKMON_ACTOR_TASK, choice >> 2 & 1, "holder" },
+		.lock = choice & 8 ? 2 : 0,
+		.detail = choice >> 4 & 3,
 	};
-	uint8_t type = next_byte(input) % 10, value[600] = {};
-	size_t size = sizes[next_byte(input) % ARRAY_SIZE(sizes)];
 
-	for (unsigned int changes = next_byte(input) % 16; changes && size; changes--) {
-		size_t at = next_byte(input) % size;
+	mnl_attr_put(message, LOCKMON_R_KEY, sizeof(key), &key);
+	mnl_attr_put(message, LOCKMON_R_STACK, sizeof(stack), stack);
+	mnl_attr_put(message, LOCKMON_R_TALLY, sizeof(tally), &tally);
+	mnl_attr_put_u64(message, LOCKMON_R_WAIT, ns);
+	if (choice & 0x40)
+		mnl_attr_put(message, LOCKMON_R_UNFINISHED, 0, "");
+	else
+		mnl_attr_put(message, LOCKMON_R_HISTOGRAM, sizeof(histogram), histogram);
+}
 
-		value[at] = next_byte(input);
-	}
-	mnl_attr_put(message, type, size, value);
+static void put_sample(struct nlmsghdr *message, struct input *input)
+{
+	struct lockmon_sample sample = { .id = 1 };
+
+	mnl_attr_put(message, LOCKMON_S_INFO, sizeof(sample), &sample);
+	mnl_attr_put(message, LOCKMON_S_STACK, next_byte(input), &sample);
 }
 
 /* On the heap and at its exact size, so that reading past it is caught. */
 static struct nlmsghdr *next_message(struct input *input)
 {
-	alignas(struct nlmsghdr) char buffer[8192] = {};
+	static void (*const fill[])(struct nlmsghdr *message, struct input *input) = {
+		put_capture, put_label, put_row, put_row, put_sample,
+	};
+	alignas(struct nlmsghdr) char buffer[1024] = {};
 	struct nlmsghdr *message = mnl_nlmsg_put_header(buffer);
-	uint8_t kind = next_byte(input) % 6, count = next_byte(input);
+	uint8_t kind = next_byte(input) % ARRAY_SIZE(fill), damage = next_byte(input);
+	struct nlattr *nest;
+	size_t size;
 
-	if (kind == 5) {
-		while (count--)
-			buffer[message->nlmsg_len++] = (char)next_byte(input);
-	} else {
-		struct nlattr *nest;
+	mnl_nlmsg_put_extra_header(message, GENL_HDRLEN);
+	nest = mnl_attr_nest_start(message, LOCKMON_A_CAPTURE + kind);
+	fill[kind](message, input);
+	mnl_attr_nest_end(message, nest);
 
-		mnl_nlmsg_put_extra_header(message, GENL_HDRLEN);
-		nest = mnl_attr_nest_start(message, LOCKMON_A_CAPTURE + kind);
-		for (count %= 8; count; count--)
-			put_attribute(message, input);
-		mnl_attr_nest_end(message, nest);
+	size = mnl_nlmsg_get_payload_len(message);
+	for (unsigned int changes = damage % 8; changes; changes--) {
+		size_t at = next_byte(input) + (changes & 1 ? 0 : size / 2);
+
+		buffer[MNL_NLMSG_HDRLEN + at % size] = (char)next_byte(input);
 	}
+	if (damage >= 0xe0)
+		message->nlmsg_len -= next_byte(input) % (size + 1);
 	return memcpy(xcalloc(1, message->nlmsg_len), message, message->nlmsg_len);
 }
 

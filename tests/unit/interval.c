@@ -191,12 +191,29 @@ static void a_late_name_takes_over_its_wait(void **state)
 	interval_release(&interval);
 }
 
+static void a_wait_may_miss_one_read(void **state)
+{
+	struct snapshot reads[3] = {};
+	struct interval interval = {};
+
+	add_wait(&reads[0], (struct row_key){}, 400, false);
+	add_wait(&reads[2], (struct row_key){}, 900, true);
+	for (size_t i = 0; i < ARRAY_SIZE(reads); i++)
+		interval_cut(&interval, &reads[i], true);
+	assert_int_equal(tally_count(&reads[2].table.rows[0]->tally), 0);
+	assert_int_equal(tally_total(&reads[2].table.rows[0]->tally), 500);
+	for (size_t i = 0; i < ARRAY_SIZE(reads); i++)
+		snapshot_release(&reads[i]);
+	interval_release(&interval);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_interval_is_exact),
 		cmocka_unit_test(old_extremes_do_not_linger),
 		cmocka_unit_test(a_late_name_takes_over_its_wait),
+		cmocka_unit_test(a_wait_may_miss_one_read),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -101,7 +101,9 @@ int collector_start(struct collector *collector, uint32_t dims, pid_t only)
 	struct capture_spec spec = {};
 	uint32_t pid = (uint32_t)only;
 
-	if (plan_capture(collector->session, options, dims, &spec, &collector->applied))
+	/* The note is only for "status": the view applies what the kernel does not. */
+	if (plan_capture(collector->session, options, dims, &spec, &collector->applied) ||
+	    note_write(&spec, &options->filter, filter_given(&options->filter)))
 		return -1;
 	if (only)
 		spec.pids = (struct id_list){ &pid, 1 };
@@ -165,7 +167,8 @@ static const char *describe_filters(const struct collector *collector)
 static void describe(const struct collector *collector, struct snapshot *snapshot)
 {
 	const struct lockmon_capture_info *info = &collector->capture.info;
-	uint32_t wanted = collector->options->filter.types ?: collector->note.types ?: TYPES_KNOWN;
+	uint32_t kept = collector->name ? collector->note.types : TYPES_KNOWN;
+	uint32_t wanted = collector->options->filter.types ?: kept;
 	struct utsname host;
 
 	uname(&host);
@@ -179,7 +182,7 @@ static void describe(const struct collector *collector, struct snapshot *snapsho
 		.raw_addresses = info->features & LOCKMON_F_ADDRESSES,
 	};
 	snapshot->duration = info->now - info->started;
-	snapshot->uncovered = wanted & TYPES_KNOWN & ~info->covered;
+	snapshot->uncovered = wanted & TYPES_KNOWN & ~(info->covered & kept);
 	snapshot->by_kprobe = info->by_kprobe & TYPES_KNOWN;
 	for (unsigned int reason = 0; reason < LOCKMON_LOST_COUNT; reason++)
 		snapshot->lost[reason] = MIN(info->lost[reason], TALLY_MAX);

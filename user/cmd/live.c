@@ -149,7 +149,7 @@ static bool only_command_counts(const struct options *options)
 static void set_timers(struct live *live, uint64_t duration)
 {
 	const struct collector *collector = &live->collector;
-	uint64_t now = collector->capture.info.now;
+	uint64_t now = monotonic_now();
 
 	progress_start(&live->progress, live->options, duration);
 	live->began = now;

@@ -65,16 +65,13 @@ static struct capture_status summarise(const struct capture *capture)
 	struct capture_status status = {
 		.name = *capture->name ? intern(capture->name) : NULL,
 		.dims = dims_from_protocol(capture->info.dims) & ~BIT(DIM_CALLER),
-		.wanted = capture->info.covered,
 		.info = capture->info,
 	};
 	struct note note;
 
 	note_read(&note, capture);
 	status.filters = note.description;
-	/* Only a named capture says what it was asked for. */
-	if (status.name)
-		status.wanted = note.types ?: TYPES_KNOWN;
+	status.wanted = note.types;
 	note_release(&note);
 	return status;
 }

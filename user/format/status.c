@@ -26,6 +26,20 @@ static void print_types(FILE *out, const char *heading, uint32_t types)
 		fprintf(out, "  %-12s %s\n", heading, types_list(text, types & TYPES_KNOWN));
 }
 
+static void print_source(FILE *out, const struct lockmon_capture_info *info)
+{
+	char text[TYPES_TEXT_SIZE];
+
+	fprintf(out, "  %-12s ", "source");
+	if (!(info->features & LOCKMON_F_TRACEPOINTS))
+		fputs("kprobes\n", out);
+	else if (!(info->by_kprobe & TYPES_KNOWN))
+		fputs("tracepoints\n", out);
+	else
+		fprintf(out, "kprobes for %s; tracepoints for any others\n",
+			types_list(text, info->by_kprobe & TYPES_KNOWN));
+}
+
 static void print_capture(FILE *out, const struct capture_status *capture)
 {
 	const struct lockmon_capture_info *info = &capture->info;
@@ -40,9 +54,9 @@ static void print_capture(FILE *out, const struct capture_status *capture)
 	fprintf(out, "  %-12s %s\n", "keeps", dims);
 	if (capture->filters)
 		fprintf(out, "  %-12s %s\n", "filters", capture->filters);
-	print_types(out, "tracepoints", info->covered & ~info->by_kprobe);
-	print_types(out, "kprobes", info->by_kprobe);
+	print_types(out, "covers", capture->wanted & info->covered);
 	print_types(out, "not covered", capture->wanted & ~info->covered);
+	print_source(out, info);
 	fprintf(out, "  %-12s %u of %u, in at most %.1f MiB\n", "rows", info->rows, info->max_rows,
 		(double)info->memory / MIB);
 	fprintf(out, "  %-12s %" PRIu64, "lost waits", all_lost(info));
@@ -80,7 +94,7 @@ static json_t *capture_object(const struct capture_status *capture)
 			 "duration_ns", (json_int_t)(info->now - info->started),
 			 "by", dims,
 			 "filters", capture->filters,
-			 "covered", json_types(TYPES_KNOWN & info->covered),
+			 "covered", json_types(capture->wanted & info->covered),
 			 "by_kprobe", json_types(info->by_kprobe),
 			 "uncovered", json_types(capture->wanted & ~info->covered),
 			 "rows", (json_int_t)info->rows,

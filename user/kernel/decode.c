@@ -78,9 +78,7 @@ static const char *label_name(const struct record_sink *sink, enum lockmon_label
 			      const char *text, uint32_t offset, uint64_t address)
 {
 	if (kind == LOCKMON_LABEL_PERCPU || kind == LOCKMON_LABEL_STATIC)
-		return sink->name_lock ?
-		       sink->name_lock(sink->context, kind,
-				       kind == LOCKMON_LABEL_PERCPU ? offset : address) : NULL;
+		return sink->name_lock ? sink->name_lock(sink->context, kind, address ?: offset) : NULL;
 	if (!text || !*text)
 		return NULL;
 	if (kind == LOCKMON_LABEL_SLAB || kind == LOCKMON_LABEL_SLAB_MERGED)

@@ -23,8 +23,8 @@ struct capture {
  * @row: takes a row, and the id of its user stack's sample or 0
  * @waiter: takes a wait in progress
  * @sample: takes a waiter's registers and @size bytes of its stack
- * @name_lock: the interned name, or NULL, of a LOCKMON_LABEL_PERCPU by its offset
- *	or a LOCKMON_LABEL_STATIC by its address
+ * @name_lock: the interned name, or NULL, of a LOCKMON_LABEL_PERCPU or _STATIC,
+ *	by its address or, if that is hidden, its offset
  * @context: passed to each. Their other arguments last only for the call.
  */
 struct record_sink {

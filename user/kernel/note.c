@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "model/error.h"
+#include "model/type.h"
 
 #define TAG_DESCRIPTION	'D'
 #define TAG_TYPES	'Y'
@@ -67,7 +68,7 @@ int note_write(struct capture_spec *spec, const struct filter *filter, uint32_t 
 	    put_number(spec, TAG_MUTEX_PART, filter->mutex_part) &&
 	    (applied & FILTER_CGROUPS || put_list(spec, TAG_CGROUP, &filter->cgroups)) &&
 	    (applied & FILTER_LOCKS || put_list(spec, TAG_LOCK, &filter->locks)) &&
-	    put_list(spec, TAG_SYMBOL, &filter->symbols))
+	    (applied & FILTER_SYMBOLS || put_list(spec, TAG_SYMBOL, &filter->symbols)))
 		return 0;
 	return fail("a named capture has room for %d bytes of -G, -L and -S, and these take more",
 		    LOCKMON_MAX_NOTE - DESCRIPTION_LENGTH);
@@ -80,7 +81,7 @@ static void read_item(struct note *note, char tag, const char *value)
 	if (tag == TAG_DESCRIPTION)
 		note->description = intern_inert(value, strlen(value));
 	else if (tag == TAG_TYPES)
-		note->types = (uint32_t)number;
+		note->types &= (uint32_t)number;
 	else if (tag == TAG_MUTEX_PART && number < PART_COUNT)
 		note->left.mutex_part = (enum part)number;
 	else if (tag == TAG_CGROUP)
@@ -95,7 +96,7 @@ void note_read(struct note *note, const struct capture *capture)
 {
 	const char *at = capture->note, *limit = at + capture->note_size, *end;
 
-	*note = (struct note){};
+	*note = (struct note){ .types = TYPES_KNOWN };
 	for (; (end = memchr(at, '\0', (size_t)(limit - at))); at = end + 1)
 		if (*at)
 			read_item(note, *at, at + 1);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What "start" leaves with a named capture for its readers: the filters as they
- * were typed, and those of them that the kernel could not apply.
+ * What is left with a capture for its readers: the filters as they were typed
+ * and, if it is named, those of them that the kernel could not apply.
  *
  * A note is a run of strings, each a tag character, a value and a NUL. Readers
  * skip tags that they do not know.
@@ -13,7 +13,7 @@
 
 struct note {
 	const char *description;	/* interned, or NULL */
-	uint32_t types;			/* that were asked for; 0 for all */
+	uint32_t types;			/* that were asked for */
 	struct filter left;		/* for each read to apply */
 };
 

@@ -29,6 +29,7 @@ static const struct step named_steps[] = {
 
 /* Finished waits only move by being merged. */
 static const struct step *const merged_steps = &named_steps[2];
+static const struct step last_step[] = { { BY_TYPE, false }, {} };
 
 /* Some locks only get their names once a wait is over. */
 static const struct step unnamed_steps[] = {
@@ -128,7 +129,7 @@ static struct row_key group_of(const struct row *row, uint32_t dims)
 	return key;
 }
 
-/* Consumes @debts. */
+/* Leaves in @debts what nothing could pay. */
 static void settle(struct row_table *table, struct row_table *debts, const struct step *step,
 		   void (*pay)(struct tally *tally, struct tally *debt))
 {
@@ -154,7 +155,6 @@ static void settle(struct row_table *table, struct row_table *debts, const struc
 				pay(&row->tally, &debt->tally);
 		}
 	}
-	row_table_release(debts);
 }
 
 /* False shows that @earlier's row was merged away, and @tally's made anew. */
@@ -224,6 +224,7 @@ static void subtract_finished(struct snapshot *snapshot, struct row_table *seen)
 			row_table_add(&debts, &debt);
 	}
 	settle(&snapshot->table, &debts, merged_steps, pay_finished);
+	row_table_release(&debts);
 	for (size_t i = 0; i < snapshot->table.count; i++)
 		bound_extremes(&snapshot->table.rows[i]->tally, snapshot->dims & BIT(DIM_HOLDER));
 }
@@ -237,45 +238,48 @@ static struct row unfinished_part(const struct row *row)
 	return part;
 }
 
-static void subtract_unfinished(struct snapshot *snapshot, const struct row_table *seen)
+static void copy_rows(struct row_table *copy, const struct row_table *table, bool only_unfinished)
 {
-	struct row_table named = {}, unnamed = {};
-
-	for (size_t i = 0; i < seen->count; i++) {
-		struct row debt = unfinished_part(seen->rows[i]);
-
-		if (!is_empty(&debt.tally))
-			row_table_add(debt.key.lock && lock_is_exact(debt.key.lock) ? &named : &unnamed,
-				      &debt);
-	}
-	settle(&snapshot->table, &named, named_steps, pay_unfinished);
-	settle(&snapshot->table, &unnamed, unnamed_steps, pay_unfinished);
-}
-
-static struct row_table copy_rows(const struct row_table *table, bool only_unfinished)
-{
-	struct row_table copy = {};
-
 	for (size_t i = 0; i < table->count; i++) {
 		struct row row = only_unfinished ? unfinished_part(table->rows[i]) : *table->rows[i];
 
 		if (!is_empty(&row.tally))
-			row_table_add(&copy, &row);
+			row_table_add(copy, &row);
 	}
-	return copy;
+}
+
+/* A wait that ends during a read may be missing from it. Its debt goes in @unpaid. */
+static void subtract_unfinished(struct snapshot *snapshot, struct interval *earlier,
+				struct row_table *unpaid)
+{
+	struct row_table named = {}, unnamed = {};
+
+	for (size_t i = 0; i < earlier->seen.count; i++) {
+		struct row debt = unfinished_part(earlier->seen.rows[i]);
+
+		if (!is_empty(&debt.tally))
+			row_table_add(lock_is_exact(debt.key.lock) ? &named : &unnamed, &debt);
+	}
+	settle(&snapshot->table, &named, named_steps, pay_unfinished);
+	settle(&snapshot->table, &unnamed, unnamed_steps, pay_unfinished);
+	settle(&snapshot->table, &earlier->unpaid, last_step, pay_unfinished);
+	copy_rows(unpaid, &named, true);
+	copy_rows(unpaid, &unnamed, true);
+	row_table_release(&named);
+	row_table_release(&unnamed);
 }
 
 void interval_cut(struct interval *interval, struct snapshot *snapshot, bool cumulative)
 {
 	struct interval earlier = *interval;
-	struct row_table fresh;
+	struct row_table fresh = {};
 
-	interval->seen = copy_rows(&snapshot->table, !cumulative);
+	*interval = (struct interval){};
+	copy_rows(&interval->seen, &snapshot->table, !cumulative);
 	if (cumulative)
 		subtract_finished(snapshot, &earlier.seen);
-	subtract_unfinished(snapshot, &earlier.seen);
-	row_table_release(&earlier.seen);
-	fresh = copy_rows(&snapshot->table, false);
+	subtract_unfinished(snapshot, &earlier, &interval->unpaid);
+	copy_rows(&fresh, &snapshot->table, false);
 	row_table_release(&snapshot->table);
 	snapshot->table = fresh;
 
@@ -285,10 +289,12 @@ void interval_cut(struct interval *interval, struct snapshot *snapshot, bool cum
 		interval->lost[reason] = snapshot->lost[reason];
 		offset(&snapshot->lost[reason], &earlier.lost[reason]);
 	}
+	interval_release(&earlier);
 }
 
 void interval_release(struct interval *interval)
 {
 	row_table_release(&interval->seen);
+	row_table_release(&interval->unpaid);
 	*interval = (struct interval){};
 }

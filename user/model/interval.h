@@ -15,6 +15,7 @@
 /* What has been reported so far. Zero is the start of the capture. */
 struct interval {
 	struct row_table seen;
+	struct row_table unpaid;
 	uint64_t duration;
 	uint64_t lost[LOCKMON_LOST_COUNT];
 };

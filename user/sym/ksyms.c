@@ -235,17 +235,17 @@ static const char *lock_name(const struct ksym_table *table, const struct ksym *
 	return intern(text);
 }
 
-const char *ksyms_name_percpu(struct ksyms *ksyms, uint64_t offset)
+const char *ksyms_name_percpu(struct ksyms *ksyms, uint64_t address)
 {
 	const struct ksym_table *table = ksyms->file.count ? &ksyms->file : running(ksyms, false);
 	const struct ksym *symbol;
 
-	if (!table->percpu_end || offset >= table->percpu_end + PERCPU_MODULE_ROOM)
+	if (!table->percpu_end || address >= table->percpu_end + PERCPU_MODULE_ROOM)
 		return NULL;
-	if (offset >= table->percpu_end)
+	if (address >= table->percpu_end)
 		table = running(ksyms, true);
-	symbol = symbol_at(table, offset);
-	return symbol && is_percpu(table, symbol) ? lock_name(table, symbol, offset) : NULL;
+	symbol = symbol_at(table, address);
+	return symbol && is_percpu(table, symbol) ? lock_name(table, symbol, address) : NULL;
 }
 
 const char *ksyms_name_static(const struct ksyms *ksyms, uint64_t address)

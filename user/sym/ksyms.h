@@ -46,8 +46,8 @@ int ksyms_use_vmlinux(struct ksyms *ksyms, const char *path, uint64_t anchor);
 int ksyms_use_kallsyms(struct ksyms *ksyms, const char *path, uint64_t anchor);
 void ksyms_release(struct ksyms *ksyms);
 
-/* A lock's interned name, or NULL. The offset is for symbols that start from 0. */
-const char *ksyms_name_percpu(struct ksyms *ksyms, uint64_t offset);
+/* A lock's interned name, or NULL. Per-CPU symbols may start from 0. */
+const char *ksyms_name_percpu(struct ksyms *ksyms, uint64_t address);
 const char *ksyms_name_static(const struct ksyms *ksyms, uint64_t address);
 
 struct ksym_match {
