@@ -161,12 +161,15 @@ static struct patient patients[] = {
 	  { { CLOCKS "current_clocksource", "hpet\n" },
 	    { CLOCKS "available_clocksource", "hpet acpi_pm " } },
 	  "warn  clock", "hpet is slow", "dmesg" },
-	{ .name = "spinlocks unseen", LINK_OK, "", {}, "warn  coverage", "spinlocks only on request",
-	  "-Y spinlock", .uncovered = BIT(LOCKMON_TYPE_SPINLOCK) },
-	{ .name = "mutexes unseen", LINK_OK, "", {}, "warn  coverage", "no probe sees mutex",
-	  "DEBUG_LOCK_ALLOC", .uncovered = BIT(LOCKMON_TYPE_MUTEX) },
-	{ .name = "lockdep", LINK_OK, "", { CONFIG("CONFIG_DEBUG_LOCK_ALLOC=y\n") },
-	  "warn  coverage", "every mutex_lock()", "--min-wait" },
+	{ .name = "spinlocks unseen", LINK_OK, "", {},
+	  "warn  coverage", "every lock type but spinlock", "CONFIG_KRETPROBES",
+	  .uncovered = BIT(LOCKMON_TYPE_SPINLOCK) },
+	{ .name = "a rare type unseen", LINK_OK, .uncovered = BIT(LOCKMON_TYPE_PCPU_SEM_READ) },
+	{ .name = "ftrace switched off", LINK_OK, "", { { "proc/sys/kernel/ftrace_enabled", "0" } },
+	  "warn  coverage", "ftrace", "kernel.ftrace_enabled=1" },
+	{ .name = "no capture can start", LINK_FAILED, "8 captures are running",
+	  { { "sys/module/lockmon/version", LOCKMON_VERSION } },
+	  "FAIL  module", "8 captures", "lockmon status" },
 };
 
 static void apply(const char *root, const struct file *file)

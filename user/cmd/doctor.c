@@ -1,10 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "doctor/doctor.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 #include "cmd/commands.h"
+#include "kernel/capture.h"
 #include "model/error.h"
+
+/* Only a capture shows which probes attach. It ends with the link. */
+static enum link_fault try_capture(struct link *link)
+{
+	const struct capture_spec spec = { .rows = LOCKMON_MIN_ROWS };
+	struct capture capture;
+	int error = capture_start(link, NULL, &spec, &capture);
+
+	if (error)
+		return error == -EOPNOTSUPP ? LINK_UNSUPPORTED : LINK_FAILED;
+	link->hello.types = capture.info.covered;
+	return LINK_OK;
+}
 
 int cmd_doctor(struct options *options)
 {
@@ -15,6 +30,8 @@ int cmd_doctor(struct options *options)
 	if (options->operand_count)
 		return fail("doctor takes no operand, but got '%s'", options->operands[0]);
 	fault = link_open(&link, true);
+	if (fault == LINK_OK)
+		fault = try_capture(&link);
 	healthy = doctor_report(stdout, "", fault, &link, options->style.quiet);
 	link_close(&link);
 	return healthy ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -9,7 +9,7 @@
 #include "model/type.h"
 
 #define CLOCKS "/sys/devices/system/clocksource/clocksource0/"
-/* The types that every kernel has. */
+/* The types that most contention is on. */
 #define COMMON_TYPES (BIT(LOCKMON_TYPE_SPINLOCK) | BIT(LOCKMON_TYPE_MUTEX) | \
 		      BIT(LOCKMON_TYPE_RWSEM_READ) | BIT(LOCKMON_TYPE_RWSEM_WRITE))
 
@@ -18,7 +18,8 @@ struct finding check_module(struct exam *exam)
 	const char *words = exam->link->message;
 
 	if (exam->fault == LINK_FAILED)
-		return found(VERDICT_FAIL, words, "sudo dmesg | tail   # shows the kernel's side");
+		return found(VERDICT_FAIL, words,
+			     "sudo lockmon status; sudo dmesg | tail   # show what is in the way");
 	if (exam->loaded)
 		return found(VERDICT_OK, "loaded", NULL);
 	if (exam->explained)
@@ -124,31 +125,30 @@ struct finding check_clock(struct exam *exam)
 struct finding check_coverage(struct exam *exam)
 {
 	const struct link_hello *hello = &exam->link->hello;
-	struct host *host = &exam->host;
+	uint32_t missing = TYPES_KNOWN & ~hello->types;
+	const char *source = "tracepoints", *text;
+	bool uses_kprobes = true;
 	char list[TYPES_TEXT_SIZE];
-	uint32_t missing = COMMON_TYPES & ~hello->types;
 
 	if (exam->fault != LINK_OK)
 		return found(VERDICT_UNCHECKED, "the module has not said", NULL);
-	if (!(hello->features & LOCKMON_F_TRACEPOINTS) &&
-	    *host_line(host, "/proc/sys/kernel/ftrace_enabled") == '0')
+	if (!(hello->features & LOCKMON_F_TRACEPOINTS))
+		source = "kprobes";
+	else if (hello->features & LOCKMON_F_SPIN_BLIND && hello->features & LOCKMON_F_KRETPROBES)
+		source = "tracepoints, and kprobes for spinlocks";
+	else
+		uses_kprobes = false;
+
+	if (uses_kprobes && *host_line(&exam->host, "/proc/sys/kernel/ftrace_enabled") == '0')
 		return found(VERDICT_WARN, "kprobes may see nothing while ftrace is switched off",
 			     "sudo sysctl kernel.ftrace_enabled=1");
-	if (missing == BIT(LOCKMON_TYPE_SPINLOCK) && (hello->features & LOCKMON_F_KRETPROBES))
-		return found(VERDICT_WARN,
-			     exam_text(exam, "%s; spinlocks only on request, as probing them is costly",
-				       types_list(list, hello->types & TYPES_KNOWN)),
-			     "sudo lockmon dump -d 5 -Y spinlock --probe kretprobe");
-	if (missing)
-		return found(VERDICT_WARN,
-			     exam_text(exam, "no probe sees %s on this kernel",
-				       types_list(list, missing)),
-			     "sudo reboot   # into a kernel with KRETPROBES and no DEBUG_LOCK_ALLOC");
-	if (host_config(host, "DEBUG_LOCK_ALLOC"))
-		return found(VERDICT_WARN,
-			     "with lockdep, every mutex_lock() counts as a wait, contended or not",
-			     "sudo lockmon dump --min-wait 10us   # leaves most of those out");
-	return found(VERDICT_OK, types_list(list, hello->types & TYPES_KNOWN), NULL);
+	if (!missing)
+		return found(VERDICT_OK, exam_text(exam, "every lock type, by %s", source), NULL);
+	text = exam_text(exam, "every lock type but %s, by %s", types_list(list, missing), source);
+	if (missing & COMMON_TYPES)
+		return found(VERDICT_WARN, text,
+			     "sudo reboot   # into a kernel from 5.19 on, with CONFIG_KRETPROBES");
+	return found(VERDICT_OK, text, NULL);
 }
 
 struct finding check_names(struct exam *exam)
