@@ -1,0 +1,46 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# Running cases, here and in tests/fleet. A case is a function, which fails at
+# its first failing command.
+
+# shellcheck source=tests/vm/builds.sh
+. "$(dirname "${BASH_SOURCE[0]}")/../vm/builds.sh"
+
+# run_cases CASE...: each has an empty directory in $scratch.
+run_cases()
+{
+	local name started status passed=0 failed=0
+
+	for name; do
+		scratch=$(mktemp -d "$CACHE/case.XXXXXX")
+		started=$SECONDS
+		set +e
+		(
+			set -eE
+			trap 'echo "failed at ${BASH_SOURCE[0]##*/}:$LINENO: $BASH_COMMAND"' ERR
+			"$name"
+		) </dev/null &>"$BUILDS/$name.log"
+		status=$?
+		set -e
+		if ((status == 0)); then
+			echo "PASS $name ($((SECONDS - started)) s)"
+			passed=$((passed + 1))
+		else
+			tail -n 40 "$BUILDS/$name.log" | sed 's/^/    /'
+			echo "FAIL $name ($((SECONDS - started)) s): see $BUILDS/$name.log"
+			failed=$((failed + 1))
+		fi
+		rm -rf "$scratch"
+	done
+	echo "$passed passed, $failed failed, 0 skipped"
+	((failed == 0))
+}
+
+# not COMMAND...: unlike "!", this ends the case.
+not()
+{
+	if "$@"; then
+		die "should have failed: $*"
+	fi
+}

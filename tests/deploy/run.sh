@@ -1,0 +1,16 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# run.sh [CASE]...: the quick checks of what a fleet relies on. tests/fleet has
+# the slow ones.
+
+# shellcheck source=tests/deploy/lib.sh
+. "$(dirname "$0")/lib.sh"
+# shellcheck source=tests/deploy/builds.sh
+. "$TOP/tests/deploy/builds.sh"
+# shellcheck source=tests/deploy/prometheus.sh
+. "$TOP/tests/deploy/prometheus.sh"
+
+(($#)) || set -- no_version_comparisons broken_toolchain_fails_the_build \
+	no_call_through_a_looked_up_address rules_pass_their_tests prometheus_finds_the_lock
+run_cases "$@"
