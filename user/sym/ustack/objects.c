@@ -125,7 +125,9 @@ static struct object *find_held(struct objects *objects, const struct region *re
 static struct object *add_file(struct objects *objects, const struct region *region,
 			       int fd, int root)
 {
-	struct debug_search search = { &objects->reader, objects->symfs, root };
+	struct debug_search search = {
+		.reader = &objects->reader, .symfs = objects->symfs, .root = root,
+	};
 	struct object *object;
 	struct stat status;
 
