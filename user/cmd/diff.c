@@ -102,6 +102,7 @@ int cmd_diff(struct options *options)
 	if (check_request(options) ||
 	    (options->threshold && threshold_parse(&threshold, options->threshold)))
 		return -1;
+	options_fit_to_screen(options);
 
 	if (!load(snapshots, options) && !comparison_build(&comparison, snapshots, &options->view)) {
 		if (options->threshold)

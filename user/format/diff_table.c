@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "format/diff.h"
+#include "format/table.h"
 #include "model/rate.h"
 
 #define CELL		"%11s"
@@ -86,8 +87,10 @@ static void print_headings(const struct diff_table *table)
 
 static const char *ratio_text(char buffer[TEXT_SIZE], double before, double after)
 {
+	if (before == after)
+		return "";
 	if (!before || !after)
-		return before ? "gone" : after ? "new" : "";
+		return before ? "gone" : "new";
 	if (after < 10 * before)
 		snprintf(buffer, TEXT_SIZE, "%+.0f%%", 100 * (after - before) / before);
 	else
@@ -128,12 +131,15 @@ static void print_change(const struct diff_table *table, const struct change *ch
 		fputs("  (all)\n", table->out);
 	if (change->regressed)
 		fputs("        ^ over the threshold\n", table->out);
+	if (change->row)
+		table_print_stacks(table->out, &change->row->key);
 }
 
 static void print_sides(FILE *out, const struct comparison *comparison)
 {
 	for (unsigned int side = 0; side < SIDE_COUNT; side++) {
 		fprintf(out, "%6s: ", side_name(side));
+		table_print_summary(out, &comparison->views[side]);
 	}
 	if (comparison->caveat)
 		fprintf(out, "Note: %s\n", comparison->caveat);

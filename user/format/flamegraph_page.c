@@ -19,7 +19,7 @@ const char flamegraph_style[] =
 	"#frames rect{stroke:#fff;stroke-width:1}\n"
 	"#frames text{pointer-events:none}\n"
 	"#frames .narrow text,#frames .hidden,.control{display:none}\n"
-	"#frames .narrow rect{stroke:none}\n"
+	"#frames .narrow rect{stroke-width:.3}\n"
 	"#frames .below{opacity:.55}\n"
 	"#frames .found{fill:#d98cf0}\n"
 	"#frames svg:hover rect{stroke:#000;stroke-width:2}\n"

@@ -26,6 +26,6 @@ const char *rate_text(char buffer[TEXT_SIZE], double rate, enum unit unit)
 	else if (size >= 100 || !size)
 		snprintf(buffer, TEXT_SIZE, "%.0f", size);
 	else
-		snprintf(buffer, TEXT_SIZE, "%.3g", size);
+		snprintf(buffer, TEXT_SIZE, size >= 0.95 ? "%.1f" : "%.2g", size);
 	return buffer;
 }

@@ -69,11 +69,16 @@ static size_t moved(size_t position, size_t page, int key)
 
 static enum reaction change_sort(struct top *top, bool back)
 {
-	size_t at = 0;
+	uint32_t offered = 0;
 
-	while (top->figures.items[at] != top->spec.sort)
-		at++;
-	top->spec.sort = top->figures.items[turn(at, top->figures.count, back)];
+	for (size_t i = 0; i < top->figures.count; i++)
+		offered |= BIT(top->figures.items[i]);
+	/* Shares would give the order that totals do. */
+	if (offered & BIT(COLUMN_TOTAL))
+		offered &= ~BIT(COLUMN_SHARE);
+	do
+		top->spec.sort = turn(top->spec.sort, COLUMN_END, back);
+	while (!(offered & BIT(top->spec.sort)));
 	return from_the_top(top);
 }
 

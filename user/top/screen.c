@@ -77,10 +77,10 @@ static void draw_sum(const struct top *top, struct window *window, const struct 
 	uint64_t duration = top->snapshot.duration;
 
 	print_lines(window, 0, TONE_PLAIN,
-		    "Each second: %s of waiting, in %s waits.  Waiting now: %" PRIu64 "%s%s.",
+		    "Each second: %s in %s waits   Waiting now: %" PRIu64 "%s%s",
 		    rate_text(total, per_second(tally_total(sum), duration), UNIT_NS),
 		    rate_text(count, per_second(tally_count(sum), duration), UNIT_NUMBER),
-		    (uint64_t)unfinished->count, unfinished->count ? ", for up to " : "",
+		    (uint64_t)unfinished->count, unfinished->count ? ", oldest " : "",
 		    unfinished->count ? text_duration(oldest, unfinished->max) : "");
 }
 
@@ -103,6 +103,8 @@ static void draw_rows(struct top *top, struct window *window)
 	struct dim_list names = top->groupings[top->grouping];
 	struct sheet sheet;
 
+	if (names.set & BIT(DIM_ADDRESS) && top_keeps(top, DIM_LOCK))
+		dim_list_add(&names, DIM_LOCK);
 	dim_list_add(&names, DIM_TYPE);
 	sheet_fit(&sheet, top, &top->list, &names, &top->list.view.sum);
 	sheet_heading(&sheet, window->y++);

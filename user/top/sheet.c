@@ -8,7 +8,7 @@
 
 #define GAP		2
 #define LEAST_FIGURES	3
-#define AGE_WIDTH	10
+#define AGE_WIDTH	11
 /* Names are measured this far down, which is further than people read. */
 #define ROWS_MEASURED	200
 
@@ -49,7 +49,7 @@ char *row_label(const struct row *row, enum dim dim)
 /* With the gap before it. */
 static int figure_width(enum column column)
 {
-	return columns[column].unit == UNIT_NS ? 10 : columns[column].unit == UNIT_SHARE ? 7 :
+	return columns[column].unit == UNIT_NS ? 11 : columns[column].unit == UNIT_SHARE ? 7 :
 	       column_accrues(column) ? 9 : 8;
 }
 
@@ -106,7 +106,9 @@ static void choose_figures(struct sheet *sheet, const struct column_list *wanted
 	for (size_t i = 0; i < wanted->count; i++) {
 		enum column column = wanted->items[i];
 
-		if (column == sheet->sort)
+		/* A holder's row has parts of waits that it does not count: no mean is fair. */
+		if (column == sheet->sort ||
+		    (column == COLUMN_AVG && sheet->names.set & BIT(DIM_HOLDER)))
 			continue;
 		room -= figure_width(column);
 		if (room >= 0 || __builtin_popcount(chosen) < LEAST_FIGURES)

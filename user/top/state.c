@@ -74,8 +74,6 @@ static void list_groupings(struct top *top)
 		struct dim_list by = {};
 
 		dim_list_add(&by, offered[i]);
-		if (offered[i] == DIM_ADDRESS && top_keeps(top, DIM_LOCK))
-			dim_list_add(&by, DIM_LOCK);
 		if (top_keeps(top, offered[i]))
 			add_grouping(top, &by);
 	}

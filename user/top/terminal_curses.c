@@ -125,6 +125,7 @@ void terminal_put(int y, int x, int width, const char *text)
 
 	if (x >= end || move(y, x) == ERR)
 		return;
+	clrtoeol();
 	fitted = addstr(text) == OK;
 	if (fitted && (getcury(stdscr) - y) * COLS + getcurx(stdscr) <= end)
 		return;
