@@ -59,7 +59,7 @@ huge		limit of 1024 MiB
 bad-stack	rows\[2\]: 'stack'
 negative	rows\[1\]: 'wait'
 disordered	rows\[0\]: 'histogram'
-long-entry	limit of 64 KiB
+long-entry	limit of 1 MiB
 deep		'failed' must be
 END
 

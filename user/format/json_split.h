@@ -10,7 +10,7 @@
 #include "model/util.h"
 
 #define MAX_MEMBERS	64
-#define MAX_STRING	65536
+#define MAX_STRING	(1024 * 1024)
 
 /* The text of one value, with no space around it. An absent one is zero. */
 struct piece {

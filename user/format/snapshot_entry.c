@@ -26,7 +26,7 @@ static const char *as_text(struct reader *reader, struct piece value, const char
 	const char *text = piece_text(value);
 
 	if (!text)
-		refuse(reader, key, "a valid string, within the limit of 64 KiB");
+		refuse(reader, key, "a valid string, within the limit of 1 MiB");
 	return text;
 }
 

@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The option parsers. An input is a command line, with a word on each line. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "cmd/options.h"
+#include "model/comparison.h"
+
+#define MAX_WORDS 32
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	static const uint32_t grammars[] = {
+		~TAKES_RECORD, ~(TAKES_PERF | TAKES_OUTPUT | TAKES_SOURCE),
+	};
+	static char name[] = "lockmon";
+
+	for (size_t i = 0; i < ARRAY_SIZE(grammars); i++) {
+		char *text = allocated(strndup((const char *)data, size)), *rest = text;
+		char *argv[MAX_WORDS + 1] = { name };
+		struct threshold threshold;
+		struct options options;
+		int argc = 1;
+
+		while (rest && argc < MAX_WORDS)
+			argv[argc++] = strsep(&rest, "\n");
+		if (!options_parse(&options, grammars[i], argc, argv)) {
+			filter_text(&options.filter);
+			if (options.threshold)
+				threshold_parse(&threshold, options.threshold);
+			for (size_t term = 0; term < options.filter.locks.count; term++)
+				lock_term_matches(options.filter.locks.items[term], "&a.1+0x8?");
+		}
+		options_release(&options);
+		free(text);
+	}
+	return 0;
+}
