@@ -3,8 +3,8 @@
  * The patient of docs/tutorial.md: worker threads that share no data and take
  * no lock of their own, yet wait for one another.
  *
- *	cc -O2 -g -pthread -o resize resize.c
- *	cc -O2 -g -pthread -o resize-fixed -DKEEP_SCRATCH resize.c
+ *	cc -O2 -g -pthread resize.c -o resize
+ *	cc -O2 -g -pthread -DKEEP_SCRATCH resize.c -o resize-fixed
  */
 #include <err.h>
 #include <pthread.h>

@@ -73,7 +73,7 @@ jq '.duration_ns /= 1.1 | .duration_ns |= floor' shop.json >busier.json
 check "growth spread over many rows counts" exits 3 shop.json busier.json --threshold 8%
 check "JSON says what regressed" prints '[true,["inode.i_rwsem"]]' \
 	compared '[.regressed, [.rows[] | select(.regressed).lock]]' --threshold 10%
-for limit in 10 -5% ten 5%% 5%,; do
+for limit in 10 -5% ten 5%% '5%,'; do
 	check "threshold '$limit' is refused" refuses 'give a percentage' \
 		diff shop.json shop.json --threshold="$limit"
 done

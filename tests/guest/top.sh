@@ -51,7 +51,7 @@ release
 rmmod lockmon
 holds "a dead module is reported on the screen" sees 'STOPPED: .*module'
 holds "where keys still work" pressing '?' 'STOPPED.*Enter open a row'
-press q
+press C-c
 holds "and again at the end" sees 'lockmon: .*module'
 holds "which is a failure" restored 1
 

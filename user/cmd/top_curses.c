@@ -2,6 +2,7 @@
 /* "lockmon top": feeds intervals and keys to the screen, until it is told to stop. */
 #include <poll.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <unistd.h>
 
 #include "cmd/commands.h"
@@ -19,7 +20,7 @@
 /* Bounds the delay for a signal that comes just before a sleep. */
 #define IDLE_MS		500
 
-static volatile sig_atomic_t signalled;
+static atomic_bool signalled;
 
 static void note_signal(int number)
 {
@@ -49,41 +50,45 @@ static int take_keys(struct top *top)
 	return !signalled;
 }
 
-/* The same. If the capture fails, its last figures stay up, under the reason. */
-static int await_change(struct top *top, struct live *live)
+/* The same. A capture that fails is closed; its last figures stay up, under the reason. */
+static int await_change(struct top *top, struct live **live)
 {
 	struct snapshot snapshot = {};
 	enum live_event event;
 
-	if (!live || top->fault) {
+	if (!*live) {
 		poll(&(struct pollfd){ .fd = STDIN_FILENO, .events = POLLIN }, 1, IDLE_MS);
 		return 1;
 	}
-	event = live_wait(live, STDIN_FILENO);
+	event = live_wait(*live, STDIN_FILENO);
 	if (event == LIVE_WOKEN || event == LIVE_ENDED)
 		return event == LIVE_WOKEN;
-	if (event == LIVE_DUE && !live_take(live, &snapshot))
+	if (event == LIVE_DUE && !live_take(*live, &snapshot))
 		return top_show(top, &snapshot) ?: 1;
 	snapshot_release(&snapshot);
 	top->fault = xstrdup(error_message());
+	live_close(*live);
+	*live = NULL;
 	return 1;
 }
 
+/* Closes @live, which is NULL for a file. */
 static int run_screen(struct top *top, struct live *live)
 {
-	int status = 1;
+	int status;
 
 	catch_signals();
-	if (terminal_open())
-		return -1;
+	status = terminal_open() ?: 1;
 	notices_silence(true);
 	while (status > 0) {
 		top_draw(top);
-		status = await_change(top, live);
+		status = await_change(top, &live);
 		if (status > 0)
 			status = take_keys(top);
 	}
 	terminal_close();
+	if (live)
+		live_close(live);
 	return top->fault ? fail("%s", top->fault) : status;
 }
 
@@ -103,17 +108,12 @@ static int show_live(struct top *top, struct options *options)
 {
 	uint32_t asked = view_spec_dims(&options->view) | filter_dims(&options->filter, ~0U);
 	struct live *live;
-	int status;
 
 	options->interval = options->interval ?: NSEC_PER_SEC;
 	/* Otherwise the default capture serves, if it runs: it knows of older waits. */
 	options->until_signal = !options->capture && (asked & ~STARTED_DIMS);
 	live = live_open(options, OWN_DIMS | view_spec_dims(&options->view));
-	if (!live)
-		return -1;
-	status = run_screen(top, live);
-	live_close(live);
-	return status;
+	return live ? run_screen(top, live) : -1;
 }
 
 int cmd_top(struct options *options)

@@ -5,6 +5,7 @@
 #include "format/diff.h"
 #include "format/table.h"
 #include "model/rate.h"
+#include "model/type.h"
 
 #define CELL		"%11s"
 #define CELL_WIDTH	11
@@ -23,9 +24,7 @@ struct diff_table {
 
 static const char *name_of(const struct change *change, enum dim dim, char buffer[TEXT_SIZE])
 {
-	const struct row *row = change->row;
-
-	return row_text(dim == DIM_TYPE ? &(struct row){ .types = change->types } : row, dim, buffer);
+	return dim == DIM_TYPE ? types_name(change->types) : row_text(change->row, dim, buffer);
 }
 
 static void choose_names(struct diff_table *table, const struct dim_list *by)

@@ -177,10 +177,11 @@ int flamegraph_print(FILE *out, const struct view *view, const struct style *sty
 	floor = HEAD_HEIGHT + (view->note_count + graph.levels) * LINE_HEIGHT;
 	height = floor + LINE_HEIGHT + GRAPH_MARGIN;
 
-	fprintf(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
-		"<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%zu\""
-		" viewBox=\"0 0 %d %zu\">\n%s<rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n",
-		PAGE_WIDTH, height, PAGE_WIDTH, height, flamegraph_style);
+	fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n", out);
+	fputs("<svg xmlns=\"http://www.w3.org/2000/svg\"", out);
+	fprintf(out, " width=\"%d\" height=\"%zu\" viewBox=\"0 0 %d %zu\">\n%s", PAGE_WIDTH, height,
+		PAGE_WIDTH, height, flamegraph_style);
+	fputs("<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n", out);
 	print_head(out, view, &graph);
 	fputs("<g id=\"frames\">\n", out);
 	for (size_t i = 0; i < graph.count; i++)

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#define NCURSES_NOMACROS
 #include <curses.h>
 #include <locale.h>
 #include <stdlib.h>
