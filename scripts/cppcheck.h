@@ -8,3 +8,8 @@
 #define __percpu
 #define __rcu
 #define __user
+
+#define list_for_each_entry(pos, head, member) \
+	for (pos = list_first(head); pos; pos = list_next(pos))
+#define list_for_each_entry_safe(pos, next, head, member) \
+	list_for_each_entry(pos, head, member)

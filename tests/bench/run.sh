@@ -42,15 +42,20 @@ done
 
 status=0
 ((${#cases[@]})) || cases=("${ALL[@]}")
+declare -A scripts
 for name in "${cases[@]}"; do
 	script=./$(script_of "$name")
 	if [[ $name == offline ]]; then
 		"$script" || status=1
-		continue
+	else
+		for kernel in ${KERNELS:-$(sed -n 's/^# vm-kernels://p' "$script")}; do
+			scripts[$kernel]+=" $script"
+		done
 	fi
-	for kernel in ${KERNELS:-$(sed -n 's/^# vm-kernels://p' "$script")}; do
-		../vm/run.sh "$kernel" --quiet --timeout 400 --needs bench \
-			--without 'fixtures progs' "$@" "$script" || status=1
-	done
+done
+for kernel in "${!scripts[@]}"; do
+	# shellcheck disable=SC2086 # one word for each script
+	../vm/run.sh "$kernel" --quiet --timeout 400 --needs bench \
+		--without 'fixtures progs' "$@" ${scripts[$kernel]} || status=1
 done
 exit $status

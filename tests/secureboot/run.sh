@@ -75,7 +75,7 @@ secure_boot()
 	mv "$work/initramfs" "$work/esp/"
 	printf '%s\n' "linux /vmlinuz $(kernel_cmdline $KERNEL)" 'initrd /initramfs' boot \
 		>"$work/esp/EFI/debian/grub.cfg"
-	(take_guest_lock && secure_machine && watch_guest $KERNEL "$work" "${qemu[@]}") || true
+	watch_guest $KERNEL "$work" "${qemu[@]}" || true
 	record_verdicts $KERNEL "$work" "$1"
 }
 
@@ -97,8 +97,6 @@ enrol_key()
 (
 	local down='\e[B' enter='\r' seen=0 keyboard machine
 
-	take_guest_lock
-	secure_machine
 	: >"$work/screen"
 	exec {keyboard}> >(exec timeout 300 "${qemu[@]}" -m 512 -serial stdio >"$work/screen")
 	machine=$!
@@ -123,6 +121,12 @@ mkdir "$work/signed"
 make_key
 sign_modules
 make_boot_partition
+
+# Builds all that the four boots need before keeping other guests out.
+prepare enrolled
+NO_BUILD=yes
+take_guest_lock
+secure_machine
 
 prepare lockdown
 run_guest $KERNEL "$work" || true

@@ -9,6 +9,7 @@ take_guest_lock()
 {
 	local file=/tmp/lockmon-guest.lock
 
+	[[ -z ${guest_lock:-} ]] || return 0
 	[[ -e $file ]] || touch "$file"
 	exec {guest_lock}<"$file"
 	flock -n "$guest_lock" && return
