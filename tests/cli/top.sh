@@ -101,6 +101,10 @@ for locale in C.UTF-8 C; do
 		in_tmux display-message -p '#{m:*owned*,#{pane_title}}'
 done
 
+open_screen "LC_ALL=C.UTF-8 $top -i hostile.json --by task,cgroup"
+pressing '/ 日 Enter' '1 of' >/dev/null
+check "a name is cut between wide characters" resized 51 9 ' 日本~ /日~ rws~\|'
+
 open_screen "$top -i shop.json --by cpu"
 check "a bad view is an error that stays to be read" sees 'lockmon: .*cpu.*ended with 1, modes kept'
 for terminal in dumb no-such; do

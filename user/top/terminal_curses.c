@@ -118,21 +118,29 @@ void terminal_show(void)
 	refresh();
 }
 
-/* Only curses knows how wide the text is, so let it run over and then cut it. */
+/* Only curses knows how wide a character is, so add them until one runs over. */
 void terminal_put(int y, int x, int width, const char *text)
 {
-	int end = MIN(x + width, COLS);
-	bool fitted;
+	int end = MIN(x + width, COLS), cut = x;
 
 	if (x >= end || move(y, x) == ERR)
 		return;
 	clrtoeol();
-	fitted = addstr(text) == OK;
-	if (fitted && (getcury(stdscr) - y) * COLS + getcurx(stdscr) <= end)
-		return;
-	move(y, end - 1);
-	clrtobot();
-	addch('~');
+	while (*text) {
+		int length = mblen(text, MB_CUR_MAX);
+		bool added = addnstr(text, MAX(length, 1)) == OK;
+
+		x = (getcury(stdscr) - y) * COLS + getcurx(stdscr);
+		if (!added || x > end) {
+			move(y, cut);
+			clrtobot();
+			addch('~');
+			return;
+		}
+		if (x < end)
+			cut = x;
+		text += MAX(length, 1);
+	}
 }
 
 void terminal_tint(int y, int x, int width, enum tone tone)
