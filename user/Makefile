@@ -101,7 +101,8 @@ clean:
 	$(RM) $(addprefix $(O)/,flags lockmon liblockmon.a main.o main.d)
 
 sparse:
-	sparse -Wsparse-error $(cppflags) -I/usr/include/$(machine) main.c $(sources)
+	sparse -Wsparse-error $(cppflags) -I/usr/include/$(machine) \
+		-I/usr/include/libiberty main.c $(sources)
 
 # For linters: the sources of this configuration, and how to preprocess them.
 print-sources:

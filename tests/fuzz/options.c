@@ -4,22 +4,20 @@
 #include <string.h>
 
 #include "cmd/options.h"
+#include "fuzz.h"
 #include "model/comparison.h"
 
 #define MAX_WORDS 32
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	static const uint32_t grammars[] = {
 		~TAKES_RECORD, ~(TAKES_PERF | TAKES_OUTPUT | TAKES_SOURCE),
 	};
-	static char name[] = "lockmon";
 
 	for (size_t i = 0; i < ARRAY_SIZE(grammars); i++) {
 		char *text = allocated(strndup((const char *)data, size)), *rest = text;
-		char *argv[MAX_WORDS + 1] = { name };
+		char *argv[MAX_WORDS + 1] = { "lockmon" };
 		struct threshold threshold;
 		struct options options;
 		int argc = 1;

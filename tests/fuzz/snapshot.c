@@ -5,8 +5,7 @@
 #include "format/perf.h"
 #include "format/snapshot_file.h"
 #include "format/waiting.h"
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+#include "fuzz.h"
 
 /* The length of the input chooses the view, so that any snapshot can be a seed. */
 static void report(FILE *out, const struct snapshot *snapshot, size_t choice)

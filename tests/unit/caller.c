@@ -56,8 +56,8 @@ static void passes_kprobes(void **state)
 {
 	expect_caller("entry:lockmon pre_handler_kretprobe kprobe_ftrace_handler ? __mutex_lock >a");
 	expect_caller("kprobe_ftrace_handler ftrace_trampoline:__builtin__ftrace down_write >a");
-	expect_caller("kprobe_breakpoint_handler brk_handler do_debug_exception el1_dbg "
-		      "el1h_64_sync_handler el1h_64_sync queued_spin_lock_slowpath >a");
+	expect_caller("kprobe_breakpoint_handler brk_handler do_debug_exception el1_dbg >a");
+	expect_caller("el1h_64_sync_handler el1h_64_sync queued_spin_lock_slowpath >a");
 }
 
 static void stops_at_the_first_other_frame(void **state)

@@ -115,7 +115,7 @@ static void any_view_adds_up_and_is_sorted(void **state)
 		struct amount sum = {}, truth;
 		uint64_t last = UINT64_MAX, value;
 		struct snapshot snapshot;
-		struct wait waits[WAITS];
+		struct wait waits[WAITS] = {};
 		struct view view;
 
 		invent(waits, &snapshot);
@@ -140,7 +140,7 @@ static void a_percentile_is_in_the_true_bucket(void **state)
 	for (int round = 0; round < ROUNDS; round++) {
 		unsigned int percent = 1 + pick(100);
 		struct snapshot snapshot;
-		struct wait waits[WAITS];
+		struct wait waits[WAITS] = {};
 		struct view view;
 		uint64_t ns;
 
@@ -162,7 +162,7 @@ static void a_late_minimum_errs_within_one_bucket(void **state)
 		struct filter filter = { .min_wait = 64 + pick(1U << (4 + pick(26))) };
 		unsigned int bucket = lockmon_bucket(filter.min_wait);
 		struct snapshot snapshot;
-		struct wait waits[WAITS];
+		struct wait waits[WAITS] = {};
 		struct view view;
 
 		invent(waits, &snapshot);
@@ -194,7 +194,7 @@ static void a_file_gives_back_every_row(void **state)
 {
 	for (int round = 0; round < ROUNDS; round++) {
 		struct snapshot snapshot, copy = {};
-		struct wait waits[WAITS];
+		struct wait waits[WAITS] = {};
 		size_t length;
 		char *text;
 		FILE *file = xmemstream(&text, &length);

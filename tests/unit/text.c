@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "model/intern.h"
+#include "model/parse.h"
 #include "model/text.h"
 #include "unit.h"
 

@@ -8,6 +8,7 @@
 
 #include "cmd/options.h"
 #include "model/error.h"
+#include "model/parse.h"
 
 /* getopt_long() gives this plus an enum flag_id, for a flag without a letter. */
 #define LONG_ONLY	256

@@ -3,6 +3,7 @@
 
 #include "format/format.h"
 #include "model/error.h"
+#include "model/parse.h"
 
 static const struct format formats[] = {
 	{ .name = "table", .default_by = "lock,caller", .print = table_print },

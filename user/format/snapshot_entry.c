@@ -122,7 +122,7 @@ enum lockmon_type read_type(struct reader *reader, struct piece name)
 		if (piece_is_string(name, type_name(type)))
 			return type;
 	}
-	as_text(reader, name, "type");
+	refuse(reader, "type", "a lock type, spelled as lockmon prints it");
 	return LOCKMON_TYPE_UNKNOWN;
 }
 

@@ -29,7 +29,6 @@ size_t read_array(struct reader *reader, const struct object *object, const char
 void read_object(struct reader *reader, const struct object *object, const char *key,
 		 struct object *member);
 
-/* A type that this release does not know reads as "unknown". */
 enum lockmon_type read_type(struct reader *reader, struct piece name);
 
 void read_frame(struct reader *reader, struct piece text);

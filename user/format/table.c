@@ -31,8 +31,11 @@ static void choose_figures(struct table *table)
 
 	table->figures = table->style->columns;
 	if (!table->figures.count) {
-		for (size_t i = 0; i < ARRAY_SIZE(usual); i++)
-			column_list_add(&table->figures, usual[i]);
+		for (size_t i = 0; i < ARRAY_SIZE(usual); i++) {
+			/* A holder's time includes parts of waits that others count. */
+			if (usual[i] != COLUMN_AVG || !(view->spec.by.set & BIT(DIM_HOLDER)))
+				column_list_add(&table->figures, usual[i]);
+		}
 		if (view->sum.unfinished[PART_WHOLE].count)
 			column_list_add(&table->figures, COLUMN_WAITING);
 		if (view->sum.failed)

@@ -5,6 +5,7 @@
 
 #include "model/column.h"
 #include "model/error.h"
+#include "model/parse.h"
 
 const struct column_info columns[COLUMN_END] = {
 	[COLUMN_TOTAL]	  = { "total", "wait_total", "total wait", "total_ns", UNIT_NS },

@@ -5,6 +5,7 @@
 
 #include "model/comparison.h"
 #include "model/error.h"
+#include "model/parse.h"
 #include "model/rate.h"
 
 const char *side_name(enum side side)

@@ -7,6 +7,7 @@
 
 #include "model/error.h"
 #include "model/filter.h"
+#include "model/parse.h"
 #include "model/type.h"
 
 #define MAX_CPU		8191

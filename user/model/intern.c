@@ -13,8 +13,8 @@ struct span {
 	size_t length;
 };
 
-const char name_unknown[] = "unknown";
-const char name_other[] = "other";
+const char *const name_unknown = "unknown";
+const char *const name_other = "other";
 
 static struct hash_set names;
 

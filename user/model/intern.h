@@ -9,8 +9,8 @@
 #include "model/util.h"
 
 /* The interned "unknown" and "other" (detail that was given up). */
-extern const char name_unknown[];
-extern const char name_other[];
+extern const char *const name_unknown;
+extern const char *const name_other;
 
 /* Takes any bytes, up to a NUL or @length, and makes them inert. */
 const char *intern_bytes(const char *bytes, size_t length);

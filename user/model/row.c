@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "model/error.h"
+#include "model/parse.h"
 #include "model/row.h"
 #include "model/type.h"
 
@@ -16,7 +17,7 @@ struct dim_info {
 };
 
 #define DIM(name, field) \
-	{ name, #field, offsetof(struct row_key, field), sizeof((struct row_key){}.field) }
+	{ name, #field, offsetof(struct row_key, field), sizeof(((struct row_key *)0)->field) }
 
 static const struct dim_info dim_infos[DIM_COUNT] = {
 	[DIM_LOCK]		= DIM("lock", lock),

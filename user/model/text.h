@@ -14,6 +14,15 @@
 
 /* Room for any number, time or address that the tool prints. */
 #define TEXT_SIZE 48
+#define TIME_UNITS 6
+
+struct time_unit {
+	const char *name;
+	uint64_t ns;
+};
+
+/* Largest first. */
+extern const struct time_unit time_units[TIME_UNITS];
 
 /* Returns a string for the caller to free. */
 char *text_escape(const char *bytes, size_t length);
@@ -26,13 +35,5 @@ size_t text_width(const char *text);
 const char *text_duration(char buffer[TEXT_SIZE], uint64_t ns);
 /* Nanoseconds since 1970, as "2024-05-01T12:00:00.123456Z". */
 const char *text_moment(char buffer[TEXT_SIZE], uint64_t ns);
-
-/* Compares keywords, whatever their case, and taking '_' for '-'. */
-bool keyword_is(const char *typed, const char *keyword);
-
-/* Parsers for what people type. They record an error and return -1. */
-int parse_number(const char *text, uint64_t min, uint64_t max, uint64_t *value);
-/* "1.5ms", "2 s", "10m". A bare number is in units of @bare_ns. */
-int parse_duration(const char *text, uint64_t bare_ns, uint64_t *ns);
 
 #endif

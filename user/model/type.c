@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <string.h>
 
+#include "model/parse.h"
 #include "model/text.h"
 #include "model/type.h"
 
