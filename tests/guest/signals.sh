@@ -23,7 +23,7 @@ ends()
 # watch SCRIPT [ARGUMENT]...: returns once SCRIPT, as the command, has made two waits.
 watch()
 {
-	lockmon dump --format json -L lockfix_closed "${@:2}" -- \
+	lockmon dump --format json -S fixture_wants_no_delay "${@:2}" -- \
 		bash -c "$1; echo miss count=2 >/proc/lockfix; echo \$\$ >ready; ${stay:-exec sleep 600}" \
 		>report.json 2>notices &
 	read -r command <ready

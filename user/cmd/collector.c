@@ -192,14 +192,31 @@ static void describe(const struct collector *collector, struct snapshot *snapsho
 }
 
 /* A waiter is asleep in its wait, so /proc has the stack that the capture did not keep. */
-static void find_waiters_stacks(struct snapshot *snapshot)
+static void find_waiters_stacks(struct snapshot *snapshot, uint32_t features)
 {
 	for (size_t i = 0; i < snapshot->waiter_count; i++) {
 		struct row_key *key = &snapshot->waiters[i].key;
 
 		if (key->task.kind == LOCKMON_ACTOR_TASK && key->task.id)
-			key->stack = task_stack(key->task.id) ?: stack_empty();
+			key->stack = task_stack(key->task.id, features);
 	}
+}
+
+/* Without this, a report of nothing but "no stack" would look like a fault. */
+static void explain_missing_stacks(const struct snapshot *snapshot)
+{
+	uint64_t all = 0, missing = 0;
+
+	for (size_t i = 0; i < snapshot->table.count; i++) {
+		const struct row *row = snapshot->table.rows[i];
+
+		all = capped_sum(all, tally_total(&row->tally));
+		if (!row->key.holder_stack->depth)
+			missing = capped_sum(missing, tally_total(&row->tally));
+	}
+	if (missing > all / 2)
+		notice("%.0f%% of the time has no holder's stack: this kernel shows one only for a single holder that is off its CPU",
+		       100 * fraction(missing, all));
 }
 
 int collector_take(struct collector *collector, struct snapshot *snapshot, bool last)
@@ -215,7 +232,7 @@ int collector_take(struct collector *collector, struct snapshot *snapshot, bool 
 	*snapshot = collector->pending;
 	collector->pending = (struct snapshot){};
 	if (options->waiting && !(snapshot->dims & BIT(DIM_STACK)))
-		find_waiters_stacks(snapshot);
+		find_waiters_stacks(snapshot, link->hello.features);
 	if (holders_describe(link, collector->name, snapshot, collector->capture.info.now))
 		return -1;
 	if (last && !collector->name && capture_stop(link, NULL))
@@ -226,5 +243,8 @@ int collector_take(struct collector *collector, struct snapshot *snapshot, bool 
 	if (collector->by_interval)
 		interval_cut(&collector->interval, snapshot, collector->name);
 	whereabouts_apply(&collector->whereabouts, snapshot);
+	if (collector->samples_holders && !collector->by_interval &&
+	    !session_has(collector->session, LOCKMON_F_RELEASE))
+		explain_missing_stacks(snapshot);
 	return note_apply(&collector->note, snapshot);
 }

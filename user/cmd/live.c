@@ -169,6 +169,10 @@ static int start(struct live *live, uint32_t dims)
 	struct capture capture;
 	int named;
 
+	if (options->user_stacks && ustack_unavailable())
+		return fail("%s", ustack_unavailable());
+	if (options->symfs && !options->user_stacks)
+		return fail("--symfs needs --user-stacks");
 	if (session_open(&live->session, options, true))
 		return -1;
 	named = find_named(live, &capture);

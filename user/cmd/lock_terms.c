@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/lock_terms.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -68,6 +69,12 @@ static enum judge resolve_address(const struct session *session, const char *ter
 	return JUDGE_VIEW;
 }
 
+/* Inodes have a cache for each filesystem, and sockets for each protocol, in capitals. */
+static bool holds_shared_members(const char *cache)
+{
+	return strstr(cache, "inode") || isupper((unsigned char)*cache);
+}
+
 static enum judge resolve_cache(const char *term)
 {
 	char *name = xstrdup(term + 1);
@@ -75,6 +82,9 @@ static enum judge resolve_cache(const char *term)
 
 	name[strcspn(name, "+?")] = '\0';
 	error = host_check_cache(name);
+	if (!error && !strchr(term, '+') && holds_shared_members(name))
+		notice("'%s' leaves out locks with a name such as inode.i_rwsem or sock.sk_lock, which many caches share; give -L that name",
+		       term);
 	free(name);
 	return error ? JUDGE_NOBODY : JUDGE_VIEW;
 }
@@ -82,8 +92,6 @@ static enum judge resolve_cache(const char *term)
 static enum judge resolve_object(const struct session *session, const struct ksym_match *object,
 				 uint64_t offset, bool whole, struct capture_spec *spec)
 {
-	if (object->code)
-		return JUDGE_NOBODY;
 	/* Its size is hidden with its address. */
 	if (!session_has(session, LOCKMON_F_ADDRESSES) || !object->address)
 		return JUDGE_VIEW;
@@ -115,15 +123,14 @@ static enum judge resolve_symbol(struct session *session, const char *term, bool
 		judge = MAX(judge, one);
 	}
 	if (judge == JUDGE_NOBODY && count)
-		fail("unknown lock '%s': %s", term, matches->code ?
-		     "that is a function, which -S filters by" : "the object is not that large");
+		fail("unknown lock '%s': the object is not that large", term);
 	else if (judge == JUDGE_NOBODY)
 		fail("unknown lock '%s'%s", term,
 		     session_has(session, LOCKMON_F_DATA_SYMBOLS) || session->ksyms.file.count ?
-		     "; 'lockmon dump --by lock' shows the names in use" :
+		     "; 'lockmon dump --by lock' shows the names in use, and -S takes functions" :
 		     "; this kernel has no symbols for static locks, but --vmlinux can supply them");
-	else if (!session_has(session, LOCKMON_F_DATA_SYMBOLS | LOCKMON_F_ADDRESSES) &&
-		 !matches->percpu)
+	else if (count && !matches->percpu &&
+		 !session_has(session, LOCKMON_F_DATA_SYMBOLS | LOCKMON_F_ADDRESSES))
 		judge = fail("cannot find lock '%s': this kernel has no symbol for it, and hides addresses",
 			     term);
 	free(matches);

@@ -16,8 +16,6 @@ int user_stacks_start(struct user_stacks *stacks, const struct options *options)
 	const struct filter *filter = &options->filter;
 	int error;
 
-	if (ustack_unavailable())
-		return fail("%s", ustack_unavailable());
 	stacks->unwinder = ustack_start(options->symfs);
 	if (!stacks->unwinder)
 		return fail("cannot follow user stacks%s%s: %m", options->symfs ? " under " : "",

@@ -44,7 +44,7 @@ static int by_holder(const void *left, const void *right)
 }
 
 /* Returns whether any waiter has a holder to look at. */
-static bool look_at_holders(struct snapshot *snapshot, bool with_state)
+static bool look_at_holders(const struct link *link, struct snapshot *snapshot, bool with_state)
 {
 	const struct waiter *previous = NULL;
 
@@ -61,7 +61,7 @@ static bool look_at_holders(struct snapshot *snapshot, bool with_state)
 			waiter->key.holder_stack = previous->key.holder_stack;
 		} else {
 			waiter->holder_state = with_state ? task_state(tid) : NULL;
-			waiter->key.holder_stack = task_stack(tid) ?: stack_empty();
+			waiter->key.holder_stack = task_stack(tid, link->hello.features);
 		}
 		previous = waiter;
 	}
@@ -116,7 +116,7 @@ int holders_describe(struct link *link, const char *name, struct snapshot *snaps
 	struct chain_link *links;
 	int result;
 
-	if (!look_at_holders(snapshot, true))
+	if (!look_at_holders(link, snapshot, true))
 		return 0;
 	links = chain_build(snapshot);
 	if (has_cycle(links, snapshot->waiter_count))
@@ -129,6 +129,10 @@ int holders_describe(struct link *link, const char *name, struct snapshot *snaps
 		if (links[i].cycle && (!inquiry.confirmed[at] || was_handed_lock(waiter))) {
 			waiter->key.holder = (struct actor){ .name = name_unknown };
 			waiter->holder_state = NULL;
+			waiter->key.holder_stack = stack_empty();
+		} else if (links[i].next && links[i].next->waiter->key.stack->depth) {
+			/* /proc's version would be cut short by a kretprobe's trampoline. */
+			waiter->key.holder_stack = links[i].next->waiter->key.stack;
 		}
 	}
 	free(inquiry.confirmed);
@@ -163,7 +167,7 @@ int holders_sample(struct link *link, const struct record_sink *names, struct wh
 	int error = capture_read(link, NULL, LOCKMON_READ_WAITS, &sink, &inquiry.again);
 
 	inquiry.read_at = inquiry.again.info.now;
-	if (!error && look_at_holders(snapshot, false))
+	if (!error && look_at_holders(link, snapshot, false))
 		error = confirm(link, NULL, &inquiry);
 	for (size_t i = 0; !error && i < snapshot->waiter_count; i++) {
 		const struct row_key *key = &snapshot->waiters[i].key;

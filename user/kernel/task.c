@@ -9,6 +9,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "uapi/lockmon.h"
+
 #define STACK_TEXT_SIZE	8192
 #define PROC_MAX_DEPTH	64
 #define PATIENCE_NS	(250 * NSEC_PER_MSEC)
@@ -132,15 +134,28 @@ static struct stack_read *find_slot(uint32_t tid)
 	return found;
 }
 
-const struct stack *task_stack(uint32_t tid)
+/*
+ * ORC gives nothing for a thread that is on a CPU, so one that only waits for a
+ * CPU can be asked. Other unwinders would start from where it last slept.
+ */
+static bool may_unwind(uint32_t tid, uint32_t features)
+{
+	const char *state;
+
+	if (features & LOCKMON_F_FAST_UNWIND)
+		return proc_is_ours();
+	state = task_state(tid);
+	return state && *state != 'R';
+}
+
+const struct stack *task_stack(uint32_t tid, uint32_t features)
 {
 	struct stack_read *slot = find_slot(tid);
-	const char *state = slot ? task_state(tid) : NULL;
 	const struct aiocb *request;
 	ssize_t length;
 
-	if (!state)
-		return NULL;
+	if (!slot || !may_unwind(tid, features))
+		return stack_empty();
 	slot->request = (struct aiocb){
 		.aio_fildes = open_file(tid, "stack"),
 		.aio_buf = slot->text,
@@ -149,18 +164,15 @@ const struct stack *task_stack(uint32_t tid)
 	};
 	request = &slot->request;
 	if (request->aio_fildes < 0)
-		return NULL;
-	/* Some kernels unwind a running thread from where it last slept. */
-	if (*state == 'R' || aio_read(&slot->request)) {
+		return stack_empty();
+	if (aio_read(&slot->request)) {
 		close(request->aio_fildes);
-		return *state == 'R' ? stack_empty() : NULL;
+		return stack_empty();
 	}
 	slot->tid = tid;
 	if (aio_suspend(&request, 1, &(struct timespec){ .tv_nsec = PATIENCE_NS }))
-		return NULL;
+		return stack_empty();
 	length = finish_read(slot);
-	if (length < 0)
-		return NULL;
-	slot->text[length] = '\0';
+	slot->text[MAX(length, 0)] = '\0';
 	return task_parse_stack(slot->text);
 }

@@ -12,10 +12,11 @@ const char *task_stacks_unavailable(void);
 const char *task_state(uint32_t tid);
 
 /*
- * The thread's kernel stack: empty while it runs, and NULL if it cannot be read.
- * Gives up after a moment if the kernel makes the reader wait.
+ * The thread's kernel stack: empty while it runs, or if it cannot be read.
+ * Gives up after a moment if the kernel makes the reader wait. @features are
+ * the module's, which tell how the kernel unwinds.
  */
-const struct stack *task_stack(uint32_t tid);
+const struct stack *task_stack(uint32_t tid, uint32_t features);
 
 /* From the text of /proc/TID/stack, which it overwrites. */
 const struct stack *task_parse_stack(char *text);

@@ -18,18 +18,21 @@
 #define BLANKS			" \t\r\n"
 #define BYTE_ORDER_MARK		"\xef\xbb\xbf"
 
-void ksym_table_add(struct ksym_table *table, struct ksym symbol, const char *name)
+void ksym_table_add(struct ksym_table *table, struct ksym symbol, const char *name, bool code)
 {
 	size_t size = strlen(name) + 1;
 
+	if (code) {
+		if (!strcmp(name, "sprint_symbol"))
+			table->anchor = symbol.address;
+		return;
+	}
 	if (!strcmp(name, "__per_cpu_start")) {
 		table->percpu_start = symbol.address;
 		return;
 	}
 	if (!strcmp(name, "__per_cpu_end"))
 		table->percpu_end = symbol.address;
-	else if (!strcmp(name, "sprint_symbol"))
-		table->anchor = symbol.address;
 
 	if (table->names_size + size > table->names_room) {
 		table->names_room = 2 * (table->names_size + size);
@@ -81,53 +84,63 @@ static void table_finish(struct ksym_table *table)
 	}
 }
 
-/* Splits "ADDRESS TYPE NAME [MODULE]". Returns the name, or NULL. */
-static const char *parse_line(char *line, struct ksym *symbol)
+static bool is_code(char type)
+{
+	return type == 't' || type == 'T' || type == 'w' || type == 'W';
+}
+
+/* Takes "ADDRESS TYPE NAME [MODULE]", or a blank line. */
+static bool add_line(struct ksym_table *table, char *line)
 {
 	char *rest, *address = strtok_r(line, BLANKS, &rest);
 	const char *type = strtok_r(NULL, BLANKS, &rest);
 	const char *name = strtok_r(NULL, BLANKS, &rest);
+	struct ksym symbol = { .in_module = strtok_r(NULL, BLANKS, &rest) };
 
 	if (!name || type[1])
-		return NULL;
-	*symbol = (struct ksym){
-		.code = strchr("tTwW", *type),
-		.in_module = strtok_r(NULL, BLANKS, &rest),
-	};
-	symbol->address = strtoull(address, &rest, 16);
-	return *rest ? NULL : name;
+		return !address;
+	symbol.address = strtoull(address, &rest, 16);
+	ksym_table_add(table, symbol, name, is_code(*type));
+	return !*rest;
 }
 
-/* Symbols that start from 0 come before all code. */
-static int read_text(struct ksym_table *table, const char *path, bool only_percpu)
+static int read_file(struct ksym_table *table, const char *path)
 {
 	FILE *file = fopen(path, "re");
-	char buffer[LINE_SIZE];
+	char line[LINE_SIZE];
 	int result = 0;
 
 	if (!file)
 		return fail("%s: %m", path);
-	for (size_t number = 1; !result && fgets(buffer, sizeof(buffer), file); number++) {
-		char *line = buffer;
-		struct ksym symbol;
-		const char *name;
+	for (size_t number = 1; !result && fgets(line, sizeof(line), file); number++) {
+		bool marked = !strncmp(line, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK));
 
-		if (!strncmp(line, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
-			line += strlen(BYTE_ORDER_MARK);
-		if (*line && !line[strspn(line, BLANKS)])
-			continue;
-		name = parse_line(line, &symbol);
-		if (name && only_percpu && symbol.code)
-			break;
-		if (name)
-			ksym_table_add(table, symbol, name);
-		else
+		if (!*line || !add_line(table, line + (marked ? strlen(BYTE_ORDER_MARK) : 0)))
 			result = fail("%s: line %zu is not 'ADDRESS TYPE NAME'", path, number);
 	}
 	if (ferror(file))
 		result = fail("%s: %m", path);
 	fclose(file);
 	return result;
+}
+
+/* Most lines are of code, and not worth parsing. Symbols that start from 0 come first. */
+static void read_running(struct ksym_table *table, const char *path, bool whole)
+{
+	FILE *file = fopen(path, "re");
+	char line[LINE_SIZE];
+
+	if (!file)
+		return;
+	while (fgets(line, sizeof(line), file)) {
+		const char *space = strchr(line, ' ');
+
+		if (!space || !is_code(space[1]))
+			add_line(table, line);
+		else if (!whole)
+			break;
+	}
+	fclose(file);
 }
 
 static bool is_kernel_address(uint64_t address)
@@ -172,7 +185,7 @@ int ksyms_use_vmlinux(struct ksyms *ksyms, const char *path, uint64_t anchor)
 int ksyms_use_kallsyms(struct ksyms *ksyms, const char *path, uint64_t anchor)
 {
 	table_release(&ksyms->file);
-	return read_text(&ksyms->file, path, false) ?: adopt_file(&ksyms->file, path, anchor);
+	return read_file(&ksyms->file, path) ?: adopt_file(&ksyms->file, path, anchor);
 }
 
 void ksyms_release(struct ksyms *ksyms)
@@ -188,8 +201,7 @@ static const struct ksym_table *running(struct ksyms *ksyms, bool whole)
 	if (ksyms->extent == KSYMS_WHOLE || (ksyms->extent == KSYMS_PERCPU && !whole))
 		return &ksyms->running;
 	table_release(&ksyms->running);
-	if (read_text(&ksyms->running, ksyms->running_path ?: "/proc/kallsyms", !whole))
-		table_release(&ksyms->running);
+	read_running(&ksyms->running, ksyms->running_path ?: "/proc/kallsyms", whole);
 	table_finish(&ksyms->running);
 	ksyms->extent = whole ? KSYMS_WHOLE : KSYMS_PERCPU;
 	return &ksyms->running;
@@ -217,7 +229,7 @@ static const struct ksym *symbol_at(const struct ksym_table *table, uint64_t add
 	if (!low)
 		return NULL;
 	symbol = &table->items[low - 1];
-	return !symbol->code && address - symbol->address < symbol->size ? symbol : NULL;
+	return address - symbol->address < symbol->size ? symbol : NULL;
 }
 
 static const char *lock_name(const struct ksym_table *table, const struct ksym *symbol,
@@ -274,7 +286,6 @@ static size_t table_find(const struct ksym_table *table, const char *name,
 		(*matches)[count++] = (struct ksym_match){
 			.address = symbol->address,
 			.size = symbol->size,
-			.code = symbol->code,
 			.percpu = is_percpu(table, symbol),
 		};
 	}

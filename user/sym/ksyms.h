@@ -13,11 +13,10 @@ struct ksym {
 	uint64_t address;	/* 0 for all if the host hides them */
 	uint64_t size;		/* if the file has none, as far as the next symbol */
 	uint32_t name;		/* where in the table's names */
-	bool code;
 	bool in_module;
 };
 
-/* Zero is empty. */
+/* Data symbols only. Zero is empty. */
 struct ksym_table {
 	struct ksym *items;	/* by address */
 	size_t count;
@@ -53,18 +52,17 @@ const char *ksyms_name_static(const struct ksyms *ksyms, uint64_t address);
 struct ksym_match {
 	uint64_t address;
 	uint64_t size;
-	bool code;
 	bool percpu;
 };
 
 /*
- * Finds the symbols called @name, with or without a compiler's suffix. Returns
+ * Finds the objects called @name, with or without a compiler's suffix. Returns
  * how many there are, in *@matches, which the caller frees.
  */
 size_t ksyms_find(struct ksyms *ksyms, const char *name, struct ksym_match **matches);
 
 /* For the readers of each kind of file. */
-void ksym_table_add(struct ksym_table *table, struct ksym symbol, const char *name);
+void ksym_table_add(struct ksym_table *table, struct ksym symbol, const char *name, bool code);
 int vmlinux_read(struct ksym_table *table, const char *path);
 
 #endif
