@@ -137,37 +137,48 @@ void lm_account_unfinished(const struct lm_recorder *recorder, const struct lm_w
 	add_rows(recorder, waiter, lm_account_until(waiter, now), workspace, sink, sink->row);
 }
 
-static noinline struct lm_table_row *search(struct lm_recorder *recorder, struct lm_table *table,
-					    const struct lm_key *key, u32 hash)
+static noinline struct lm_table_row *search(struct lm_recorder *recorder,
+					    struct lm_recorder_cpu *cpu, const struct lm_key *key,
+					    u32 hash)
 {
+	struct lm_table *table = cpu->table, *borrowed;
 	struct lm_table_row *row = lm_table_search(table, key, hash);
 
 	if (!table->fold_asked && lm_table_is_filling(table)) {
 		table->fold_asked = true;
 		irq_work_queue(&recorder->kick);
 	}
-	return row;
+	if (row)
+		return row;
+	borrowed = table->reserve_empty ? NULL : lm_reserve_take(&recorder->reserve);
+	if (!borrowed) {
+		table->reserve_empty = true;
+		return lm_table_coarse_row(table, key);
+	}
+	borrowed->filled = table;
+	WRITE_ONCE(cpu->table, borrowed);
+	return lm_table_search(borrowed, key, hash);
 }
 
 static __always_inline struct lm_table_row *find_row(struct lm_recorder *recorder,
-						     struct lm_table *table,
+						     struct lm_recorder_cpu *cpu,
 						     const struct lm_key *key)
 {
 	u32 hash = lm_key_hash(key);
 
-	return lm_table_hit(table, key, hash) ?: search(recorder, table, key, hash);
+	return lm_table_hit(cpu->table, key, hash) ?: search(recorder, cpu, key, hash);
 }
 
 struct table_sink {
 	struct lm_sink sink;
 	struct lm_recorder *recorder;
-	struct lm_table *table;
+	struct lm_recorder_cpu *cpu;
 };
 
 static struct lockmon_tally *table_sink_row(struct lm_sink *sink, const struct lm_key *key, s64 wait)
 {
 	struct table_sink *to = container_of(sink, struct table_sink, sink);
-	struct lm_table_row *row = find_row(to->recorder, to->table, key);
+	struct lm_table_row *row = find_row(to->recorder, to->cpu, key);
 
 	if (wait >= 0)
 		row->histogram[lockmon_bucket(wait)]++;
@@ -177,7 +188,7 @@ static struct lockmon_tally *table_sink_row(struct lm_sink *sink, const struct l
 static noinline void count_with_extra(struct lm_recorder *recorder, struct lm_recorder_cpu *cpu,
 				      const struct lm_waiter *waiter, u64 until)
 {
-	struct table_sink to = { .recorder = recorder, .table = cpu->table };
+	struct table_sink to = { .recorder = recorder, .cpu = cpu };
 
 	add_rows(recorder, waiter, until, &cpu->workspace, &to.sink, table_sink_row);
 }
@@ -195,7 +206,7 @@ static __always_inline void count(struct lm_recorder *recorder, struct lm_record
 		count_with_extra(recorder, cpu, waiter, until);
 		return;
 	}
-	row = find_row(recorder, cpu->table, &waiter->key);
+	row = find_row(recorder, cpu, &waiter->key);
 	whole = span_until(waiter, until);
 	row->histogram[lockmon_bucket(whole.time)]++;
 	add_wait(&row->tally, waiter, whole, whole);
@@ -203,14 +214,14 @@ static __always_inline void count(struct lm_recorder *recorder, struct lm_record
 
 void lm_account_over(struct lm_recorder *recorder, struct lm_recorder_cpu *cpu)
 {
-	while (cpu->nr_over) {
-		struct lm_waiter *waiter = cpu->over[cpu->nr_over - 1];
+	while (cpu->next_over != cpu->over) {
+		struct lm_waiter *waiter = cpu->next_over[-1];
 
 		count(recorder, cpu, waiter);
 		if (unlikely(waiter->ledger))
 			lm_holders_leave(recorder->holders, waiter);
 		lm_waiter_release(&recorder->waiters, waiter);
 		/* A fold that looks from afar must see the wait here or in the table. */
-		smp_store_release(&cpu->nr_over, cpu->nr_over - 1);
+		smp_store_release(&cpu->next_over, cpu->next_over - 1);
 	}
 }

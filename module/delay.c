@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/delay.h>
 #include <linux/percpu.h>
 
+#include "clock.h"
 #include "delay.h"
 #include "ration.h"
 
@@ -27,7 +27,9 @@ u64 lm_delay_due(const struct lm_delays *delays, unsigned long lock, u64 now)
 
 void lm_delay_serve(u64 ns)
 {
-	for (; ns > NSEC_PER_MSEC; ns -= NSEC_PER_MSEC)
-		udelay(USEC_PER_MSEC);
-	ndelay(ns);
+	u64 until = lm_now() + ns, turns;
+
+	/* A turn takes over a nanosecond, so the count only matters if the clock stops. */
+	for (turns = 0; turns < ns && lm_now() < until; turns++)
+		cpu_relax();
 }

@@ -8,6 +8,11 @@
 #include "unwind.h"
 #include "wait.h"
 
+struct spin {
+	unsigned long lock;
+	enum lockmon_type type;
+};
+
 /*
  * Spinning waits nest strictly, so each CPU keeps a stack of them, whether or not
  * any capture wants them. An end does not say what type of lock it is for, and a
@@ -16,9 +21,9 @@
 struct cpu_state {
 	bool busy;
 	unsigned int nr_spins;
-	/* Entry 0 matches no lock, so that an empty stack needs no test. */
-	unsigned long spin_locks[1 + LM_MAX_SPINS];
-	u8 spin_types[1 + LM_MAX_SPINS];
+	u64 delay;		/* to serve once this event is over */
+	struct spin top;	/* no lock, if the stack is empty */
+	struct spin under[LM_MAX_SPINS];
 };
 
 static DEFINE_PER_CPU_ALIGNED(struct cpu_state, cpu_state);
@@ -66,8 +71,8 @@ static __always_inline bool follows(const struct lm_recorder *recorder, unsigned
 static __always_inline bool is_rwlock_inner(const struct cpu_state *state, unsigned long lock)
 {
 #ifdef CONFIG_QUEUED_RWLOCKS
-	return state->spin_locks[state->nr_spins] + offsetof(struct qrwlock, wait_lock) == lock &&
-	       state->spin_types[state->nr_spins] != LOCKMON_TYPE_SPINLOCK;
+	return state->top.lock + offsetof(struct qrwlock, wait_lock) == lock &&
+	       state->top.type != LOCKMON_TYPE_SPINLOCK;
 #else
 	return false;
 #endif
@@ -88,13 +93,13 @@ void lm_event_spin_begin(unsigned long lock, enum lockmon_type type, struct lm_o
 	level = state->nr_spins;
 	if (is_rwlock_inner(state, lock))
 		goto out;
-	if (unlikely(level == LM_MAX_SPINS)) {
+	if (unlikely(level >= LM_MAX_SPINS)) {
 		lose_nested(lock, type);
 		goto out;
 	}
 	state->nr_spins = level + 1;
-	state->spin_locks[level + 1] = lock;
-	state->spin_types[level + 1] = type;
+	state->under[level] = state->top;
+	state->top = (struct spin){ lock, type };
 
 	for_each_recorder(recorder) {
 		bool wanted = lm_filter_wants(recorder->filter, lock, type);
@@ -139,26 +144,45 @@ void lm_event_mutex_sleep(unsigned long lock)
 	leave(flags);
 }
 
-void lm_event_end(unsigned long lock, int error)
+static __always_inline void end(unsigned long lock, unsigned int level, int error)
 {
 	struct lm_recorder *recorder;
-	unsigned int level, nr_spins;
+
+	for_each_recorder(recorder) {
+		struct lm_waiter *waiter = lm_wait_find(recorder, lock, level);
+
+		if (waiter && unlikely(lm_wait_end(recorder, waiter, error)))
+			raw_cpu_add(cpu_state.delay, lm_wait_settle(recorder, waiter));
+	}
+}
+
+static noinline void leave_and_delay(unsigned long flags)
+{
+	u64 delay = min_t(u64, raw_cpu_read(cpu_state.delay), LOCKMON_MAX_DELAY_NS);
+
+	raw_cpu_write(cpu_state.delay, 0);
+	leave(flags);
+	lm_delay_serve(delay);
+}
+
+void lm_event_end(unsigned long lock, int error)
+{
 	unsigned long flags;
-	u64 delay = 0;
 
 	if (!enter(&flags))
 		return;
-	nr_spins = raw_cpu_read(cpu_state.nr_spins);
-	level = LM_WAIT_SLEEPS;
-	if (raw_cpu_read(cpu_state.spin_locks[nr_spins]) == lock) {
-		level = nr_spins - 1;
-		raw_cpu_write(cpu_state.nr_spins, level);
+	if (raw_cpu_read(cpu_state.top.lock) == lock) {
+		struct cpu_state *state = raw_cpu_ptr(&cpu_state);
+
+		state->top = *(state->under + --state->nr_spins);
+		end(lock, state->nr_spins, error);
+	} else {
+		end(lock, LM_WAIT_SLEEPS, error);
 	}
-	for_each_recorder(recorder)
-		lm_wait_end(recorder, lock, level, error, &delay);
-	leave(flags);
-	if (unlikely(delay))
-		lm_delay_serve(delay);
+	if (unlikely(raw_cpu_read(cpu_state.delay)))
+		leave_and_delay(flags);
+	else
+		leave(flags);
 }
 
 void lm_event_release(unsigned long lock, struct lm_origin origin)
@@ -210,7 +234,7 @@ int lm_events_start(void)
 
 	/* The last probes may have gone between a begin and its end. */
 	for_each_possible_cpu(cpu)
-		per_cpu(cpu_state.nr_spins, cpu) = 0;
+		per_cpu(cpu_state, cpu) = (struct cpu_state){};
 	return lm_unwind_start();
 }
 
@@ -261,8 +285,8 @@ struct lm_table *lm_events_take_table(struct lm_recorder *recorder, unsigned int
 {
 	struct exchange exchange = { recorder, per_cpu_ptr(recorder->cpu, cpu), empty };
 
-	/* Pairs with lm_account_over(). Idle and isolated CPUs get no IPI. */
-	if (!smp_load_acquire(&exchange.cpu->nr_over) && lm_table_is_empty(exchange.cpu->table))
+	/* Idle and isolated CPUs get no IPI. */
+	if (!lm_recorder_has_over(exchange.cpu) && lm_table_is_empty(READ_ONCE(exchange.cpu->table)))
 		return NULL;
 	cpus_read_lock();
 	if (cpu_online(cpu))

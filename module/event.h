@@ -21,7 +21,7 @@ void lm_events_add(struct lm_recorder *recorder);
 void lm_events_remove(struct lm_recorder *recorder);
 
 /*
- * Process context. Counts the waits that have ended on @cpu and exchanges its table
+ * Process context. Counts the waits that have ended on @cpu and exchanges its tables
  * for @empty. Returns NULL, having disturbed nothing, if it has nothing to give.
  */
 struct lm_table *lm_events_take_table(struct lm_recorder *recorder, unsigned int cpu,

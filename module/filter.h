@@ -90,7 +90,7 @@ static __always_inline bool lm_filter_wants_task(const struct lm_filter *filter)
 static __always_inline bool lm_filter_wants(const struct lm_filter *filter, unsigned long lock,
 					    enum lockmon_type type)
 {
-	if (!(filter->types & BIT(type)))
+	if (!lm_types_have(filter->types, type))
 		return false;
 	if (likely(!filter->has_more))
 		return true;

@@ -13,7 +13,8 @@
 #define BUDGET_PER_CPU		((SZ_64M - BASE_BUDGET) / (256 - BASE_CPUS))
 /* Kept back for the unwinder's rules, removed cgroups' names, and page tables. */
 #define SHARED_BYTES		(SZ_256K + SZ_128K)
-#define TABLES_BUDGET		(SZ_2M + SZ_256K)
+/* For the CPUs' own tables while they are few, and as much again for the reserve. */
+#define TABLES_BUDGET		(SZ_1M + SZ_256K)
 #define MIN_DEFAULT_TABLE	SZ_128K
 #define MIN_DEFAULT_ROWS	512
 #define MAX_DEFAULT_ROWS	16384
@@ -56,6 +57,11 @@ size_t lm_fold_plan(struct lm_fold *fold, unsigned int *rows)
 	long budget = BASE_BUDGET, fixed;
 
 	recorder->table_size = table_size_for(*rows, row_cost);
+	recorder->reserve.count = max_t(size_t, TABLES_BUDGET / recorder->table_size,
+					num_possible_cpus() / 8);
+	if (*rows)
+		recorder->reserve.count = min_t(size_t, recorder->reserve.count,
+						*rows * row_cost / recorder->table_size);
 	fixed = lm_recorder_size(recorder) + lm_store_base_cost() + SHARED_BYTES +
 		(nr_tables() - num_possible_cpus()) * recorder->table_size;
 	if (num_possible_cpus() > BASE_CPUS)
@@ -89,6 +95,16 @@ static struct lm_table **spare_for(struct lm_fold *fold, unsigned int cpu)
 	return &fold->spares[node];
 }
 
+static void empty_into(struct lm_table *table, struct lm_store *store)
+{
+	struct lm_table_row *row = NULL;
+
+	while ((row = lm_table_next(table, row)))
+		lm_store_add(store, row);
+	lm_table_clear(table);
+	cond_resched();
+}
+
 void lm_fold_now(struct lm_fold *fold)
 {
 	unsigned int cpu;
@@ -97,15 +113,18 @@ void lm_fold_now(struct lm_fold *fold)
 	for_each_possible_cpu(cpu) {
 		struct lm_table **spare = spare_for(fold, cpu);
 		struct lm_table *table = lm_events_take_table(&fold->recorder, cpu, *spare);
-		struct lm_table_row *row = NULL;
 
-		if (!table)
-			continue;
-		while ((row = lm_table_next(table, row)))
-			lm_store_add(fold->store, row);
-		lm_table_clear(table);
-		*spare = table;
-		cond_resched();
+		/* The last is the CPU's own, and on its node. */
+		while (table) {
+			struct lm_table *filled = table->filled;
+
+			empty_into(table, fold->store);
+			if (filled)
+				lm_reserve_return(&fold->recorder.reserve, table);
+			else
+				*spare = table;
+			table = filled;
+		}
 	}
 }
 

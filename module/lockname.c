@@ -24,7 +24,7 @@ struct lm_lock_name lm_lock_name_by_memory(unsigned long lock, enum lockmon_type
 		if (is_page_table_lock(lock))
 			return lm_lock_class(LM_CLASS_PAGE_TABLE);
 	} else if (lm_object_find(&object, lock)) {
-		class = lm_member_class(&object, lock, type);
+		class = lm_member_class(object, lock, type);
 		if (class >= 0)
 			return lm_lock_class(class);
 		if (lock - object.start <= U16_MAX)

@@ -20,6 +20,12 @@
 
 #define LM_PCPU_INNER	offsetof(struct percpu_rw_semaphore, waiters.lock)
 
+/* The mask is free, and spares kernels built with UBSAN a check. */
+static __always_inline bool lm_types_have(u32 types, enum lockmon_type type)
+{
+	return types >> (type & 31) & 1;
+}
+
 /* Whether a waiter stays on its CPU, with preemption off, until the wait ends. */
 static inline bool lm_type_spins(enum lockmon_type type)
 {

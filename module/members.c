@@ -8,6 +8,7 @@
 #include <linux/pipe_fs_i.h>
 #include <linux/rmap.h>
 #include <linux/sched/signal.h>
+#include <linux/seq_file.h>
 #include <linux/shmem_fs.h>
 #include <net/af_unix.h>
 #include <net/inet_connection_sock.h>
@@ -24,7 +25,7 @@ enum family { RAW_SPINLOCK, SPINLOCK, RWLOCK, MUTEX, RWSEM, PERCPU_RWSEM };
 struct object_type {
 	size_t size;
 	const char *cache_name;
-	bool (*proof)(const struct lm_object *object);
+	bool (*proof)(struct lm_object object);
 	/* The cache, once it has been met. These are never destroyed. */
 	const struct kmem_cache *cache;
 };
@@ -43,6 +44,7 @@ OBJECT_TYPE(journal_s, NULL, lm_is_journal);
 OBJECT_TYPE(mm_struct, "mm_struct", lm_is_mm);
 OBJECT_TYPE(pid, "pid", NULL);
 OBJECT_TYPE(pipe_inode_info, NULL, lm_is_pipe);
+OBJECT_TYPE(seq_file, "seq_file", lm_is_seq_file);
 OBJECT_TYPE(shmem_inode_info, "shmem_inode_cache", NULL);
 OBJECT_TYPE(sighand_struct, "sighand_cache", NULL);
 OBJECT_TYPE(signal_struct, "signal_cache", lm_is_signal);
@@ -139,6 +141,7 @@ static const struct member members[] = {
 	NAMED("dentry.d_lock", dentry, d_lockref.lock),
 	MEMBER(file, f_pos_lock),
 	MEMBER(file, f_lock),
+	MEMBER(seq_file, lock),
 	MEMBER(super_block, s_umount),
 	MEMBER(super_block, s_vfs_rename_mutex),
 	MEMBER(super_block, s_sync_lock),
@@ -277,46 +280,46 @@ bool lm_class_name(unsigned int class, char name[LM_CLASS_NAME_LEN])
 	return false;
 }
 
-static bool is_of_type(const struct lm_object *object, struct object_type *type)
+static bool is_of_type(struct lm_object object, struct object_type *type)
 {
 	const struct kmem_cache *cache = READ_ONCE(type->cache);
 
-	if (object->size < type->size)
+	if (lm_cache_size(object.cache) < type->size)
 		return false;
-	if (!cache && type->cache_name && !strcmp(lm_cache_name(object->cache), type->cache_name)) {
-		cache = object->cache;
+	if (!cache && type->cache_name && !strcmp(lm_cache_name(object.cache), type->cache_name)) {
+		cache = object.cache;
 		WRITE_ONCE(type->cache, cache);
 	}
-	if (cache && cache != object->cache)
+	if (cache && cache != object.cache)
 		return false;
 	if (cache && !lm_cache_is_merged(cache))
 		return true;
 	return type->proof && type->proof(object);
 }
 
-static int inode_class(const struct lm_object *object, unsigned long lock, enum lockmon_type type)
+static int inode_class(struct lm_object object, unsigned long lock, enum lockmon_type type)
 {
 	const struct candidate *candidate;
-	struct lm_object inode;
+	struct lm_object inode = object;
 
-	if (object->size < sizeof(struct inode))
+	if (lm_cache_size(object.cache) < sizeof(struct inode))
 		return -1;
-	for (candidate = inode_candidates[type]; candidate->types; candidate++) {
+	for (candidate = *(inode_candidates + type); candidate->types; candidate++) {
 		inode.start = lock - candidate->offset;
-		if (inode.start - object->start <= object->size - sizeof(struct inode) &&
-		    IS_ALIGNED(inode.start, sizeof(long)) && lm_is_inode(&inode))
+		if (inode.start - object.start <= lm_cache_size(object.cache) - sizeof(struct inode) &&
+		    IS_ALIGNED(inode.start, sizeof(long)) && lm_is_inode(inode))
 			return candidate->class;
 	}
 	return -1;
 }
 
-int lm_member_class(const struct lm_object *object, unsigned long lock, enum lockmon_type type)
+int lm_member_class(struct lm_object object, unsigned long lock, enum lockmon_type type)
 {
-	unsigned int offset = lock - object->start;
+	unsigned int offset = lock - object.start;
 	const struct candidate *candidate;
 
 	for (candidate = by_offset[offset_list(offset)]; candidate; candidate = candidate->next)
-		if (candidate->offset == offset && candidate->types & BIT(type) &&
+		if (candidate->offset == offset && lm_types_have(candidate->types, type) &&
 		    is_of_type(object, candidate->object_type))
 			return candidate->class;
 	return inode_class(object, lock, type);

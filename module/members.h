@@ -23,6 +23,6 @@ void lm_members_init(void);
 bool lm_class_name(unsigned int class, char name[LM_CLASS_NAME_LEN]);
 
 /* For probes, during a wait for @lock, which is in @object. Returns -1 if unknown. */
-int lm_member_class(const struct lm_object *object, unsigned long lock, enum lockmon_type type);
+int lm_member_class(struct lm_object object, unsigned long lock, enum lockmon_type type);
 
 #endif /* LM_MEMBERS_H */

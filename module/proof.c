@@ -7,6 +7,7 @@
 #include <linux/mount.h>
 #include <linux/pipe_fs_i.h>
 #include <linux/sched/signal.h>
+#include <linux/seq_file.h>
 #include <net/sock.h>
 
 #include "proof.h"
@@ -28,45 +29,52 @@ static unsigned long peek_word(unsigned long address)
 /* The value of a pointer field, or NULL if it cannot be read. */
 #define PEEK(field) ((typeof(field))peek_word((unsigned long)&(field)))
 
-bool lm_is_inode(const struct lm_object *object)
+bool lm_is_inode(struct lm_object object)
 {
-	const struct inode *inode = (const struct inode *)object->start;
+	const struct inode *inode = (const struct inode *)object.start;
 
 	return inode->i_data.host == inode;
 }
 
-bool lm_is_dentry(const struct lm_object *object)
+bool lm_is_dentry(struct lm_object object)
 {
-	const struct dentry *dentry = (const struct dentry *)object->start;
+	const struct dentry *dentry = (const struct dentry *)object.start;
 	const struct dentry *root = PEEK(dentry->d_sb->s_root);
 
 	return root && PEEK(root->d_sb) == dentry->d_sb &&
 	       PEEK(dentry->d_parent->d_sb) == dentry->d_sb;
 }
 
-bool lm_is_file(const struct lm_object *object)
+bool lm_is_file(struct lm_object object)
 {
-	const struct file *file = (const struct file *)object->start;
+	const struct file *file = (const struct file *)object.start;
 
 	return file->f_inode && PEEK(file->f_path.dentry->d_inode) == file->f_inode &&
 	       PEEK(file->f_inode->i_data.host) == file->f_inode;
 }
 
-bool lm_is_files(const struct lm_object *object)
+bool lm_is_seq_file(struct lm_object object)
 {
-	const struct files_struct *files = (const struct files_struct *)object->start;
+	const struct seq_file *seq = (const struct seq_file *)object.start;
+
+	return PEEK(seq->file->private_data) == seq;
+}
+
+bool lm_is_files(struct lm_object object)
+{
+	const struct files_struct *files = (const struct files_struct *)object.start;
 
 	return files->fdtab.fd == files->fd_array;
 }
 
-bool lm_is_fs(const struct lm_object *object)
+bool lm_is_fs(struct lm_object object)
 {
-	return object->start == (unsigned long)current->fs;
+	return object.start == (unsigned long)current->fs;
 }
 
-bool lm_is_super_block(const struct lm_object *object)
+bool lm_is_super_block(struct lm_object object)
 {
-	const struct super_block *sb = (const struct super_block *)object->start;
+	const struct super_block *sb = (const struct super_block *)object.start;
 
 	return PEEK(sb->s_root->d_sb) == sb;
 }
@@ -76,18 +84,18 @@ static bool is_wait_queue(const struct wait_queue_head *queue)
 	return (long)queue->head.next < 0 && (long)queue->head.prev < 0;
 }
 
-bool lm_is_pipe(const struct lm_object *object)
+bool lm_is_pipe(struct lm_object object)
 {
-	const struct pipe_inode_info *pipe = (const struct pipe_inode_info *)object->start;
+	const struct pipe_inode_info *pipe = (const struct pipe_inode_info *)object.start;
 
 	return is_power_of_2(pipe->ring_size) && pipe->max_usage == pipe->ring_size &&
 	       pipe->nr_accounted == pipe->ring_size && lm_is_linear((unsigned long)pipe->bufs) &&
 	       is_wait_queue(&pipe->rd_wait) && is_wait_queue(&pipe->wr_wait);
 }
 
-bool lm_is_mm(const struct lm_object *object)
+bool lm_is_mm(struct lm_object object)
 {
-	const struct mm_struct *mm = (const struct mm_struct *)object->start;
+	const struct mm_struct *mm = (const struct mm_struct *)object.start;
 
 #ifdef CONFIG_MEMCG
 	const struct task_struct *owner = rcu_dereference_raw(mm->owner);
@@ -98,10 +106,10 @@ bool lm_is_mm(const struct lm_object *object)
 	return mm == current->mm;
 }
 
-bool lm_is_memcg_node(const struct lm_object *object)
+bool lm_is_memcg_node(struct lm_object object)
 {
 #ifdef CONFIG_MEMCG
-	const struct mem_cgroup_per_node *node = (const struct mem_cgroup_per_node *)object->start;
+	const struct mem_cgroup_per_node *node = (const struct mem_cgroup_per_node *)object.start;
 	int nid;
 
 	for_each_online_node(nid)
@@ -111,23 +119,23 @@ bool lm_is_memcg_node(const struct lm_object *object)
 	return false;
 }
 
-bool lm_is_task(const struct lm_object *object)
+bool lm_is_task(struct lm_object object)
 {
-	const struct task_struct *task = (const struct task_struct *)object->start;
+	const struct task_struct *task = (const struct task_struct *)object.start;
 
 	return task->cpus_ptr == &task->cpus_mask;
 }
 
-bool lm_is_signal(const struct lm_object *object)
+bool lm_is_signal(struct lm_object object)
 {
-	const struct signal_struct *signal = (const struct signal_struct *)object->start;
+	const struct signal_struct *signal = (const struct signal_struct *)object.start;
 
 	return PEEK(signal->curr_target->signal) == signal;
 }
 
-bool lm_is_sock(const struct lm_object *object)
+bool lm_is_sock(struct lm_object object)
 {
-	const struct sock *sk = (const struct sock *)object->start;
+	const struct sock *sk = (const struct sock *)object.start;
 	const struct proto *proto = sk->sk_prot_creator;
 	const struct kmem_cache *cache;
 
@@ -135,25 +143,25 @@ bool lm_is_sock(const struct lm_object *object)
 	return proto == sk->sk_prot && sk->sk_family < AF_MAX && (long)proto < 0 &&
 	       !is_vmalloc_addr(proto) == !is_vmalloc_addr(&init_task) &&
 	       !copy_from_kernel_nofault(&cache, &proto->slab, sizeof(cache)) &&
-	       cache == object->cache;
+	       cache == object.cache;
 }
 
-bool lm_is_unix_sock(const struct lm_object *object)
+bool lm_is_unix_sock(struct lm_object object)
 {
-	return ((const struct sock *)object->start)->sk_family == AF_UNIX && lm_is_sock(object);
+	return ((const struct sock *)object.start)->sk_family == AF_UNIX && lm_is_sock(object);
 }
 
-bool lm_is_tcp_sock(const struct lm_object *object)
+bool lm_is_tcp_sock(struct lm_object object)
 {
-	const struct sock *sk = (const struct sock *)object->start;
+	const struct sock *sk = (const struct sock *)object.start;
 
 	return (sk->sk_family == AF_INET || sk->sk_family == AF_INET6) &&
 	       sk->sk_type == SOCK_STREAM && sk->sk_protocol == IPPROTO_TCP && lm_is_sock(object);
 }
 
-bool lm_is_journal(const struct lm_object *object)
+bool lm_is_journal(struct lm_object object)
 {
-	const journal_t *journal = (const journal_t *)object->start;
+	const journal_t *journal = (const journal_t *)object.start;
 
 	/* A journal's superblock lies in its buffer. */
 	return journal->j_superblock &&

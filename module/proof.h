@@ -11,20 +11,21 @@
 
 #include "slab.h"
 
-bool lm_is_inode(const struct lm_object *object);
-bool lm_is_dentry(const struct lm_object *object);
-bool lm_is_file(const struct lm_object *object);
-bool lm_is_files(const struct lm_object *object);
-bool lm_is_fs(const struct lm_object *object);
-bool lm_is_super_block(const struct lm_object *object);
-bool lm_is_pipe(const struct lm_object *object);
-bool lm_is_mm(const struct lm_object *object);
-bool lm_is_memcg_node(const struct lm_object *object);
-bool lm_is_task(const struct lm_object *object);
-bool lm_is_signal(const struct lm_object *object);
-bool lm_is_sock(const struct lm_object *object);
-bool lm_is_unix_sock(const struct lm_object *object);
-bool lm_is_tcp_sock(const struct lm_object *object);
-bool lm_is_journal(const struct lm_object *object);
+bool lm_is_inode(struct lm_object object);
+bool lm_is_dentry(struct lm_object object);
+bool lm_is_file(struct lm_object object);
+bool lm_is_seq_file(struct lm_object object);
+bool lm_is_files(struct lm_object object);
+bool lm_is_fs(struct lm_object object);
+bool lm_is_super_block(struct lm_object object);
+bool lm_is_pipe(struct lm_object object);
+bool lm_is_mm(struct lm_object object);
+bool lm_is_memcg_node(struct lm_object object);
+bool lm_is_task(struct lm_object object);
+bool lm_is_signal(struct lm_object object);
+bool lm_is_sock(struct lm_object object);
+bool lm_is_unix_sock(struct lm_object object);
+bool lm_is_tcp_sock(struct lm_object object);
+bool lm_is_journal(struct lm_object object);
 
 #endif /* LM_PROOF_H */

@@ -29,6 +29,7 @@ static size_t cpu_size(const struct lm_recorder *recorder)
 size_t lm_recorder_size(const struct lm_recorder *recorder)
 {
 	size_t size = num_possible_cpus() * (cpu_size(recorder) + recorder->table_size) +
+		      recorder->reserve.count * recorder->table_size +
 		      LM_WAITER_SLOTS * lm_waiter_size(recorder->depth) +
 		      lm_filter_size(recorder->filter);
 
@@ -49,22 +50,37 @@ static int init_cpu(struct lm_recorder *recorder, unsigned int id)
 		cpu->spins[i] = (struct lm_waiter *)buffer;
 		buffer += lm_waiter_size(recorder->depth) / sizeof(*buffer);
 	}
+	cpu->next_over = cpu->over;
+	/* Ledgers move on, and a delay is due at once. */
+	cpu->over_limit = cpu->over +
+			  (recorder->dims & LOCKMON_DIM_HOLDER || recorder->delays ? 1 : LM_MAX_OVER);
 	lm_workspace_init(&cpu->workspace, recorder, buffer);
 	cpu->scratch = (unsigned long *)(buffer + lm_workspace_size(recorder) / sizeof(*buffer));
 	cpu->table = lm_table_alloc(recorder->table_size, cpu_to_node(id));
 	return cpu->table ? 0 : -ENOMEM;
 }
 
+static int init_reserve(struct lm_reserve *reserve, size_t table_size)
+{
+	unsigned int i;
+
+	reserve->slots = kcalloc(reserve->count, sizeof(*reserve->slots), LM_GFP);
+	for (i = 0; reserve->slots && i < reserve->count; i++) {
+		reserve->slots[i] = lm_table_alloc(table_size, NUMA_NO_NODE);
+		if (!reserve->slots[i])
+			return -ENOMEM;
+	}
+	return reserve->slots ? 0 : -ENOMEM;
+}
+
 int lm_recorder_init(struct lm_recorder *recorder)
 {
 	unsigned int id;
 
-	/* Ledgers move on, and a delay is due at once. */
-	recorder->max_over = recorder->dims & LOCKMON_DIM_HOLDER || recorder->delays ?
-			     1 : LM_MAX_OVER;
 	recorder->cpu = __alloc_percpu_gfp(cpu_size(recorder), SMP_CACHE_BYTES,
 					   GFP_KERNEL | __GFP_NOWARN);
-	if (!recorder->cpu || lm_waiters_init(&recorder->waiters, recorder->depth))
+	if (!recorder->cpu || lm_waiters_init(&recorder->waiters, recorder->depth) ||
+	    init_reserve(&recorder->reserve, recorder->table_size))
 		return -ENOMEM;
 	for_each_possible_cpu(id)
 		if (init_cpu(recorder, id))
@@ -83,15 +99,28 @@ int lm_recorder_init(struct lm_recorder *recorder)
 	return 0;
 }
 
+static void free_tables(struct lm_table *table)
+{
+	while (table) {
+		struct lm_table *filled = table->filled;
+
+		kvfree(table);
+		table = filled;
+	}
+}
+
 void lm_recorder_free(struct lm_recorder *recorder)
 {
 	unsigned int id;
 
 	if (recorder->cpu) {
 		for_each_possible_cpu(id)
-			kvfree(per_cpu_ptr(recorder->cpu, id)->table);
+			free_tables(per_cpu_ptr(recorder->cpu, id)->table);
 		free_percpu(recorder->cpu);
 	}
+	for (id = 0; recorder->reserve.slots && id < recorder->reserve.count; id++)
+		kvfree(recorder->reserve.slots[id]);
+	kfree(recorder->reserve.slots);
 	lm_waiters_free(&recorder->waiters);
 	lm_samples_free(recorder->samples);
 	vfree(recorder->holders);

@@ -32,7 +32,8 @@ struct lm_workspace {
 /**
  * struct lm_recorder_cpu - one CPU's part
  * @table: where its waits are counted
- * @nr_over: entries in @over
+ * @next_over: the first free entry in @over
+ * @over_limit: when @next_over gets here, they must be counted at once
  * @over: waits that ended here and are yet to be counted. A wait that succeeds
  *	ends with the lock held, so counting is left to whoever next has to wait
  *	on this CPU anyway, or to the next fold.
@@ -45,7 +46,8 @@ struct lm_workspace {
  */
 struct lm_recorder_cpu {
 	struct lm_table *table;
-	unsigned int nr_over;
+	struct lm_waiter **next_over;
+	struct lm_waiter **over_limit;
 	struct lm_waiter *over[LM_MAX_OVER];
 	struct lm_waiter *spins[LM_MAX_SPINS];
 	unsigned long *scratch;
@@ -67,8 +69,8 @@ struct lm_recorder_cpu {
  * @ns: task ids are recorded as they are here; a reference is held
  * @dims: LOCKMON_DIM_*
  * @depth: room for frames, in a waiter and in a key
- * @max_over: how many waits may be left uncounted on a CPU, plus one
  * @table_size: of each per-CPU table
+ * @reserve: tables of the same size, for bursts
  * @kick: queued when a fold should not wait; the owner initialises it
  */
 struct lm_recorder {
@@ -82,12 +84,12 @@ struct lm_recorder {
 	struct pid_namespace *ns;
 	u32 dims;
 	unsigned int depth;
-	unsigned int max_over;
 	size_t table_size;
+	struct lm_reserve reserve;
 	struct irq_work kick;
 };
 
-/* These need @filter, @ns, @dims, @depth and @table_size set. Process context. */
+/* These need @filter, @ns, @dims, @depth, @table_size and @reserve.count set. */
 size_t lm_recorder_size(const struct lm_recorder *recorder);
 int lm_recorder_init(struct lm_recorder *recorder);
 /* Also for one that failed, or never started, to initialise. */
@@ -96,6 +98,18 @@ void lm_recorder_free(struct lm_recorder *recorder);
 size_t lm_workspace_size(const struct lm_recorder *recorder);
 void lm_workspace_init(struct lm_workspace *workspace, const struct lm_recorder *recorder,
 		       u64 *buffer);
+
+static __always_inline bool lm_recorder_has_over(const struct lm_recorder_cpu *cpu)
+{
+	/* Pairs with lm_account_over(). */
+	return smp_load_acquire(&cpu->next_over) != cpu->over;
+}
+
+static __always_inline struct lm_waiter *lm_recorder_spin(const struct lm_recorder_cpu *cpu,
+							  unsigned int level)
+{
+	return *(cpu->spins + level);
+}
 
 u64 lm_recorder_lost(const struct lm_recorder *recorder, enum lockmon_loss reason);
 

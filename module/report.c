@@ -1,16 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "account.h"
+#include "clock.h"
 #include "memory.h"
 #include "owner.h"
 #include "report.h"
 #include "unfinished.h"
-#include "wait.h"
 
 #define CHUNK_SIZE	SKB_WITH_OVERHEAD(SZ_16K)
 #define MAX_FOLDS	4
 
 /* What a WAIT record says, whatever the capture keeps. */
-#define WAIT_DIMS (LOCKMON_DIM_ADDRESS | LOCKMON_DIM_TASK | LOCKMON_DIM_PROCESS | LOCKMON_DIM_CPU)
+#define WAIT_DIMS (LOCKMON_DIM_ADDRESS | LOCKMON_DIM_TASK | LOCKMON_DIM_CPU)
 
 struct lm_report {
 	struct sk_buff_head chunks;
@@ -163,13 +163,16 @@ static struct lockmon_tally *next_row(struct lm_sink *sink, const struct lm_key 
 	return &reading->tally;
 }
 
-/* A capture that keeps no process names still has their ids. */
-static void name_process(struct lockmon_actor *process, struct pid_namespace *ns)
+/* Few captures keep the process, but a task that is waiting is there to be asked. */
+static void find_process(struct lm_key_extra *extra, struct pid_namespace *ns)
 {
-	const struct task_struct *task = pid_task(find_pid_ns(process->id, ns), PIDTYPE_PID);
+	const struct task_struct *task = pid_task(find_pid_ns(extra->task.id, ns), PIDTYPE_PID);
 
-	if (task && !process->comm[0])
-		memcpy(process->comm, task->comm, sizeof(process->comm));
+	extra->process.kind = extra->task.kind;
+	if (task) {
+		extra->process.id = lm_id_in(ns, task->tgid);
+		memcpy(extra->process.comm, task->group_leader->comm, LOCKMON_COMM_LEN);
+	}
 }
 
 static void add_wait(struct reading *reading, const struct lm_unfinished_wait *wait)
@@ -180,7 +183,7 @@ static void add_wait(struct reading *reading, const struct lm_unfinished_wait *w
 	enum lockmon_type type = waiter->key.type;
 
 	rcu_read_lock();
-	name_process(&extra->process, ns);
+	find_process(extra, ns);
 	/* The lock is sure to exist only while the wait goes on. */
 	if (lm_waiter_goes_on(wait->original, waiter->began))
 		lm_owner_describe(&extra->holder, lm_owner_read(waiter->lock, type), waiter->lock,

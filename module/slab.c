@@ -37,13 +37,14 @@ static bool measure(const struct kmem_cache *cache, const u8 *object)
 	char name[LM_CACHE_NAME_LEN];
 	int offset, users;
 
-	if (ctor < (int)sizeof(int) || in_page < 0)
+	if (ctor < (int)sizeof(long) || in_page < 0)
 		return false;
 	lm_slab_layout.cache_in_page = in_page;
-	lm_slab_layout.users = ctor - sizeof(int);
+	/* The count of users comes last before it, but for any padding. */
+	lm_slab_layout.users = ctor - (lm_cache_field(cache, ctor - sizeof(int)) ? 1 : 2) * sizeof(int);
 	lm_slab_layout.left_pad = ctor + sizeof(long) + 2 * sizeof(int);
 	lm_slab_layout.name = ALIGN(lm_slab_layout.left_pad + sizeof(int), sizeof(long));
-	if (!lm_cache_describe(cache, name, &users) || strcmp(name, SAMPLE_NAME) || users > 1)
+	if (!lm_cache_describe(cache, name, &users) || strcmp(name, SAMPLE_NAME) || abs(users) != 1)
 		return false;
 
 	/* The slot's size comes just before the object's, which may be equal to it. */

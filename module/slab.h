@@ -24,10 +24,10 @@ struct lm_slab_layout {
 
 extern struct lm_slab_layout lm_slab_layout;
 
+/* Small enough to travel in registers. */
 struct lm_object {
 	const struct kmem_cache *cache;
 	unsigned long start;
-	unsigned int size;	/* of its slot, so no less than the object's */
 };
 
 void lm_slab_init(void);
@@ -50,6 +50,12 @@ static inline const char *lm_cache_name(const struct kmem_cache *cache)
 	return *(const char *const *)((const u8 *)cache + lm_slab_layout.name);
 }
 
+/* Of an object's slot, so no less than the object's own. */
+static __always_inline unsigned int lm_cache_size(const struct kmem_cache *cache)
+{
+	return lm_cache_field(cache, lm_slab_layout.size);
+}
+
 static __always_inline bool lm_cache_is_merged(const struct kmem_cache *cache)
 {
 	return lm_cache_field(cache, lm_slab_layout.users) > 1;
@@ -65,10 +71,9 @@ static __always_inline bool lm_object_find(struct lm_object *object, unsigned lo
 	if (!lm_slab_layout.known || !PageSlab(page) || is_kfence_address((const void *)address))
 		return false;
 	object->cache = *(struct kmem_cache **)((u8 *)page + lm_slab_layout.cache_in_page);
-	object->size = lm_cache_field(object->cache, lm_slab_layout.size);
 	offset = address - (unsigned long)page_address(page) -
 		 lm_cache_field(object->cache, lm_slab_layout.left_pad);
-	object->start = address - offset % object->size;
+	object->start = address - offset % lm_cache_size(object->cache);
 	return true;
 }
 

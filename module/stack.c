@@ -3,7 +3,6 @@
 #include <linux/stacktrace.h>
 
 #include "stack.h"
-#include "unwind.h"
 
 /* The kernel's own account of the stack, from @origin out if that is in it. */
 static unsigned int save_reference(struct lm_frame *frames, unsigned int depth,
@@ -30,16 +29,17 @@ module_param_named(unwind_checked, checked.counter, ullong, 0444);
 module_param_named(unwind_differed, differed.counter, ullong, 0444);
 module_param_named(unwind_missed, missed.counter, ullong, 0444);
 
-static void verify(struct lm_frame *frames, int count, unsigned int depth,
-		   struct lm_origin origin, unsigned long *scratch)
+void lm_stack_verify(const struct lm_frame *frames, const struct lm_frame *end, unsigned int depth,
+		     struct lm_origin origin, unsigned long *scratch)
 {
 	struct lm_frame reference[LOCKMON_MAX_DEPTH];
-	int expected;
+	unsigned int count, expected;
 
-	if (count < 0) {
+	if (!end) {
 		atomic_long_inc(&missed);
 		return;
 	}
+	count = end - frames;
 	expected = save_reference(reference, depth, origin, scratch);
 	atomic_long_inc(&checked);
 	/* Only an interrupt's stack may end before the reference does. */
@@ -47,27 +47,13 @@ static void verify(struct lm_frame *frames, int count, unsigned int depth,
 	    memcmp(frames, reference, count * sizeof(*frames)))
 		atomic_long_inc(&differed);
 }
-#else
-static void verify(struct lm_frame *frames, int count, unsigned int depth,
-		   struct lm_origin origin, unsigned long *scratch)
-{
-}
 #endif
 
-static noinline unsigned int save_slowly(struct lm_frame *frames, unsigned int depth,
-					 struct lm_origin origin, unsigned long *scratch)
+unsigned int lm_stack_save_slowly(struct lm_frame *frames, unsigned int depth,
+				  struct lm_origin origin, unsigned long *scratch)
 {
 	unsigned int count = save_reference(frames, depth, origin, scratch);
 
 	lm_unwind_learn(frames, count, depth, origin, (struct lm_frame *)scratch);
 	return count;
-}
-
-unsigned int lm_stack_save(struct lm_frame *frames, unsigned int depth, struct lm_origin origin,
-			   unsigned long *scratch)
-{
-	int count = lm_unwind(frames, depth, origin);
-
-	verify(frames, count, depth, origin, scratch);
-	return likely(count >= 0) ? count : save_slowly(frames, depth, origin, scratch);
 }

@@ -26,7 +26,7 @@ struct lm_table *lm_table_alloc(size_t size, int node)
 
 void lm_table_clear(struct lm_table *table)
 {
-	size_t kept = offsetof(struct lm_table, fold_asked);
+	size_t kept = offsetof(struct lm_table, filled);
 
 	memset((u8 *)table + kept, 0, table->next_row * sizeof(u64) - kept);
 	table->next_row = table->first_row;
@@ -74,16 +74,16 @@ static __always_inline struct lm_table_row *find_or_append(struct lm_table *tabl
 
 struct lm_table_row *lm_table_search(struct lm_table *table, const struct lm_key *key, u32 hash)
 {
-	u32 limit = table->size - TYPE_ROWS_WORDS;
+	return find_or_append(table, key, hash, table->size - table->size / 4 - TYPE_ROWS_WORDS);
+}
+
+struct lm_table_row *lm_table_coarse_row(struct lm_table *table, const struct lm_key *key)
+{
 	struct lm_table_row *row;
 	struct lm_key coarse;
 
-	row = find_or_append(table, key, hash, limit - table->size / 4);
-	if (row)
-		return row;
-
 	lm_key_coarsen(&coarse, key, LOCKMON_DETAIL_LOCK);
-	row = find_or_append(table, &coarse, lm_key_hash(&coarse), limit);
+	row = find_or_append(table, &coarse, lm_key_hash(&coarse), table->size - TYPE_ROWS_WORDS);
 	if (row)
 		return row;
 
@@ -91,4 +91,25 @@ struct lm_table_row *lm_table_search(struct lm_table *table, const struct lm_key
 		return lm_table_at(table, table->by_type[key->type]);
 	lm_key_coarsen(&coarse, key, LOCKMON_DETAIL_TYPE);
 	return append(table, &coarse, &table->by_type[key->type]);
+}
+
+struct lm_table *lm_reserve_take(struct lm_reserve *reserve)
+{
+	struct lm_table *table = NULL;
+	unsigned int i;
+
+	for (i = 0; !table && i < reserve->count; i++)
+		if (READ_ONCE(reserve->slots[i]))
+			table = xchg(&reserve->slots[i], NULL);
+	return table;
+}
+
+void lm_reserve_return(struct lm_reserve *reserve, struct lm_table *table)
+{
+	struct lm_table **slot = reserve->slots;
+
+	while (READ_ONCE(*slot))
+		slot++;
+	/* Pairs with lm_reserve_take(), whose caller must find the table empty. */
+	smp_store_release(slot, table);
 }

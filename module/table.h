@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * A table of rows that one CPU's probes fill, with interrupts off, until it is
- * swapped for an empty one. Rows are only ever appended. When room runs out, new
- * keys go to a row for their lock, and after that to one for their type, so there
- * is always a row.
+ * swapped for an empty one. Rows are only ever appended. A CPU whose table is full
+ * borrows another from a reserve. With none left, new keys go to a row for their
+ * lock, and after that to one for their type, so there is always a row.
  */
 #ifndef LM_TABLE_H
 #define LM_TABLE_H
@@ -27,17 +27,33 @@ struct lm_table {
 	u32 first_row;
 	u32 next_row;
 	u32 index_mask;
+	struct lm_table *filled;	/* the one that this was borrowed to follow */
 	bool fold_asked;
+	bool reserve_empty;
 	u16 by_type[LOCKMON_TYPE_COUNT];
 	u16 index[];
 };
+
+/* Empty tables, which any CPU may take. A slot is NULL while its table is out. */
+struct lm_reserve {
+	unsigned int count;
+	struct lm_table **slots;
+};
+
+/* For probes. NULL if there is none left. */
+struct lm_table *lm_reserve_take(struct lm_reserve *reserve);
+/* For one caller at a time, with an empty table. */
+void lm_reserve_return(struct lm_reserve *reserve, struct lm_table *table);
 
 /* @size is a power of two, within the limits above. Release with kvfree(). */
 struct lm_table *lm_table_alloc(size_t size, int node);
 void lm_table_clear(struct lm_table *table);
 /* The row after @row, or with NULL the first. */
 struct lm_table_row *lm_table_next(struct lm_table *table, struct lm_table_row *row);
+/* The row for @key, new or not, or NULL if there is no room for it. */
 struct lm_table_row *lm_table_search(struct lm_table *table, const struct lm_key *key, u32 hash);
+/* The finest of the coarse rows for @key that there is room for. */
+struct lm_table_row *lm_table_coarse_row(struct lm_table *table, const struct lm_key *key);
 
 static __always_inline struct lm_table_row *lm_table_at(struct lm_table *table, unsigned long word)
 {
@@ -52,7 +68,7 @@ static inline bool lm_table_is_empty(const struct lm_table *table)
 /* Whether to fold it now, while there is still room for a burst. */
 static inline bool lm_table_is_filling(const struct lm_table *table)
 {
-	return table->next_row > table->size / 4;
+	return table->next_row > table->size / 2;
 }
 
 /* The row for @key if it is where it should be; else try lm_table_search(). */

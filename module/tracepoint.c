@@ -11,33 +11,34 @@
 #endif
 
 #ifdef LM_HAVE_CONTENTION_TRACEPOINTS
-/* One more than the type, so that flags that are not listed give 0. */
-static const u8 types_by_flags[64] = {
-	[0] = 1 + LOCKMON_TYPE_SEMAPHORE,
-	[LCB_F_SPIN] = 1 + LOCKMON_TYPE_SPINLOCK,
-	[LCB_F_SPIN | LCB_F_READ] = 1 + LOCKMON_TYPE_RWLOCK_READ,
-	[LCB_F_SPIN | LCB_F_WRITE] = 1 + LOCKMON_TYPE_RWLOCK_WRITE,
-	[LCB_F_READ] = 1 + LOCKMON_TYPE_RWSEM_READ,
-	[LCB_F_WRITE] = 1 + LOCKMON_TYPE_RWSEM_WRITE,
-	[LCB_F_RT] = 1 + LOCKMON_TYPE_RT_MUTEX,
-	[LCB_F_RT | LCB_F_READ] = 1 + LOCKMON_TYPE_RWLOCK_RT_READ,
-	[LCB_F_RT | LCB_F_WRITE] = 1 + LOCKMON_TYPE_RWLOCK_RT_WRITE,
-	[LCB_F_PERCPU | LCB_F_READ] = 1 + LOCKMON_TYPE_PCPU_SEM_READ,
-	[LCB_F_PERCPU | LCB_F_WRITE] = 1 + LOCKMON_TYPE_PCPU_SEM_WRITE,
-	[LCB_F_MUTEX | LCB_F_SPIN] = 1 + LOCKMON_TYPE_MUTEX,
-};
+#define FLAG_COMBINATIONS 64
+
+static u8 types_by_flags[FLAG_COMBINATIONS + 1] __read_mostly;
+
+static void init_types(void)
+{
+	memset(types_by_flags, LOCKMON_TYPE_UNKNOWN, sizeof(types_by_flags));
+	types_by_flags[0] = LOCKMON_TYPE_SEMAPHORE;
+	types_by_flags[LCB_F_SPIN] = LOCKMON_TYPE_SPINLOCK;
+	types_by_flags[LCB_F_SPIN | LCB_F_READ] = LOCKMON_TYPE_RWLOCK_READ;
+	types_by_flags[LCB_F_SPIN | LCB_F_WRITE] = LOCKMON_TYPE_RWLOCK_WRITE;
+	types_by_flags[LCB_F_READ] = LOCKMON_TYPE_RWSEM_READ;
+	types_by_flags[LCB_F_WRITE] = LOCKMON_TYPE_RWSEM_WRITE;
+	types_by_flags[LCB_F_RT] = LOCKMON_TYPE_RT_MUTEX;
+	types_by_flags[LCB_F_RT | LCB_F_READ] = LOCKMON_TYPE_RWLOCK_RT_READ;
+	types_by_flags[LCB_F_RT | LCB_F_WRITE] = LOCKMON_TYPE_RWLOCK_RT_WRITE;
+	types_by_flags[LCB_F_PERCPU | LCB_F_READ] = LOCKMON_TYPE_PCPU_SEM_READ;
+	types_by_flags[LCB_F_PERCPU | LCB_F_WRITE] = LOCKMON_TYPE_PCPU_SEM_WRITE;
+	types_by_flags[LCB_F_MUTEX | LCB_F_SPIN] = LOCKMON_TYPE_MUTEX;
+}
 
 static void on_begin(void *data, void *lock, unsigned int flags)
 {
-	enum lockmon_type type = LOCKMON_TYPE_UNKNOWN;
+	enum lockmon_type type = *(types_by_flags + min_t(u32, flags, FLAG_COMBINATIONS));
 
-	if (flags == LCB_F_MUTEX) {
+	if (flags == LCB_F_MUTEX)
 		lm_event_mutex_sleep((unsigned long)lock);
-		return;
-	}
-	if (likely(flags < ARRAY_SIZE(types_by_flags) && types_by_flags[flags]))
-		type = types_by_flags[flags] - 1;
-	if (lm_type_spins(type))
+	else if (lm_type_spins(type))
 		lm_event_spin_begin((unsigned long)lock, type, LM_ORIGIN_HERE);
 	else
 		lm_event_begin((unsigned long)lock, type, LM_ORIGIN_HERE);
@@ -168,6 +169,7 @@ static int try_spinlocks(void)
 int lm_tracepoints_init(void)
 {
 #ifdef LM_HAVE_CONTENTION_TRACEPOINTS
+	init_types();
 	SET_HOOK(LM_TRACE_BEGIN, contention_begin, on_begin);
 	SET_HOOK(LM_TRACE_END, contention_end, on_end);
 #endif

@@ -11,6 +11,7 @@
 
 /* How to find the end of a frame: the address just above its return address. */
 enum rule_kind {
+	RULE_NONE,
 	RULE_SP,		/* sp + offset */
 	RULE_BP,		/* bp + offset */
 	RULE_SP_INDIRECT,	/* *sp + offset, where the stack was switched */
@@ -20,15 +21,23 @@ enum rule_kind {
 	RULE_UNPROVED,
 };
 
-/*
- * A rule is one word, so that it is never seen half written. From the top: the
- * kind (8 bits); how many words below the frame's end bp was saved, or 0 (8); the
- * offset (16); and the low half of the return address (32).
- */
-#define RULE(kind, bp_slot, offset) ((u64)(kind) << 56 | (u64)(bp_slot) << 48 | (u64)(offset) << 32)
-#define RULE_KIND(rule)		((rule) >> 56)
-#define RULE_BP_SLOT(rule)	((u8)((rule) >> 48))
-#define RULE_OFFSET(rule)	((u16)((rule) >> 32))
+/* A rule is written whole, and read in parts. */
+union rule {
+	struct {
+		u32 address;	/* the low half */
+		union {
+			struct {
+				u16 offset;
+				u8 kind;
+				s8 bp_slot;	/* words from the frame's end; 0 if not saved */
+			};
+			s32 shape;
+		};
+	};
+	u64 word;
+};
+
+#define RULE(rule_kind, ...) ((union rule){ .kind = rule_kind, __VA_ARGS__ })
 
 /*
  * ORC's entries are private, so a rule is learnt by having the kernel take one
@@ -39,7 +48,10 @@ enum rule_kind {
 #define QUARTER 512
 
 struct rule_cache {
-	u64 rules[RULES];
+	union rule rules[RULES];
+	/* A walk is void if a rule was replaced under it. There may be many writers. */
+	atomic_t changes_begun;
+	atomic_t changes_done;
 	unsigned long model[4 * QUARTER];
 	/* ORC complains about bad frames only if the task is current. This never is. */
 	struct task_struct nobody;
@@ -75,39 +87,45 @@ void lm_unwind_forget(void)
 {
 	unsigned int i;
 
-	for (i = 0; cache && i < RULES; i++)
-		WRITE_ONCE(cache->rules[i], 0);
+	if (!cache)
+		return;
+	atomic_inc_return(&cache->changes_begun);
+	for (i = 0; i < RULES; i++)
+		WRITE_ONCE(cache->rules[i].word, 0);
+	atomic_inc_return(&cache->changes_done);
 }
 
 /* The low bits of return addresses are as good as random. */
 static __always_inline unsigned long rule_index(u32 address, unsigned int way)
 {
-	return (way ? hash_32(address + way, 32) >> 16 : address) % RULES;
+	return (way ? (address + way) * GOLDEN_RATIO_32 >> 16 : address) % RULES;
 }
 
-/* Returns 0 if there is no rule. */
-static __always_inline u64 find_rule(const u64 *rules, u32 address)
+static __always_inline const union rule *find_rule(const union rule *rules, u32 address)
+{
+	static const union rule none;
+
+	BUILD_BUG_ON(WAYS != 3);
+	if (likely(rules[rule_index(address, 0)].address == address))
+		return rules + rule_index(address, 0);
+	if (rules[rule_index(address, 1)].address == address)
+		return rules + rule_index(address, 1);
+	if (rules[rule_index(address, 2)].address == address)
+		return rules + rule_index(address, 2);
+	return &none;
+}
+
+static void add_rule(u32 address, union rule rule)
 {
 	unsigned int way;
-	u64 rule = READ_ONCE(rules[rule_index(address, 0)]);
 
-	if (likely((u32)rule == address))
-		return rule;
-	for (way = 1; way < WAYS; way++) {
-		rule = READ_ONCE(rules[rule_index(address, way)]);
-		if ((u32)rule == address)
-			return rule;
-	}
-	return 0;
-}
-
-static void add_rule(u32 address, u64 rule)
-{
-	unsigned int way = 0;
-
-	while (way < WAYS - 1 && READ_ONCE(cache->rules[rule_index(address, way)]))
-		way++;
-	WRITE_ONCE(cache->rules[rule_index(address, way)], rule | address);
+	rule.address = address;
+	for (way = 0; way < WAYS; way++)
+		if (!cmpxchg(&cache->rules[rule_index(address, way)].word, 0, rule.word))
+			return;
+	way = (u32)atomic_inc_return(&cache->changes_begun) % WAYS;
+	WRITE_ONCE(cache->rules[rule_index(address, way)].word, rule.word);
+	atomic_inc_return(&cache->changes_done);
 }
 
 static __always_inline unsigned long stack_word(unsigned long address)
@@ -115,104 +133,112 @@ static __always_inline unsigned long stack_word(unsigned long address)
 	return READ_ONCE_NOCHECK(*(const unsigned long *)address);
 }
 
-static __always_inline struct stack_bounds task_stack(void)
+static __always_inline unsigned long task_stack_end(void)
 {
-	unsigned long begin = (unsigned long)task_stack_page(current);
-
-	return (struct stack_bounds){ begin, begin + THREAD_SIZE };
+	return (unsigned long)task_stack_page(current) + THREAD_SIZE;
 }
 
-static __always_inline bool holds(struct stack_bounds stack, unsigned long address)
+static __always_inline bool on_task_stack(unsigned long address)
 {
-	return address - stack.begin < stack.end - stack.begin;
+	return address - (unsigned long)task_stack_page(current) < THREAD_SIZE;
 }
 
 /* Where a walk met an address with no rule. */
 struct miss {
 	unsigned long address;
-	unsigned long ip;
-	unsigned int position;
+	struct lm_frame *frame;
 };
 
 /*
- * Every read is between sp and the end of a stack that this context owns, and sp
- * only moves up or, once, to the task's stack. Given @miss, the walk is only a
- * search for something to learn.
+ * Fills in frames from @frame on, and returns where it stopped, or NULL.
+ *
+ * Every read lies between sp and the end of a stack that this context owns, and sp
+ * only moves up or, once, to the task's stack.
  */
-static __always_inline int walk(struct lm_frame *frames, unsigned int depth,
-				struct lm_origin origin, struct miss *miss)
+static __always_inline struct lm_frame *walk(struct lm_frame *frame, const struct lm_frame *limit,
+					     struct lm_origin origin, struct miss *miss)
 {
-	unsigned long sp = (unsigned long)(origin.return_slot + 1), bp = origin.bp;
-	struct lm_frame *frame = frames, *limit = frames + depth;
-	unsigned long address = lm_origin_ip(origin);
-	struct stack_bounds stack = task_stack();
-	const u64 *rules = cache->rules;
+	unsigned long sp = (unsigned long)(origin.return_slot + 1), end = task_stack_end();
+	unsigned long address = lm_origin_ip(origin), bp = origin.bp, base;
+	const union rule *rules = cache->rules, *rule;
+	struct pt_regs *regs;
+	long shape;
 
-	if (unlikely(!holds(stack, sp))) {
-		stack = *this_cpu_ptr(&irq_stack);
-		if (!holds(stack, sp))
-			return -1;
+	if (unlikely(!on_task_stack(sp))) {
+		end = raw_cpu_read(irq_stack.end);
+		if (sp < raw_cpu_read(irq_stack.begin) || sp >= end)
+			return NULL;
 	}
 	frame->value = address;
 	for (;;) {
-		u64 rule = find_rule(rules, address);
-		struct pt_regs *regs;
-		unsigned long end;
+		rule = find_rule(rules, address);
+		if (likely(rule->kind == RULE_SP))
+			goto step;
+		base = bp;
+		if (likely(rule->kind == RULE_BP))
+			goto rebase;
 
-		if (unlikely(!rule)) {
-			if (miss)
-				*miss = (struct miss){ address, frame->value, frame - frames };
-			return -1;
-		}
-		if (likely(rule < RULE(RULE_BP, 0, 0))) {
-			sp += RULE_OFFSET(rule);
-			if (unlikely(sp > stack.end))
-				return -1;
-		} else if (RULE_KIND(rule) == RULE_REGS) {
-			regs = (struct pt_regs *)(sp + RULE_OFFSET(rule));
-			if ((unsigned long)(regs + 1) > stack.end)
-				return -1;
-			if (user_mode(regs) || !in_task() || frame + 1 == limit)
-				return frame + 1 - frames;
-			if (!holds((struct stack_bounds){ sp, stack.end }, regs->sp))
-				return -1;
+		if (likely(rule->kind == RULE_REGS)) {
+			regs = (struct pt_regs *)(sp + rule->offset);
+			if ((unsigned long)(regs + 1) > end)
+				return NULL;
+			if (likely(user_mode(regs)) || !in_task() || frame + 1 == limit)
+				return frame + 1;
+			if (regs->sp <= sp || regs->sp > end)
+				return NULL;
 			sp = regs->sp;
 			bp = regs->bp;
 			(++frame)->value = regs->ip;
 			/* Rules are for the instruction before an address, as after a call. */
 			address = regs->ip + 1;
 			continue;
-		} else if (RULE_KIND(rule) <= RULE_SP_INDIRECT) {
-			if (sp >= stack.end)
-				return -1;
-			end = (RULE_KIND(rule) == RULE_BP ? bp : stack_word(sp)) + RULE_OFFSET(rule);
-			if (!holds(stack, end - 1)) {
-				stack = task_stack();
-				if (holds(stack, sp) || !holds(stack, end - 1))
-					return -1;
-				sp = stack.begin;
-			}
-			if (end - max_t(u8, RULE_BP_SLOT(rule), 1) * sizeof(long) < sp)
-				return -1;
-			sp = end;
-		} else if (RULE_KIND(rule) == RULE_UNPROVED) {
-			return -1;
-		} else {
-			return frame - frames + (RULE_KIND(rule) == RULE_LAST);
 		}
-
+		if (rule->kind == RULE_LAST)
+			return frame + 1;
+		if (rule->kind == RULE_NOT_CODE)
+			return frame;
+		if (miss && rule->kind == RULE_NONE)
+			*miss = (struct miss){ address, frame };
+		if (rule->kind != RULE_SP_INDIRECT || sp == end)
+			return NULL;
+		base = stack_word(sp);
+rebase:
+		if (unlikely(base < sp || base > end)) {
+			if (end == task_stack_end() || !on_task_stack(base))
+				return NULL;
+			end = task_stack_end();
+		}
+		sp = base;
+step:
+		/* In one load, so that even a void walk keeps inside the frame. */
+		shape = READ_ONCE(rule->shape);
+		sp += (u16)shape;
+		if (unlikely(sp > end))
+			return NULL;
+		if (shape >> 24)
+			bp = stack_word(sp + (shape >> 24) * sizeof(long));
 		if (unlikely(++frame == limit))
-			return depth;
-		if (RULE_BP_SLOT(rule))
-			bp = stack_word(sp - RULE_BP_SLOT(rule) * sizeof(long));
+			return frame;
 		address = stack_word(sp - sizeof(long));
 		frame->value = address;
 	}
 }
 
-int lm_unwind(struct lm_frame *frames, unsigned int depth, struct lm_origin origin)
+/* Whether a walk that began when @changes were done may have seen a torn rule. */
+static __always_inline bool is_void(int changes)
 {
-	return walk(frames, depth, origin, NULL);
+	/* Pairs with the increments around a change. */
+	smp_rmb();
+	return atomic_read(&cache->changes_begun) != changes;
+}
+
+struct lm_frame *lm_unwind(struct lm_frame *frames, const struct lm_frame *limit,
+			   struct lm_origin origin)
+{
+	int changes = atomic_read_acquire(&cache->changes_done);
+
+	frames = walk(frames, limit, origin, NULL);
+	return unlikely(is_void(changes)) ? NULL : frames;
 }
 
 /* The address of the model's word that holds @value. */
@@ -236,56 +262,55 @@ static void start_on_model(struct unwind_state *state, unsigned long address)
 	};
 }
 
-static u64 rule_for_code(unsigned long address)
+static union rule rule_for_code(unsigned long address)
 {
 	const unsigned long quarter = QUARTER * sizeof(long), base = (unsigned long)cache->model;
-	unsigned long offset, kind, bp_slot = 0;
+	unsigned long offset, kind, bp_depth = 0;
 	struct unwind_state state;
 
 	start_on_model(&state, address);
 	unwind_next_frame(&state);
 	/* This includes generated code, for which ORC only guesses. */
 	if (state.error)
-		return RULE(RULE_UNPROVED, 0, 0);
+		return RULE(RULE_UNPROVED);
 	if (unwind_done(&state))
-		return RULE(RULE_LAST, 0, 0);
+		return RULE(RULE_LAST);
 
 	if (state.regs) {
 		offset = (unsigned long)state.regs - base;
 		if (!state.full_regs || !state.signal || offset >= quarter ||
 		    state.bp != state.regs->bp)
-			return RULE(RULE_UNPROVED, 0, 0);
-		return RULE(RULE_REGS, 0, offset);
+			return RULE(RULE_UNPROVED);
+		return RULE(RULE_REGS, .offset = offset);
 	}
 
-	kind = (state.sp - base) / quarter;
+	kind = RULE_SP + (state.sp - base) / quarter;
 	offset = (state.sp - base) % quarter;
 	if (state.bp != base + quarter) {
-		bp_slot = (state.sp - model_source(state.bp)) / sizeof(long);
-		if (!bp_slot || bp_slot > U8_MAX || bp_slot * sizeof(long) > offset)
-			return RULE(RULE_UNPROVED, 0, 0);
+		bp_depth = state.sp - model_source(state.bp);
+		if (!bp_depth || bp_depth > offset || bp_depth > S8_MAX * sizeof(long))
+			return RULE(RULE_UNPROVED);
 	}
 	if (kind > RULE_SP_INDIRECT || state.signal || offset < sizeof(long))
-		return RULE(RULE_UNPROVED, 0, 0);
-	return RULE(kind, bp_slot, offset);
+		return RULE(RULE_UNPROVED);
+	return RULE(kind, .offset = offset, .bp_slot = -(bp_depth / sizeof(long)));
 }
 
 /* For an address that is on the stack, but that the reference does not show. */
-static u64 rule_for_stranger(unsigned long ip)
+static union rule rule_for_stranger(unsigned long address)
 {
 	struct unwind_state state;
 
-	start_on_model(&state, ip);
+	start_on_model(&state, address);
 	/* If it is code, it is a trampoline, standing in for the true return address. */
-	return RULE(unwind_get_return_address(&state) ? RULE_UNPROVED : RULE_NOT_CODE, 0, 0);
+	return RULE(unwind_get_return_address(&state) ? RULE_UNPROVED : RULE_NOT_CODE);
 }
 
 static void learn_irq_stack(void)
 {
 	struct unwind_state state;
 
-	if (in_nmi() || __this_cpu_read(irq_stack.end) ||
-	    holds(task_stack(), (unsigned long)&state))
+	if (in_nmi() || __this_cpu_read(irq_stack.end) || on_task_stack((unsigned long)&state))
 		return;
 	unwind_start(&state, current, NULL, NULL);
 	if (state.stack_info.type == STACK_TYPE_IRQ)
@@ -301,16 +326,20 @@ void lm_unwind_learn(const struct lm_frame *reference, unsigned int count, unsig
 
 	learn_irq_stack();
 	for (round = 0; round < depth; round++) {
+		int changes = atomic_read_acquire(&cache->changes_done);
 		struct miss miss = {};
+		unsigned int position;
 
-		walk(scratch, depth, origin, &miss);
-		if (!miss.address || miss.position > count ||
-		    memcmp(scratch, reference, miss.position * sizeof(*scratch)))
+		walk(scratch, scratch + depth, origin, &miss);
+		if (!miss.frame || is_void(changes))
 			return;
-		if (miss.position < count && reference[miss.position].value == miss.ip)
+		position = miss.frame - scratch;
+		if (position > count || memcmp(scratch, reference, position * sizeof(*scratch)))
+			return;
+		if (position < count && reference[position].value == miss.frame->value)
 			add_rule(miss.address, rule_for_code(miss.address));
-		else if (miss.position && miss.address == miss.ip)
-			add_rule(miss.address, rule_for_stranger(miss.ip));
+		else if (position && miss.address == miss.frame->value)
+			add_rule(miss.address, rule_for_stranger(miss.address));
 		else
 			return;
 	}

@@ -9,7 +9,8 @@
 #ifndef LM_UNWIND_H
 #define LM_UNWIND_H
 
-#include "stack.h"
+#include "key.h"
+#include "origin.h"
 
 #ifdef LM_FAST_UNWIND
 /* Process context, serialised by the caller, with no probe running. */
@@ -18,8 +19,9 @@ void lm_unwind_stop(void);
 /* Call whenever code comes or goes, serialised with the two above. */
 void lm_unwind_forget(void);
 
-/* For probes. Returns the number of frames, or -1 if some frame is not proved. */
-int lm_unwind(struct lm_frame *frames, unsigned int depth, struct lm_origin origin);
+/* For probes. Returns the end of the frames, or NULL if one of them is not proved. */
+struct lm_frame *lm_unwind(struct lm_frame *frames, const struct lm_frame *limit,
+			   struct lm_origin origin);
 /*
  * For probes. Learns the frames in @reference: the kernel's own account, @count
  * long, of the stack that lm_unwind() just gave up on. @scratch holds @depth.
@@ -40,9 +42,10 @@ static inline void lm_unwind_forget(void)
 {
 }
 
-static inline int lm_unwind(struct lm_frame *frames, unsigned int depth, struct lm_origin origin)
+static inline struct lm_frame *lm_unwind(struct lm_frame *frames, const struct lm_frame *limit,
+					 struct lm_origin origin)
 {
-	return -1;
+	return NULL;
 }
 
 static inline void lm_unwind_learn(const struct lm_frame *reference, unsigned int count,

@@ -2,27 +2,107 @@
 /*
  * One recorder's record of one wait, from its beginning to its end. For the event
  * layer only, which owns the CPU's part of the recorder while it calls these.
+ *
+ * They are inline because calls between them would be a tenth of a probe's cost.
  */
 #ifndef LM_WAIT_H
 #define LM_WAIT_H
 
-#include <linux/ktime.h>
-
 #include "account.h"
+#include "actor.h"
+#include "clock.h"
 
 /* A level is how many spinning waits lie under this one on the CPU, or else this. */
 #define LM_WAIT_SLEEPS LM_MAX_SPINS
 
-/* Opens a record. One that is not @wanted only serves to follow holders. */
-void lm_wait_begin(struct lm_recorder *recorder, unsigned long lock, enum lockmon_type type,
-		   unsigned int level, bool wanted, struct lm_origin origin);
-/* Counts a wait that has just ended, if that cannot be left for later. */
-void lm_wait_settle(struct lm_recorder *recorder, struct lm_waiter *waiter, u64 *delay);
+/* Records what the default capture does without. */
+void lm_wait_fill_extra(struct lm_recorder *recorder, struct lm_recorder_cpu *cpu,
+			struct lm_waiter *waiter, u64 now);
+/* Counts a wait that has just ended and cannot be left for later. Returns its delay. */
+u64 lm_wait_settle(struct lm_recorder *recorder, struct lm_waiter *waiter);
 
-/* Safe in NMIs and inside the timekeeper, and comparable between CPUs. */
-static __always_inline u64 lm_now(void)
+/* Such a kernel sends every mutex_lock() down the slow path, contended or not. */
+static __always_inline bool lm_wait_is_false_alarm(unsigned long lock, enum lockmon_type type)
 {
-	return ktime_get_mono_fast_ns();
+#if defined(CONFIG_DEBUG_LOCK_ALLOC) && !defined(CONFIG_PREEMPT_RT)
+	return type == LOCKMON_TYPE_MUTEX && !mutex_is_locked((struct mutex *)lock);
+#else
+	return false;
+#endif
+}
+
+static __always_inline void lm_wait_fill_key(const struct lm_recorder *recorder,
+					     struct lm_recorder_cpu *cpu, struct lm_key *key,
+					     struct lm_lock_name name, struct lm_origin origin)
+{
+	unsigned int depth = 0;
+
+	key->lock_kind = name.kind;
+	key->lock_offset = name.offset;
+	key->lock = name.value;
+	key->cgroup = 0;
+	if (recorder->dims & LOCKMON_DIM_CGROUP && in_task())
+		key->cgroup = lm_cgroup_current_id(recorder->filter->cgroup_v1);
+	if (recorder->dims & LOCKMON_DIM_STACK || name.kind > LM_LOCK_CLASS)
+		depth = lm_stack_save(key->frames, recorder->depth, origin, cpu->scratch);
+	lm_key_set_depth(key, depth);
+}
+
+static __always_inline struct lm_waiter *lm_wait_claim(struct lm_recorder *recorder,
+						       struct lm_recorder_cpu *cpu,
+						       unsigned int level)
+{
+	if (level == LM_WAIT_SLEEPS)
+		return lm_waiter_claim(&recorder->waiters);
+	lm_recorder_spin(cpu, level)->task = (unsigned long)current;
+	return lm_recorder_spin(cpu, level);
+}
+
+/* Opens a record. One that is not @wanted only serves to follow holders. */
+static __always_inline void lm_wait_begin(struct lm_recorder *recorder, unsigned long lock,
+					  enum lockmon_type type, unsigned int level, bool wanted,
+					  struct lm_origin origin)
+{
+	struct lm_recorder_cpu *cpu = raw_cpu_ptr(recorder->cpu);
+	struct lm_lock_name name = {};
+	struct lm_waiter *waiter;
+	u64 now;
+
+	if (lm_wait_is_false_alarm(lock, type))
+		return;
+	if (likely(recorder->dims & LOCKMON_DIM_LOCK)) {
+		name = lm_lock_name(lock, type);
+		if (!lm_filter_wants_name(recorder->filter, lock, name))
+			return;
+	}
+	now = lm_now();
+	/* This also frees the records that are about to be wanted. */
+	if (lm_recorder_has_over(cpu))
+		lm_account_over(recorder, cpu);
+	waiter = lm_wait_claim(recorder, cpu, level);
+	if (unlikely(!waiter)) {
+		/* A mutex waiter that is not running was lost at its first begin. */
+		if (wanted && (type != LOCKMON_TYPE_MUTEX || task_is_running(current)))
+			this_cpu_inc(recorder->cpu->lost[LOCKMON_LOST_WAITERS]);
+		return;
+	}
+
+	waiter->lock = lock;
+	waiter->ended = 0;
+	waiter->spun = type == LOCKMON_TYPE_MUTEX ? -now : 0;
+	waiter->flags = type == LOCKMON_TYPE_MUTEX ? LM_WAITER_SPINNING : 0;
+	waiter->cpu = raw_smp_processor_id();
+	waiter->key.type = type;
+	if (likely(wanted)) {
+		lm_actor_current(&waiter->actor, recorder->ns);
+		lm_wait_fill_key(recorder, cpu, &waiter->key, name, origin);
+	} else {
+		waiter->flags |= LM_WAITER_MUTED;
+	}
+	if (recorder->dims & LM_EXTRA_DIMS)
+		lm_wait_fill_extra(recorder, cpu, waiter, now);
+	/* Pairs with lm_waiter_copy(). */
+	smp_store_release(&waiter->began, now);
 }
 
 /* Whether the spinlock at @lock is part of a lock that the task is waiting for. */
@@ -38,8 +118,12 @@ static __always_inline bool lm_wait_is_inner(const struct lm_recorder *recorder,
 static __always_inline bool lm_wait_resume(struct lm_recorder *recorder, unsigned long lock,
 					   enum lockmon_type type)
 {
-	struct lm_waiter *waiter = lm_waiter_find(&recorder->waiters, lock, LM_RWBASE_INNER);
+	struct lm_waiter *waiter;
 
+	/* Under PREEMPT_RT, a reader goes on to wait for the rt-mutex inside the lock. */
+	if (type != LOCKMON_TYPE_MUTEX && !IS_ENABLED(CONFIG_PREEMPT_RT))
+		return false;
+	waiter = lm_waiter_find(&recorder->waiters, lock, LM_RWBASE_INNER);
 	/* A mutex waiter that begins again has been asleep, maybe on another CPU. */
 	if (likely(!waiter))
 		return unlikely(recorder->filter->cpus) && type == LOCKMON_TYPE_MUTEX &&
@@ -65,30 +149,34 @@ static __always_inline void lm_wait_sleep(struct lm_recorder *recorder, unsigned
 		lm_holders_observe(recorder->holders, waiter, now);
 }
 
-/* The lock may be held, so this does the least that it can. Raises *@delay if need be. */
-static __always_inline void lm_wait_end(struct lm_recorder *recorder, unsigned long lock,
-					unsigned int level, int error, u64 *delay)
+/* The wait that is ending, if the recorder has it. */
+static __always_inline struct lm_waiter *lm_wait_find(struct lm_recorder *recorder,
+						      unsigned long lock, unsigned int level)
 {
-	struct lm_recorder_cpu *cpu = raw_cpu_ptr(recorder->cpu);
 	struct lm_waiter *waiter;
 
-	if (level == LM_WAIT_SLEEPS) {
-		waiter = lm_waiter_find(&recorder->waiters, lock, 0);
-		if (!waiter)
-			return;
-	} else {
-		waiter = cpu->spins[level];
-		if (waiter->task <= LM_WAITER_OVER)
-			return;
-	}
+	if (level == LM_WAIT_SLEEPS)
+		return lm_waiter_find(&recorder->waiters, lock, 0);
+	waiter = lm_recorder_spin(raw_cpu_ptr(recorder->cpu), level);
+	return waiter->task > LM_WAITER_OVER ? waiter : NULL;
+}
+
+/* The lock may be held, so this does the least it can. Returns true to be settled. */
+static __always_inline bool lm_wait_end(struct lm_recorder *recorder, struct lm_waiter *waiter,
+					int error)
+{
+	struct lm_recorder_cpu *cpu;
+	u64 now;
+
 	if (unlikely(error))
 		waiter->flags |= LM_WAITER_FAILED;
 	WRITE_ONCE(waiter->task, LM_WAITER_OVER);
-	cpu->over[cpu->nr_over++] = waiter;
+	now = lm_now();
+	cpu = raw_cpu_ptr(recorder->cpu);
+	*cpu->next_over++ = waiter;
 	/* A reader that sees the wait ended will then find it with a fold. */
-	smp_store_release(&waiter->ended, lm_now());
-	if (unlikely(cpu->nr_over >= recorder->max_over))
-		lm_wait_settle(recorder, waiter, delay);
+	smp_store_release(&waiter->ended, now);
+	return cpu->next_over == cpu->over_limit;
 }
 
 #endif /* LM_WAIT_H */

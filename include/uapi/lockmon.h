@@ -416,7 +416,7 @@ static inline unsigned int lockmon_bucket(__u64 ns)
 
 	if (ns < 64)
 		return 0;
-	top = 63 - __builtin_clzll(ns);
+	top = 63 ^ __builtin_clzll(ns);
 	bucket = 2 * top + (unsigned int)(ns >> (top - 1)) - 13;
 	return bucket < LOCKMON_BUCKETS ? bucket : LOCKMON_BUCKETS - 1;
 }
