@@ -39,7 +39,7 @@ is_capturing()
 	[[ $(lockmon status --format json | jq '.captures | length') == 1 ]]
 }
 
-lockmon con -ab -L lockfix_closed -x , -F contended 2>report &
+lockmon con -ab -L lockfix_closed -x , -F contended -k contended 2>report &
 await is_capturing
 fix miss count=6
 kill -TERM $!

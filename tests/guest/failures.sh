@@ -11,7 +11,7 @@ load
 kinds=(mutex rwsem:R rwsem:W semaphore rt-mutex)
 readers=0
 ! has_config PREEMPT_RT || readers=1
-lockmon start --by lock,type,task
+lockmon start --by lock,address,type,task
 
 for kind in "${kinds[@]}"; do
 	stall holder hold "type=$kind" "readers=$readers"
@@ -33,5 +33,5 @@ check "time-outs failed" 'on("lockfix_closed"; "semaphore") | sum(.failed) == 4'
 check "successes did not" '
 	rows(.task == "patient" and .type == "semaphore") | sum(.count) == 3 and sum(.failed) == 0'
 
-lockmon contention --capture default -l -L lockfix_closed -F contended,failed -x , 2>csv
+lockmon contention --capture default -l -L lockfix_closed -F contended,failed -k failed -x , 2>csv
 shows "-F chooses the column" '^4, 4, ' csv

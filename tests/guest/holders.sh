@@ -58,6 +58,6 @@ capture -L lockfix_spinlock --by holder -- lockfix wait type=spinlock count=2 us
 check "a spinlock's holder is right or unknown" '
 	.count == 2 and all(.rows[]; .holder | IN("spinner", "unknown"))'
 
-lockmon con -b -o -t -L lockfix_mutex -x , -F contended -- \
+lockmon con -b -o -t -L lockfix_mutex -x , -F contended -k contended -- \
 	lockfix wait count=3 us=1000 holder=keeper 2>csv
 shows "contention -o -t" '^3, [0-9]+, keeper$' csv

@@ -15,6 +15,8 @@ stage_addresses()
 	load
 	lockmon start --by lock,address,type,stack,task,process,cgroup,cpu,holder
 	fix wait
+	fix wait lock=b
+	fix wait lock=c
 	fix wait lock=siglock
 	fix wait lock=i_rwsem
 	fix wait lock=vmalloc

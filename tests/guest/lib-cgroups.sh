@@ -31,7 +31,7 @@ check_cgroups()
 	check "two cgroups are the union" '.count == 25'
 	dump --capture all -G app
 	check "-G means the same when reading" '.count == 10'
-	lockmon contention --capture all --lock-cgroup -x , -F contended 2>csv
+	lockmon contention --capture all --lock-cgroup -x , -F contended -k contended 2>csv
 	shows "--lock-cgroup" '^20, /apple$' csv
 	refused 'ap/a' lockmon dump -G ap/a -d 0.1
 

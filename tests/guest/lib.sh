@@ -106,8 +106,9 @@ check()
 		echo "ok: $1"
 		return
 	fi
-	query '(made // {} | with_entries(select(.value.count? > 0))), del(.rows), (.rows[]? |
-		with_entries(select(.value != 0 and .value != null)))' -c >evidence || true
+	query '(made // {} | with_entries(select(.value.count? > 0))), (del(.rows), .rows[]? |
+		del(.origin, .worst, .avg_ns, .lock_exact, .p99_ns) |
+		with_entries(select(.value | IN(0, null, false, []) | not)))' -c >evidence || true
 	fail "$1" evidence
 }
 

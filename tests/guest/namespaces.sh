@@ -19,12 +19,12 @@ if [[ ${1:-} != inside ]]; then
 	exit
 fi
 
-mkfifo cue
-(read -r <cue; exec lockfix -n insider miss count=2) &
+mkfifo cue over
+(printf insider >/proc/self/comm; read -r <cue; fix miss count=2; echo >over; read -r <cue) &
 insider=$!
 lockmon start inner --by process "${only[@]}" -p $insider
 echo >cue
-wait
+read -r <over
 fix miss count=100
 
 dump --capture inner --by process
@@ -33,8 +33,11 @@ check "-p takes the namespace's id, and the report gives it" '
 dump --by task
 check "a task outside the namespace has no id" '
 	rows(.task == "outsider") | sum(.count) == 7 and all((.tid // 0) == 0)'
-check "one inside has its own, though it has exited" '
+check "one inside has its own" '
 	rows(.task == "insider") | map(.tid) == [$tid]' --argjson tid $insider
-capture "${only[@]}" -- bash -c 'lockfix miss count=3; lockfix miss'
-check "a command is followed" '.count == 4'
+echo >cue
+wait
+capture "${only[@]}" --by process -- bash -c 'lockfix miss count=3 & echo $! >child; wait'
+check "a command is followed, and keeps its id when it is gone" '
+	counts(.pid) == {($pid): 3}' --arg pid "$(<child)"
 refused '2000' lockmon dump -p 2000 -d 0.1

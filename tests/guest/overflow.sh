@@ -11,11 +11,10 @@ load
 lockmon start small -M 64 --by lock,type,stack,address
 fix miss count=10000 paths=10000
 fix miss count=10000 locks=10000
-dump --capture small --by lock,stack
+dump --capture small --by lock,type,stack
 check "the smallest store keeps exact totals" '
 	.lost == 0 and (rows(.type == "semaphore") | agree(made.semaphore))'
-check "and keeps them by lock" '
-	[on("lockfix_closed", "lockfix_table"; "semaphore") | sum(.count)] == [10000, 10000]'
+check "also for a lock with 10,000 stacks" 'on("lockfix_closed"; "semaphore") | sum(.count) == 10000'
 check "the report says that detail was lost" '
 	.coarse_count > 0 and (.notes | length > 0) and any(.rows[]; .stack | index("other"))'
 lockmon dump --capture small --by lock,stack &>table

@@ -8,15 +8,19 @@
 
 load
 
-capture --by lock,stack -- lockfix wait count=1000 paths=1000
-check "1000 paths give 1000 stacks of one wait" '
-	on("lockfix_mutex"; $type) | length == 1000 and all(.count == 1) and agree(made.mutex)' \
-	--arg type "$(type_of mutex)"
-check "each starts at the caller, and has its own path" '
-	on("lockfix_mutex"; $type) | map(.stack | functions) |
-	all(.[0] == "fixture_wants_mutex") and
-	(map(map(select(startswith("fixture_path_")))) | unique | length == 1000)' \
-	--arg type "$(type_of mutex)"
+# A read empties the per-CPU tables, so this does not race with the worker that
+# otherwise does.
+lockmon start
+for from in 0 250 500 750; do
+	fix miss count=250 paths=1000 from=$from
+	lockmon dump -E 1 >/dev/null
+done
+dump --by lock,stack -L lockfix_closed -Y semaphore
+check "1000 paths give 1000 stacks of one wait, each from the caller on" '
+	.rows | length == 1000 and agree(made.semaphore) and
+	all(.count == 1 and (.stack[0] | startswith("fixture_wants_no_delay+"))) and
+	(map(.stack[1:4] | map(.[:14])) | unique | length == 1000)'
+lockmon stop
 
 capture -- lockfix miss count=20 paths=20
 check "one caller reached by 20 paths is one row" '

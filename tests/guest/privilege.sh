@@ -2,6 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # Who may ask, and what each kind of host is told.
+#
+# vm-allow-log: netlink: .*badreq|callbacks suppressed
 
 # shellcheck source=tests/guest/lib.sh
 . "$(dirname "$0")/lib.sh"

@@ -36,6 +36,7 @@ dump -i saved --by type
 whole=$(query '[.count, .total_ns]' -c)
 for type in $(query '.rows[].type'); do
 	lockmon dump -i saved --format json -Y "$type"
-done | jq -s '{rows: .}' >report.json
+done >parts
+jq -s '{rows: .}' parts >report.json
 check "the parts by type add up to the whole" '
 	.rows | length >= 6 and [sum(.count), sum(.total_ns)] == $whole' --argjson whole "$whole"

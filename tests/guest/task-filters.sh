@@ -12,7 +12,7 @@ only=(-L lockfix_closed -Y semaphore)
 mkfifo cue over
 (read -r <cue; fix miss count=100; echo >over) &
 capture "${only[@]}" -- bash -c \
-	'lockfix miss; (lockfix miss count=2; :); echo >cue; read -r <over; threads 1 1 miss'
+	'lockfix miss; (lockfix miss count=2; :); echo >cue; read -r <over; threads 1 1 miss >/dev/null'
 check "a command has its descendants, and nobody else" '.count == 6'
 wait
 (read -r <cue; fix miss count=100; echo >over) &

@@ -25,7 +25,7 @@ done
 # inert FILE: valid UTF-8, with no control characters but tabs and line ends.
 inert()
 {
-	[[ -s $1 ]] && ! grep -axv '.*' "$1" && ! LC_ALL=C grep -aP '[\x00-\x08\x0b-\x1f\x7f]' "$1"
+	[[ -s $1 ]] && ! grep -axv '.*' "$1" && ! LC_ALL=C grep -aP '(?!\r$)[\0-\x08\x0b-\x1f\x7f]' "$1"
 }
 
 dump --by task,cgroup

@@ -15,7 +15,7 @@ type=$(type_of mutex)
 
 stall early hold lock=a
 stall early take lock=a
-lockmon start
+lockmon start --by lock,address,type,stack
 stall holder hold
 stall waiter take
 fix miss count=2

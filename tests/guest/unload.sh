@@ -8,8 +8,11 @@
 
 load
 
-lockmon start --by lock,type,stack -L lockfix_closed,lockfix_mutex -Y semaphore,mutex,rt-mutex
-fix miss count=1000 paths=1000
+lockmon start --by lock,type,stack -L lockfix_closed,lockfix_mutex -Y "semaphore,$(type_of mutex)"
+for from in 0 250 500 750; do
+	fix miss count=250 paths=1000 from=$from
+	lockmon dump -E 1 >/dev/null
+done
 stall holder hold
 stall waiter take
 

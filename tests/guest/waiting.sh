@@ -59,4 +59,4 @@ check "AB-BA is a deadlock" '
 lockmon dump --waiting >table
 shows "the table says so" '[Dd]eadlock|DEADLOCK' table
 kill -KILL $victim
-wait
+wait 2>/dev/null

@@ -160,7 +160,7 @@ static void wait_once(struct duel *duel, unsigned int round)
 	} else {
 		wait_for_completion(&duel->held);
 	}
-	ask_by_path(&duel->attempt, round % order->paths, order->paths);
+	ask_by_path(&duel->attempt, (order->from + round) % order->paths, order->paths);
 	lock_drop(lock);
 	if (spins)
 		spin_part(lock->irqs_off);

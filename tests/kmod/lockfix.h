@@ -58,7 +58,7 @@ struct lock {
 
 struct order {
 	const char *type, *lock, *then, *holder, *interrupt;
-	unsigned int count, us, spin_us, paths, locks, pid, fd;
+	unsigned int count, us, spin_us, paths, from, locks, pid, fd;
 	unsigned int tight, first, migrate, readers;
 	struct lock target;
 	/* References that keep @target alive until the order is done. */

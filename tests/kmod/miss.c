@@ -25,7 +25,7 @@ int order_miss(struct order *order)
 
 		if (order->locks)
 			attempt.lock.semaphore = &lockfix_table[i % order->locks];
-		ask_by_path(&attempt, i % order->paths, order->paths);
+		ask_by_path(&attempt, (order->from + i) % order->paths, order->paths);
 		tally_attempt(KIND_SEMAPHORE, &attempt);
 		cond_resched();
 	}

@@ -86,10 +86,13 @@ static inline int note_family(const struct nlmsghdr *reply, void *data)
 static inline void open_channel(struct channel *channel)
 {
 	struct nlmsghdr *message;
+	int on = 1;
 
 	channel->socket = mnl_socket_open(NETLINK_GENERIC);
 	if (!channel->socket || mnl_socket_bind(channel->socket, 0, MNL_SOCKET_AUTOPID))
 		err(1, "netlink");
+	/* Or a refusal repeats the request, which may not fit. */
+	mnl_socket_setsockopt(channel->socket, NETLINK_CAP_ACK, &on, sizeof(on));
 	channel->family = GENL_ID_CTRL;
 	message = begin_request(channel, CTRL_CMD_GETFAMILY, 0);
 	mnl_attr_put_strz(message, CTRL_ATTR_FAMILY_NAME, LOCKMON_FAMILY);

@@ -10,6 +10,7 @@
 # vm-suite: all
 # vm-timeout: 3600
 # vm-memory: 2560
+# vm-allow-log: netlink: .*badreq|callbacks suppressed
 
 # shellcheck source=tests/guest/lib.sh
 . /tests/guest/lib.sh
