@@ -38,6 +38,7 @@ check_cppcheck()
 	((${#sources[@]} == 0)) ||
 		cppcheck --quiet "-j$(nproc)" --error-exitcode=1 --inline-suppr --std=c11 \
 			--enable=warning,performance,portability --platform=unix64 \
+			--suppress=arithOperationsOnVoidPointer \
 			--library=posix,gnu --include=scripts/cppcheck.h -Iinclude -Iuser \
 			-D_GNU_SOURCE --template=gcc "${sources[@]}"
 }
@@ -67,10 +68,7 @@ check_module()
 
 check_tool()
 {
-	make -s "-j$(nproc)" -C user "O=$BUILDS/lint" WERROR=1 || return
-	# shellcheck disable=SC2046 # one word for each flag
-	make -s -C user print-sources | (cd user &&
-		xargs -n 1 cgcc -no-compile -Wsparse-error $(make -s print-cppflags))
+	make -s "-j$(nproc)" -C user "O=$BUILDS/lint" WERROR=1 all sparse
 }
 
 paths=()
