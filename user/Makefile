@@ -101,7 +101,7 @@ clean:
 	$(RM) $(addprefix $(O)/,flags lockmon liblockmon.a main.o main.d)
 
 sparse:
-	sparse -Wsparse-error $(cppflags) -I/usr/include/$(machine) \
+	sparse -Wsparse-error '-D__has_include(x)=0' $(cppflags) -I/usr/include/$(machine) \
 		-I/usr/include/libiberty main.c $(sources)
 
 # For linters: the sources of this configuration, and how to preprocess them.

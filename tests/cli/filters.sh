@@ -31,6 +31,7 @@ keeps 11 -L FFFF888000001000
 keeps 1 -L '&kmalloc-64'
 keeps 1 -L '&kmalloc-64+0x18'
 keeps 1 -L '&kmalloc-64+0x18?'
+keeps 11 -L '&mm_struct'
 keeps 0 -L siglock
 keeps 104 -S ksys_
 keeps 0 -S lockmon_probe

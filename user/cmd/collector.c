@@ -21,7 +21,8 @@ static void take_row(void *context, const struct row *row, uint32_t sample)
 	collector->records++;
 	collector->waits += row->tally.finished[PART_WHOLE].count;
 	/* Draining must not let a long capture grow without bound. */
-	if (!collector->name && collector->pending.table.count >= LOCKMON_MAX_ROWS) {
+	if (!collector->name && collector->pending.table.count >= LOCKMON_MAX_ROWS &&
+	    !snapshot_has(&collector->pending, &row->key)) {
 		coarse = *row;
 		coarse.key.detail = MAX(row->key.detail, LOCKMON_DETAIL_LOCK);
 		snapshot_add(&collector->pending, &coarse);
@@ -150,20 +151,6 @@ void collector_release(struct collector *collector)
 	note_release(&collector->note);
 }
 
-static const char *describe_filters(const struct collector *collector)
-{
-	const char *kept = collector->note.description;
-	const char *own = filter_text(&collector->options->filter);
-	char *both;
-
-	if (!kept || !own)
-		return kept ?: own;
-	both = xasprintf("%s %s", kept, own);
-	own = intern_inert(both, strlen(both));
-	free(both);
-	return own;
-}
-
 static void describe(const struct collector *collector, struct snapshot *snapshot)
 {
 	const struct lockmon_capture_info *info = &collector->capture.info;
@@ -176,7 +163,8 @@ static void describe(const struct collector *collector, struct snapshot *snapsho
 		.host = intern(host.nodename),
 		.kernel = intern(host.release),
 		.capture = collector->name ? intern(collector->name) : NULL,
-		.filters = describe_filters(collector),
+		.filters = filter_texts_join(collector->note.description,
+					     filter_text(&collector->options->filter)),
 		.started = monotonic_epoch() + info->started,
 		.cpus = (uint32_t)get_nprocs_conf(),
 		.raw_addresses = info->features & LOCKMON_F_ADDRESSES,

@@ -1,7 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <stdlib.h>
-#include <string.h>
-
 #include "cmd/commands.h"
 #include "cmd/output.h"
 #include "cmd/source.h"
@@ -13,20 +10,6 @@
 /* They cost too much to take unasked. */
 #define DEAR_DIMS (BIT(DIM_HOLDER_STACK) | BIT(DIM_USER_STACK))
 
-/* A file's own filters, and then those that it was read with. */
-static const char *both_filters(const char *earlier, const char *now)
-{
-	const char *both;
-	char *text;
-
-	if (!earlier || !now)
-		return earlier ? earlier : now;
-	text = xasprintf("%s; %s", earlier, now);
-	both = intern_inert(text, strlen(text));
-	free(text);
-	return both;
-}
-
 static int save(const struct options *options, const struct snapshot *snapshot, FILE *out)
 {
 	const char *filters = filter_text(&options->filter);
@@ -35,9 +18,9 @@ static int save(const struct options *options, const struct snapshot *snapshot, 
 	if (snapshot_require(snapshot, view_spec_dims(&options->view)) ||
 	    snapshot_filter(&kept, snapshot, &options->filter))
 		return -1;
-	/* A temporary capture has named them already. */
-	if (kept.origin.merged || kept.origin.capture)
-		kept.origin.filters = both_filters(kept.origin.filters, filters);
+	/* A live source has named them already. */
+	if (kept.origin.merged)
+		kept.origin.filters = filter_texts_join(kept.origin.filters, filters);
 	snapshot_write(out, &kept);
 	snapshot_release(&kept);
 	return 0;

@@ -76,11 +76,6 @@ void user_stacks_poll(struct user_stacks *stacks)
 	stacks->parked_count = kept;
 }
 
-static const char *intern_known(const char *text)
-{
-	return text ? intern(text) : NULL;
-}
-
 static const struct stack *name_stack(struct ustack *unwinder, uint32_t stack)
 {
 	const struct frame *frames[STACK_MAX_DEPTH];

@@ -61,19 +61,6 @@ static const struct label *find_label(const struct decoder *decoder, uint32_t id
 	return hash_find(&decoder->labels, hash_bytes(&id, sizeof(id)), label_has_id, &id);
 }
 
-static const char *intern_known(const char *text)
-{
-	return text && *text ? intern(text) : NULL;
-}
-
-static const char *intern_and_free(char *text)
-{
-	const char *interned = intern(text);
-
-	free(text);
-	return interned;
-}
-
 static const char *label_name(const struct record_sink *sink, enum lockmon_label_kind kind,
 			      const char *text, uint32_t offset, uint64_t address)
 {
@@ -82,10 +69,10 @@ static const char *label_name(const struct record_sink *sink, enum lockmon_label
 	if (!text || !*text)
 		return NULL;
 	if (kind == LOCKMON_LABEL_SLAB || kind == LOCKMON_LABEL_SLAB_MERGED)
-		return intern_and_free(xasprintf("&%s+0x%x%s", text, offset,
-						 kind == LOCKMON_LABEL_SLAB ? "" : "?"));
+		return intern_format("&%s+0x%x%s", intern(text), offset,
+				     kind == LOCKMON_LABEL_SLAB ? "" : "?");
 	if (kind == LOCKMON_LABEL_SYMBOL && offset)
-		return intern_and_free(xasprintf("%s+0x%x", text, offset));
+		return intern_format("%s+0x%x", intern(text), offset);
 	return intern(text);
 }
 

@@ -317,6 +317,13 @@ const char *filter_text(const struct filter *filter)
 	return text;
 }
 
+const char *filter_texts_join(const char *earlier, const char *later)
+{
+	if (!earlier || !later)
+		return earlier ? earlier : later;
+	return intern_format("%s; %s", earlier, later);
+}
+
 bool lock_term_address(const char *term, uint64_t *address)
 {
 	const char *digits = strncasecmp(term, "0x", 2) ? term : term + 2;
@@ -328,10 +335,32 @@ bool lock_term_address(const char *term, uint64_t *address)
 	return true;
 }
 
+/* Whether @lock is a member of the one kind of object that @cache holds. */
+static bool lives_in(const char *cache, const char *lock)
+{
+	static const char *const tenants[][2] = {
+		{ "filp", "file" }, { "files_cache", "files_struct" }, { "fs_cache", "fs_struct" },
+		{ "signal_cache", "signal_struct" }, { "sighand_cache", "sighand_struct" },
+		{ "sighand_cache", "siglock" }, { "mm_struct", "mmap_lock" },
+		{ "shmem_inode_cache", "shmem_inode_info" }, { "sock_inode_cache", "socket" },
+		{ "page->ptl", "page" },
+	};
+	size_t length = strcspn(lock, ".");
+
+	for (size_t i = 0; i < ARRAY_SIZE(tenants); i++) {
+		if (!strcmp(cache, tenants[i][0]) && !strncmp(lock, tenants[i][1], length) &&
+		    !tenants[i][1][length])
+			return true;
+	}
+	return lock[length] && !strncmp(lock, cache, length) && !cache[length];
+}
+
 bool lock_term_matches(const char *term, const char *lock)
 {
 	size_t term_name = strcspn(term, "+?"), lock_name = strcspn(lock, "+?");
 
+	if (*term == '&' && *lock != '&')
+		return lives_in(term + 1, lock);
 	if (strncmp(term, lock, term_name) != 0 ||
 	    (term_name != lock_name && term_name != symbol_base_length(lock)))
 		return false;

@@ -65,12 +65,17 @@ uint32_t filter_given(const struct filter *filter);
 uint32_t filter_dims(const struct filter *filter, uint32_t which);
 /* As flags, interned; NULL if there are none. Lock addresses are left out. */
 const char *filter_text(const struct filter *filter);
+/* Of filters that were applied one after the other. Either may be NULL. */
+const char *filter_texts_join(const char *earlier, const char *later);
 
 /* True for @ancestor itself, too. */
 bool cgroup_contains(const char *ancestor, const char *cgroup);
 /* True if an item of -L is wholly hexadecimal, with or without "0x". */
 bool lock_term_address(const char *term, uint64_t *address);
-/* "foo" matches "foo" and "foo.llvm.1", not "foo+0x10"; "&cache" any offset in it. */
+/*
+ * "foo" matches "foo" and "foo.llvm.1", not "foo+0x10". "&dentry" matches any
+ * offset in that cache, and the members that live only there: "dentry.d_lock".
+ */
 bool lock_term_matches(const char *term, const char *lock);
 
 enum verdict {

@@ -76,3 +76,22 @@ const char *intern_inert(const char *text, size_t length)
 	/* It may come from a file, or have been cut within a character. */
 	return text_is_inert(text, length) ? store(text, length) : intern_bytes(text, length);
 }
+
+const char *intern_format(const char *format, ...)
+{
+	const char *name;
+	va_list args;
+	char *text;
+
+	va_start(args, format);
+	text = xvasprintf(format, args);
+	va_end(args);
+	name = intern_inert(text, strlen(text));
+	free(text);
+	return name;
+}
+
+const char *intern_known(const char *bytes)
+{
+	return bytes && *bytes ? intern(bytes) : NULL;
+}

@@ -17,6 +17,10 @@ const char *intern_bytes(const char *bytes, size_t length);
 const char *intern(const char *bytes);
 /* For text that is inert already, whose escapes must stay as they are. */
 const char *intern_inert(const char *text, size_t length);
+/* Joins pieces that are inert already. */
+__printf(1, 2) const char *intern_format(const char *format, ...);
+/* NULL for NULL or "". */
+const char *intern_known(const char *bytes);
 
 /* Zeroed memory that is never freed. */
 void *intern_alloc(size_t size);

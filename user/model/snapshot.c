@@ -42,12 +42,25 @@ static void settle(struct row_key *key)
 	}
 }
 
+static void fit_key(const struct snapshot *snapshot, struct row_key *key)
+{
+	settle(key);
+	row_key_project(key, snapshot->dims | BIT(DIM_TYPE));
+}
+
+bool snapshot_has(const struct snapshot *snapshot, const struct row_key *key)
+{
+	struct row_key own = *key;
+
+	fit_key(snapshot, &own);
+	return row_table_find(&snapshot->table, &own);
+}
+
 void snapshot_add(struct snapshot *snapshot, const struct row *row)
 {
 	struct row own = *row;
 
-	settle(&own.key);
-	row_key_project(&own.key, snapshot->dims | BIT(DIM_TYPE));
+	fit_key(snapshot, &own.key);
 	own.types = BIT(own.key.type);
 	own.tally.worst.stack = own.key.stack;
 	row_table_add(&snapshot->table, &own);

@@ -69,6 +69,8 @@ struct snapshot {
  * types and worst.stack from the key.
  */
 void snapshot_add(struct snapshot *snapshot, const struct row *row);
+/* Whether a row with @key would be added to one that is there. */
+bool snapshot_has(const struct snapshot *snapshot, const struct row_key *key);
 void snapshot_add_waiter(struct snapshot *snapshot, const struct waiter *waiter);
 /*
  * Readies @snapshot, which is empty or holds files, for the rows of one more:

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "model/caller.h"
@@ -70,7 +69,7 @@ static bool frame_matches(const void *item, const void *key)
 	return !memcmp(&own, key, sizeof(own));
 }
 
-static char *describe(const struct frame *frame)
+static const char *describe(const struct frame *frame)
 {
 	const char *inlined = frame->inlined ? " [inlined]" : "";
 	char offset[TEXT_SIZE] = "";
@@ -78,17 +77,16 @@ static char *describe(const struct frame *frame)
 	if (frame->offset)
 		snprintf(offset, sizeof(offset), "+%#" PRIx64, frame->offset);
 	if (!frame->symbol && frame->module)
-		return xasprintf("%s%s", basename(frame->module), offset);
+		return intern_format("%s%s", basename(frame->module), offset);
 	if (!frame->symbol)
-		return frame->address ? xasprintf("%#" PRIx64, frame->address) :
-					xstrdup(name_unknown);
+		return frame->address ? intern_format("%#" PRIx64, frame->address) : name_unknown;
 	if (frame->file)
-		return xasprintf("%s (%s:%" PRIu32 ")%s", frame->symbol, frame->file, frame->line,
-				 inlined);
+		return intern_format("%s (%s:%" PRIu32 ")%s", frame->symbol, frame->file,
+				     frame->line, inlined);
 	if (frame->module)
-		return xasprintf("%s%s [%s]%s", frame->symbol, offset, basename(frame->module),
-				 inlined);
-	return xasprintf("%s%s%s", frame->symbol, offset, inlined);
+		return intern_format("%s%s [%s]%s", frame->symbol, offset, basename(frame->module),
+				     inlined);
+	return intern_format("%s%s%s", frame->symbol, offset, inlined);
 }
 
 /* Leaves ->function and ->locking to the caller. */
@@ -97,7 +95,6 @@ static struct frame *frame_store(const struct frame *wanted)
 	struct frame_key key = frame_key(wanted);
 	uint64_t hash = hash_bytes(&key, sizeof(key));
 	struct frame *frame = hash_find(&frame_set, hash, frame_matches, &key);
-	char *text;
 
 	if (frame)
 		return frame;
@@ -105,9 +102,7 @@ static struct frame *frame_store(const struct frame *wanted)
 	*frame = *wanted;
 	frame->function = NULL;
 	frame->serial = (uint32_t)frame_set.used;
-	text = describe(frame);
-	frame->text = intern_inert(text, strlen(text));
-	free(text);
+	frame->text = describe(frame);
 	hash_insert(&frame_set, hash, frame);
 	return frame;
 }

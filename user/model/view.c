@@ -91,14 +91,10 @@ static const struct frame *caller_of(const struct view_spec *spec, const struct 
 static const char *lock_by_name(const char *lock)
 {
 	size_t base = symbol_base_length(lock);
-	char *text;
 
 	if (!lock[base] || *lock == '&')
 		return lock;
-	text = xasprintf("%.*s%s", (int)base, lock, strchrnul(lock + base, '+'));
-	lock = intern_inert(text, strlen(text));
-	free(text);
-	return lock;
+	return intern_format("%.*s%s", (int)base, lock, strchrnul(lock + base, '+'));
 }
 
 static void note_name(struct builder *builder, const struct actor *actor, uint64_t seen)
