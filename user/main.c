@@ -67,6 +67,30 @@ static const struct command *find_command(const char *name)
 	return matches == 1 ? found : NULL;
 }
 
+/* perf also takes some flags before the command's name. Puts the name first. */
+static void hoist_command(int argc, char **argv)
+{
+	static const char *const with_file[] = {
+		"-i", "--input", "--output", "--vmlinux", "--kallsyms",
+	};
+	int at = 0;
+
+	for (; at < argc && *argv[at] == '-'; at++) {
+		for (size_t i = 0; i < ARRAY_SIZE(with_file); i++) {
+			if (!strcmp(argv[at], with_file[i])) {
+				at++;
+				break;
+			}
+		}
+	}
+	if (at < argc && find_command(argv[at])) {
+		char *name = argv[at];
+
+		memmove(argv + 1, argv, (size_t)at * sizeof(*argv));
+		*argv = name;
+	}
+}
+
 static int usage_error(const struct command *command)
 {
 	fprintf(stderr, "lockmon: %s\nTry 'lockmon %s%s--help'.\n", error_message(),
@@ -123,6 +147,7 @@ int main(int argc, char **argv)
 		print_usage(stderr);
 		return EXIT_USAGE;
 	}
+	hoist_command(argc - 1, argv + 1);
 	status = dispatch(argc - 1, argv + 1);
 	if (status >= 0 && (fflush(stdout) || ferror(stdout)))
 		status = fail("cannot write to stdout: %m");

@@ -87,6 +87,7 @@ check "loss brings the footer" grep -qx '# debug: total=126, bad=7, bad_task=3, 
 check "which -q drops" prints 1 wc -l < <(lockmon con -i lossy -qE 1 2>&1)
 check "--output takes it all" prints "" con -E 1 --output report
 check "and has it" prints 3 wc -l <report
+check "flags may come before the command" prints "$(con -qt 2>&1)" lockmon -q -i "$SAMPLE" con -t
 check "--by reports as dump does" prints "   104  mutex  write_log" \
 	con --by caller -Y mutex -F count -q
 

@@ -34,6 +34,7 @@ limit.of.10ms			dump -J 11ms@tasklist_lock
 TIME@LOCK			dump -J 1ms
 --max-stack:.0			dump --max-stack 0
 probe.'bpf'			dump --probe bpf
+groups.by.lock			dump -d 1h --format prometheus --by task
 -i.and.-d			dump -i file -d 1
 -i.and.a.command		dump -i file -- true
 only.once			dump -i- -i-

@@ -25,7 +25,7 @@ static void report(FILE *out, const struct snapshot *snapshot, size_t choice)
 			dim_list_add(&spec.by, dim);
 	}
 	waiting_print(out, snapshot, &spec, &style, choice % 2);
-	if (view_build(&view, snapshot, &spec))
+	if ((format->check && format->check(&spec)) || view_build(&view, snapshot, &spec))
 		return;
 	format->print(out, &view, &style);
 	if (spec.by.set & BIT(DIM_STACK))

@@ -52,6 +52,8 @@ int cmd_dump(struct options *options)
 	/* Whoever asks for user stacks wants to see them. */
 	if (options->user_stacks && !grouped)
 		dim_list_add(&options->view.by, DIM_STACK);
+	if (options->format->check && options->format->check(&options->view))
+		return -1;
 	options_fit_to_screen(options);
 	if (options->format->print != table_print && output_is_stdout(options->output))
 		options->command_to_stderr = true;

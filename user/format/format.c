@@ -16,7 +16,7 @@ static const struct format formats[] = {
 	{ .name = "flamegraph", .default_by = "type,stack", .always_by = BIT(DIM_LOCK),
 	  .single = true, .print = flamegraph_print },
 	{ .name = "prometheus", .default_by = "lock", .always_by = BIT(DIM_LOCK) | BIT(DIM_TYPE),
-	  .single = true, .print = prometheus_print },
+	  .single = true, .check = prometheus_check, .print = prometheus_print },
 };
 
 const struct format *format_find(const char *name)

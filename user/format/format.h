@@ -24,6 +24,7 @@ struct style {
  * @always_by: dimensions that are added to any grouping
  * @binary: not for a terminal
  * @single: one document, so not for -I
+ * @check: refuses a view that it cannot print, before a capture is spent; may be NULL
  * @print: returns 0, or -1 with an error
  */
 struct format {
@@ -32,6 +33,7 @@ struct format {
 	uint32_t always_by;
 	bool binary;
 	bool single;
+	int (*check)(const struct view_spec *spec);
 	int (*print)(FILE *out, const struct view *view, const struct style *style);
 };
 
@@ -44,6 +46,7 @@ int csv_print(FILE *out, const struct view *view, const struct style *style);
 int folded_print(FILE *out, const struct view *view, const struct style *style);
 int pprof_print(FILE *out, const struct view *view, const struct style *style);
 int flamegraph_print(FILE *out, const struct view *view, const struct style *style);
+int prometheus_check(const struct view_spec *spec);
 int prometheus_print(FILE *out, const struct view *view, const struct style *style);
 
 #endif

@@ -17,7 +17,7 @@ json_t *json_count(uint64_t value)
 	return json_integer((json_int_t)MIN(value, TALLY_MAX));
 }
 
-json_t *json_stack(const struct stack *stack)
+static json_t *json_stack(const struct stack *stack)
 {
 	json_t *array = json_array();
 

@@ -15,8 +15,6 @@ json_t *json_count(uint64_t value);
 json_t *json_types(uint32_t types);
 /* An object, by reason. */
 json_t *json_losses(const struct snapshot *snapshot);
-/* An array of the frames' texts. */
-json_t *json_stack(const struct stack *stack);
 /* Sets a key for each of @by, with the ids, place and type that go with them. */
 void json_set_dims(json_t *object, const struct row *row, const struct dim_list *by);
 /* All of a report but its rows: duration, totals, loss, coverage, origin. */

@@ -10,13 +10,6 @@ static void add_step(struct path *path, enum step_kind kind, const char *name)
 	path->steps[path->length++] = (struct step){ .name = name, .kind = kind };
 }
 
-/* Takes over @name. */
-static void add_made_step(struct path *path, enum step_kind kind, char *name)
-{
-	add_step(path, kind, intern_inert(name, strlen(name)));
-	free(name);
-}
-
 static void add_frames(struct path *path, enum step_kind kind, const struct stack *stack)
 {
 	if (!stack)
@@ -42,8 +35,7 @@ static void add_groups(struct path *path, const struct row *row, uint32_t by)
 	if (by & BIT(DIM_TASK))
 		add_step(path, STEP_GROUP, row->key.task.name);
 	if (by & BIT(DIM_CPU))
-		add_made_step(path, STEP_GROUP,
-			      xasprintf("cpu %s", row_text(row, DIM_CPU, buffer)));
+		add_step(path, STEP_GROUP, intern_format("cpu %s", row_text(row, DIM_CPU, buffer)));
 }
 
 static void add_lock(struct path *path, const struct row *row, uint32_t by)
@@ -51,12 +43,12 @@ static void add_lock(struct path *path, const struct row *row, uint32_t by)
 	char buffer[TEXT_SIZE];
 
 	if (by & BIT(DIM_TYPE))
-		add_made_step(path, STEP_LOCK,
-			      xasprintf("%s (%s)", row->key.lock, type_name(row->key.type)));
+		add_step(path, STEP_LOCK,
+			 intern_format("%s (%s)", row->key.lock, type_name(row->key.type)));
 	else
 		add_step(path, STEP_LOCK, row->key.lock);
 	if (by & BIT(DIM_ADDRESS))
-		add_made_step(path, STEP_LOCK, xstrdup(row_text(row, DIM_ADDRESS, buffer)));
+		add_step(path, STEP_LOCK, intern(row_text(row, DIM_ADDRESS, buffer)));
 }
 
 static size_t depth_of(const struct stack *stack)
@@ -82,7 +74,7 @@ static struct path path_of(const struct row *row, uint32_t by)
 	add_lock(&path, row, by);
 	/* Brackets, because a leaf that ended in a number would read as a weight. */
 	if (by & BIT(DIM_HOLDER))
-		add_made_step(&path, STEP_HOLDER, xasprintf("[held by %s]", key->holder.name));
+		add_step(&path, STEP_HOLDER, intern_format("[held by %s]", key->holder.name));
 	add_frames(&path, STEP_HOLDER, key->holder_stack);
 	return path;
 }

@@ -207,13 +207,18 @@ static void print_capture(FILE *out, const struct view *view)
 		   snapshot->duration);
 }
 
-int prometheus_print(FILE *out, const struct view *view, const struct style *style)
+int prometheus_check(const struct view_spec *spec)
 {
 	/* The store keeps sums by these whole. Any other would come and go, or fall. */
-	if (view->spec.by.set & ~(BIT(DIM_LOCK) | BIT(DIM_TYPE) | BIT(DIM_CGROUP)))
+	if (spec->by.set & ~(BIT(DIM_LOCK) | BIT(DIM_TYPE) | BIT(DIM_CGROUP)))
 		return fail("--format prometheus groups by lock, type and cgroup only");
-	if (view->spec.limit && view->spec.limit != SIZE_MAX)
+	if (spec->limit && spec->limit != SIZE_MAX)
 		return fail("--format prometheus takes no -E: series would come and go");
+	return 0;
+}
+
+int prometheus_print(FILE *out, const struct view *view, const struct style *style)
+{
 	if (view->spec.by.set & BIT(DIM_CGROUP))
 		print_locks_and_cgroups(out, &view->table);
 	else

@@ -26,7 +26,7 @@ struct actor actor_from_protocol(const struct lockmon_actor *actor)
 	return (struct actor){ .name = name_unknown };
 }
 
-void times_add(struct lockmon_times *sum, const struct lockmon_times *more)
+static void times_add(struct lockmon_times *sum, const struct lockmon_times *more)
 {
 	if (more->count) {
 		sum->min = MIN(sum->count ? sum->min : TALLY_MAX, more->min);

@@ -70,8 +70,6 @@ static inline uint64_t capped_sum(uint64_t a, uint64_t b)
 /* @name is the comm, or "unknown", "readers", "[hardirq]", "[softirq]", "[nmi]". */
 struct actor actor_from_protocol(const struct lockmon_actor *actor);
 
-void times_add(struct lockmon_times *sum, const struct lockmon_times *more);
-
 /* @more is only read. @sum owns its histogram until tally_release(). */
 void tally_add(struct tally *sum, const struct tally *more);
 void tally_release(struct tally *tally);
