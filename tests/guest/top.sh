@@ -48,7 +48,8 @@ open_screen 'lockmon top -I 0.3'
 holds "the default capture is used, so that older waits show" sees 'of default.*early.*keeper'
 holds "it says what that capture lacks" pressing '/ lockfix Enter Enter Tab Tab' '--by holder'
 release
-rmmod lockmon
+# A read that is under way holds the module.
+await rmmod lockmon
 holds "a dead module is reported on the screen" sees 'STOPPED: .*module'
 holds "where keys still work" pressing '?' 'STOPPED.*Enter open a row'
 press C-c
