@@ -149,12 +149,9 @@ static void put_caller(const struct printer *printer, const struct tail *tail,
 		       const struct row *row)
 {
 	const struct stack *stack = row_stack(row, tail->dim);
-	const struct frame *caller = row->key.caller;
+	const struct frame *caller = row->key.caller ? row->key.caller : stack_caller_frame(stack);
 	const char *separator = printer->separator;
 
-	if (!caller)
-		caller = stack_caller(stack) < stack->depth ? stack->frames[stack_caller(stack)] :
-							      frame_unknown();
 	put_cell(printer, tail->width, types_name(row->types), "   ");
 	put_frame(printer, caller);
 	if (!printer->style->verbose)

@@ -56,9 +56,8 @@ static struct row shown_row(const struct listing *listing, const struct waiter *
 {
 	struct row row = { .key = waiter->key, .types = BIT(waiter->key.type) };
 	const struct stack *raw = waiter->key.stack;
-	size_t caller = stack_caller(raw);
 
-	row.key.caller = caller < raw->depth ? raw->frames[caller]->function : frame_unknown();
+	row.key.caller = stack_caller_frame(raw)->function;
 	row.key.stack = view_stack(listing->spec, raw);
 	row.key.holder_stack = view_stack(listing->spec, waiter->key.holder_stack);
 	return row;
@@ -211,8 +210,7 @@ static void choose(struct listing *listing, const struct chain_link *links, stru
 	for (const struct chain_link *link = links; link < links + count; link++) {
 		size_t cycle = link->last->cycle;
 
-		if (sieve_key(sieve, &link->waiter->key) != VERDICT_IN ||
-		    (spec->filter && link->waiter->age < spec->filter->min_wait))
+		if (!sieve_waiter(sieve, link->waiter))
 			continue;
 		listing->links[listing->count++] = link;
 		listing->deadlocks += cycle && !counted[cycle];

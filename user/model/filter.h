@@ -78,19 +78,12 @@ bool lock_term_address(const char *term, uint64_t *address);
  */
 bool lock_term_matches(const char *term, const char *lock);
 
-enum verdict {
-	VERDICT_OUT,
-	VERDICT_IN,
-	VERDICT_UNDECIDED,	/* the row gave up what the filter asks about */
-};
-
 /* A filter made ready for one snapshot, less what the source has applied. */
 struct sieve;
 
 /* Fails if the snapshot lacks a dimension, or knows nothing of a name. */
 struct sieve *sieve_new(const struct filter *filter, const struct snapshot *snapshot);
-/* Judges by every filter but the minimum wait. */
-enum verdict sieve_key(struct sieve *sieve, const struct row_key *key);
+bool sieve_waiter(struct sieve *sieve, const struct waiter *waiter);
 /*
  * Returns what passes of @row, valid until the next call, or NULL. What cannot
  * be judged goes into @undecided.

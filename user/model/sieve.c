@@ -7,6 +7,12 @@
 #include "model/error.h"
 #include "model/filter.h"
 
+enum verdict {
+	VERDICT_OUT,
+	VERDICT_IN,
+	VERDICT_UNDECIDED,	/* the row gave up what the filter asks about */
+};
+
 struct sieve {
 	const struct filter *filter;
 	uint32_t active;		/* FILTER_* */
@@ -107,7 +113,8 @@ static bool passes(struct sieve *sieve, const struct row_key *key, uint32_t whic
 	}
 }
 
-enum verdict sieve_key(struct sieve *sieve, const struct row_key *key)
+/* Judges by every filter but the minimum wait. */
+static enum verdict sieve_key(struct sieve *sieve, const struct row_key *key)
 {
 	uint32_t lost = detail_lost_dims(key->detail);
 	enum verdict verdict = VERDICT_IN;
@@ -122,6 +129,11 @@ enum verdict sieve_key(struct sieve *sieve, const struct row_key *key)
 		verdict = VERDICT_UNDECIDED;
 	}
 	return verdict;
+}
+
+bool sieve_waiter(struct sieve *sieve, const struct waiter *waiter)
+{
+	return waiter->age >= sieve->filter->min_wait && sieve_key(sieve, &waiter->key) == VERDICT_IN;
 }
 
 const struct row *sieve_row(struct sieve *sieve, const struct row *row, struct amount *undecided)
@@ -258,10 +270,8 @@ int snapshot_filter(struct snapshot *out, const struct snapshot *snapshot,
 			row_table_add(&out->table, row);
 	}
 	for (size_t i = 0; i < snapshot->waiter_count; i++) {
-		const struct waiter *waiter = &snapshot->waiters[i];
-
-		if (waiter->age >= filter->min_wait && sieve_key(sieve, &waiter->key) == VERDICT_IN)
-			snapshot_add_waiter(out, waiter);
+		if (sieve_waiter(sieve, &snapshot->waiters[i]))
+			snapshot_add_waiter(out, &snapshot->waiters[i]);
 	}
 	out->estimated |= sieve->estimated;
 	sieve_free(sieve);

@@ -215,3 +215,10 @@ size_t stack_caller(const struct stack *stack)
 	}
 	return caller;
 }
+
+const struct frame *stack_caller_frame(const struct stack *stack)
+{
+	size_t caller = stack_caller(stack);
+
+	return caller < stack->depth ? stack->frames[caller] : frame_unknown();
+}

@@ -62,6 +62,8 @@ size_t stack_serials(void);
 
 /* The index of the first frame outside locking code, or the depth if none is. */
 size_t stack_caller(const struct stack *stack);
+/* That frame, or the unknown one. */
+const struct frame *stack_caller_frame(const struct stack *stack);
 
 /* The length of @symbol without a compiler's suffix. */
 size_t symbol_base_length(const char *symbol);

@@ -80,11 +80,9 @@ static const struct stack *run_on(const struct stack *kernel, const struct stack
 
 static const struct frame *caller_of(const struct view_spec *spec, const struct stack *raw)
 {
-	size_t at = stack_caller(raw);
+	const struct frame *caller = stack_caller_frame(raw);
 
-	if (at == raw->depth)
-		return frame_unknown();
-	return spec->call_sites && !spec->by_name ? raw->frames[at] : raw->frames[at]->function;
+	return spec->call_sites && !spec->by_name ? caller : caller->function;
 }
 
 /* "lock.llvm.12+0x8" is "lock+0x8" in any build. */

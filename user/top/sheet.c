@@ -197,10 +197,8 @@ void sheet_row(const struct sheet *sheet, int y, const struct row *row)
 static struct row waiter_row(const struct top *top, size_t index)
 {
 	struct row row = { .key = top->waiters[index]->key };
-	const struct stack *stack = row.key.stack;
 
-	if (stack && stack_caller(stack) < stack->depth)
-		row.key.caller = stack->frames[stack_caller(stack)]->function;
+	row.key.caller = stack_caller_frame(row.key.stack)->function;
 	return row;
 }
 

@@ -187,9 +187,7 @@ static int list_waiters(struct top *top)
 		const struct waiter *waiter = &top->snapshot.waiters[i];
 		struct row row = { .key = waiter->key };
 
-		if (waiter->age >= top->spec.filter->min_wait &&
-		    sieve_key(sieve, &waiter->key) == VERDICT_IN &&
-		    row_mentions(&row, searched, top->search))
+		if (sieve_waiter(sieve, waiter) && row_mentions(&row, searched, top->search))
 			top->waiters[top->waiter_count++] = waiter;
 	}
 	sieve_free(sieve);
