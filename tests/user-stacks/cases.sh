@@ -77,7 +77,8 @@ case_many_files()
 # Where listings disagree, a frame is unknown and never the other file's.
 case_without_events()
 {
-	wrapper=../without-perf
+	local -x WRAPPER=../without-perf
+
 	expect "$PLAIN" "$(plugin_stack alpha)" "$NAMED;$CUT" "$(plugin_stack gamma)" \
 	       "$NAMED;in_child@$ANY;$FROM_MAIN" none "${PLAIN/middle/centre}" \
 	       -- ../subject-ld-fixed plain plugin ../plugin-alpha.so \
@@ -94,6 +95,21 @@ case_deleted_or_replaced_while_running()
 	cp ../subject-renamed next
 	expect "$PLAIN" "${PLAIN/middle/centre}" \
 		-- ./prog sh 'mv next prog' plain exec ./prog plain
+}
+
+case_ended_and_deleted_before_the_sample_comes()
+{
+	needs_events
+	cp ../subject-ld-pie prog
+	expect "$PLAIN" -- --late sh -c './prog plain; rm prog'
+}
+
+case_unrelated_mounts_stay_free()
+{
+	needs_namespaces
+	mkdir disk
+	unshare -m sh -ec 'mount -t tmpfs disk disk; cp /bin/sleep disk
+		../replay ../subject-ld-pie sh "disk/sleep 0.2 && umount disk" plain'
 }
 
 case_deleted_library()

@@ -10,7 +10,6 @@ TOP=$(realpath "$(dirname "$0")/../..")
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 passed=0 failed=0 skipped=0
-wrapper="env"
 
 line_of()
 {
@@ -39,7 +38,7 @@ expect()
 		shift
 	done
 	shift
-	timeout 60 "$wrapper" "$work/replay" "$@" >stacks || return
+	timeout 60 "${WRAPPER:-env}" "$work/replay" "$@" >stacks || return
 	mapfile -t stacks <stacks
 	cat stacks
 	((${#stacks[@]} == ${#patterns[@]})) || return

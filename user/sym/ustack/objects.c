@@ -9,6 +9,7 @@
 
 /* An open file keeps its file system busy, so do not hold one long on the off chance. */
 #define SPARE_TIME	(2 * NSEC_PER_SEC)
+#define SPARE_TIME_LASTING (60 * NSEC_PER_SEC)
 #define MAX_MISSING	4096
 #define DELETED		" (deleted)"
 
@@ -70,7 +71,7 @@ void objects_advance(struct objects *objects, uint64_t now)
 		return;
 	objects->swept = now;
 	for (struct object **link = &objects->all; *link;) {
-		if ((*link)->in_use || now < (*link)->last_mapped + SPARE_TIME) {
+		if ((*link)->in_use || now < (*link)->spare_until) {
 			link = &(*link)->next;
 			continue;
 		}
@@ -174,19 +175,40 @@ static struct object *hold(struct objects *objects, const struct region *region,
 	return object;
 }
 
+void objects_note_mounts(struct objects *objects)
+{
+	static const char *const paths[LASTING_MOUNTS] = { "/", ".", "/tmp" };
+	struct stat status;
+
+	for (int i = 0; i < LASTING_MOUNTS; i++)
+		if (!stat(paths[i], &status))
+			objects->lasting[i] = status.st_dev;
+}
+
+static bool is_on_lasting_mount(const struct objects *objects, const struct region *region)
+{
+	for (int i = 0; i < LASTING_MOUNTS; i++)
+		if (objects->lasting[i] == region->file.device)
+			return true;
+	return false;
+}
+
 void objects_notice(struct objects *objects, const struct region *region,
 		    const struct owner *owner)
 {
+	bool lasting = is_on_lasting_mount(objects, region);
 	struct object *object;
 	struct stat status;
 
 	if (!region->file.inode)
 		return;
 	object = find_held(objects, region, &status);
-	if (!object && objects->spare < objects->limit / 4 && !is_in_plain_sight(region))
+	/* Leave room for containers' files, which there is no finding later. */
+	if (!object && objects->spare < objects->limit / (lasting ? 8 : 4) &&
+	    (lasting || !is_in_plain_sight(region)))
 		object = hold(objects, region, owner);
 	if (object)
-		object->last_mapped = region->time;
+		object->spare_until = region->time + (lasting ? SPARE_TIME_LASTING : SPARE_TIME);
 }
 
 static struct object *stand_in_for(struct objects *objects, const struct region *region)

@@ -23,14 +23,17 @@ struct object {
 	struct timespec modified;
 	off_t size;
 	bool in_use;
-	uint64_t last_mapped;
+	uint64_t spare_until;
 	struct object *next;
 	atomic_uint fatal_ops;		/* a bit for each question that killed a reader */
 };
 
+#define LASTING_MOUNTS 3
+
 struct objects {
 	struct reader reader;
 	int symfs;			/* or -1 */
+	dev_t lasting[LASTING_MOUNTS];	/* file systems that nobody will unmount */
 	unsigned int limit;		/* of those that hold descriptors */
 	unsigned int held;
 	unsigned int spare;		/* of those, how many no stack has used */
@@ -41,7 +44,12 @@ struct objects {
 	struct object *all;
 };
 
-/* Holds a file for a while, if it would be out of reach once its process has ended. */
+void objects_note_mounts(struct objects *objects);
+
+/*
+ * Holds a newly mapped file for a while, in case its process ends and it is deleted
+ * before a sample comes: if that keeps no mount busy, or if no path of ours leads to it.
+ */
 void objects_notice(struct objects *objects, const struct region *region,
 		    const struct owner *owner);
 void objects_advance(struct objects *objects, uint64_t now);

@@ -275,6 +275,7 @@ static int set_up(struct ustack *us, const char *symfs)
 	if (symfs && unwinder->objects.symfs < 0)
 		return errno;
 	unwinder->objects.limit = raise_file_limit();
+	objects_note_mounts(&unwinder->objects);
 	/* Now, while there is little to copy and no capture to disturb. */
 	if (!reader_start(&us->namer) || !reader_start(&unwinder->objects.reader))
 		return errno;
