@@ -18,7 +18,7 @@ run_cases()
 		set +e
 		(
 			set -eE
-			trap 'echo "failed at ${BASH_SOURCE[0]##*/}:$LINENO: $BASH_COMMAND"' ERR
+			trap 'echo "failed at ${BASH_SOURCE[0]##*/}:$LINENO: ${BASH_COMMAND:0:100}"' ERR
 			"$name"
 		) </dev/null &>"$BUILDS/$name.log"
 		status=$?

@@ -1,0 +1,71 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# What is checked inside the Debian system, whether sandboxed or booted.
+
+set -euo pipefail
+shopt -s inherit_errexit
+cd /root/test
+
+OLD=$(<old-version)
+# shellcheck disable=SC2034 # for the scripts that source this
+NEW=$(<new-version)
+FIRST_KERNEL=$(<first-kernel)
+
+die()
+{
+	echo "$*" >&2
+	exit 1
+}
+
+# same WHAT GOT WANTED
+same()
+{
+	[[ $2 == "$3" ]] || die "$1: got '$2', wanted '$3'"
+}
+
+install_packages()
+{
+	dpkg -i "lockmon_$1_"*.deb "lockmon-dkms_$1_all.deb"
+}
+
+# has_module KERNEL VERSION: built with that kernel's headers, and signed.
+has_module()
+{
+	local info
+
+	info=$(modinfo -k "$1" lockmon)
+	grep -x "version: *$2" <<<"$info"
+	grep "^vermagic: *$1 " <<<"$info"
+	grep '^signer: .*DKMS' <<<"$info"
+}
+
+units_are_off()
+{
+	same "enabled units" "$(find /etc/systemd -name 'lockmon*')" ""
+}
+
+nothing_is_left()
+{
+	same "files" "$(find / -xdev \( -path /root -o -path /var/cache/ccache \) -prune -o \
+		-iname '*lockmon*' -print)" ""
+	same "module indexes" "$(grep -l lockmon /lib/modules/*/modules.dep)" ""
+	[[ ! -e /sys/module/lockmon ]] || die "the module is still loaded"
+}
+
+# install_from DIRECTORY [OPTION]: the README's command. The source then goes.
+install_from()
+{
+	(cd "$1" && scripts/install.sh "${@:2}")
+	rm -r "$1"
+	same version "$(lockmon --version)" "lockmon $OLD"
+	has_module "$FIRST_KERNEL" "$OLD"
+	test -s /usr/local/share/man/man8/lockmon.8
+	test -s /usr/local/share/bash-completion/completions/lockmon
+}
+
+install_from_tarball()
+{
+	tar -xf "lockmon-$OLD.tar.gz"
+	install_from "lockmon-$OLD" "$@"
+}

@@ -1,0 +1,115 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# One boot of a host's life with lockmon. The kernel's command line names it.
+
+# shellcheck source=tests/fleet/checks.sh
+. "$(dirname "$0")/checks.sh"
+
+METRICS=/var/lib/prometheus/node-exporter/lockmon.prom
+
+# Waits until the timer has written figures taken after this call.
+await_metrics()
+{
+	local _
+
+	for _ in 1 2; do
+		touch stamp
+		timeout 300 bash -c "until [[ $METRICS -nt stamp ]]; do sleep 1; done"
+	done
+}
+
+waits_in_metrics()
+{
+	awk '/^lockmon_waits_total/ { sum += $NF } END { print sum + 0 }' $METRICS
+}
+
+lock_names()
+{
+	sed -n 's/^lockmon_waits_total{lock="\([^"]*\)".*/\1/p' | sort -u
+}
+
+# Contention shows up in the file, under the names that root would see.
+metrics_follow_load()
+{
+	local before=0 names
+
+	[[ ! -f $METRICS ]] || before=$(waits_in_metrics)
+	stress-ng --quiet --timeout 3 --pipe 2 --pthread 2 --dentry 4 --temp-path /tmp
+	names=$(lockmon dump --format prometheus | lock_names)
+	await_metrics
+	(($(waits_in_metrics) > before)) || die "no new waits in $METRICS"
+	same "names that the unit lacks" "$(comm -13 <(lock_names <$METRICS) - <<<"$names")" ""
+	same mode "$(stat -c %a $METRICS)" 644
+	same "other files" "$(ls -A "${METRICS%/*}")" "${METRICS##*/}"
+	same "failed units" "$(systemctl list-units --failed --no-legend 'lockmon*')" ""
+}
+
+first_install()
+{
+	install_packages "$OLD"
+	units_are_off
+	[[ ! -e /sys/module/lockmon ]] || die "the module was loaded unasked"
+	systemctl enable lockmon.service lockmon-metrics.timer
+}
+
+upgrade()
+{
+	local before
+
+	echo 1 >/proc/sys/kernel/kptr_restrict
+	metrics_follow_load
+	lockmon doctor
+
+	before=$(waits_in_metrics)
+	install_packages "$NEW"
+	same "loaded module" "$(</sys/module/lockmon/version)" "$OLD"
+	await_metrics
+	(($(waits_in_metrics) >= before)) || die "the upgrade lost counts"
+	lockmon doctor | grep -A1 "^warn  versions .*module $NEW is installed" | tee advice
+	sed -n 's/sudo //g; s/ *mend://p' advice | bash -e
+	same "module after the mend" "$(</sys/module/lockmon/version)" "$NEW"
+	systemctl is-active lockmon-metrics.timer
+}
+
+second_kernel()
+{
+	dpkg -i second/*.deb
+	has_module "$(<second-kernel)" "$NEW"
+}
+
+purge()
+{
+	same kernel "$(uname -r)" "$(<second-kernel)"
+	metrics_follow_load
+	lockmon doctor
+
+	sed -i 's/^METRICS_BY=.*/METRICS_BY=lock,type,cgroup/' /etc/lockmon.conf
+	sed -i 's|^CAPTURE_OPTIONS=.*|CAPTURE_OPTIONS="-G system.slice"|' /etc/lockmon.conf
+	systemctl restart lockmon
+	metrics_follow_load
+	grep -m1 'cgroup="/system.slice/fleet-test.service"' $METRICS
+
+	lockmon start by-hand
+	dpkg --purge lockmon lockmon-dkms
+	same "units" "$(systemctl list-units --all --no-legend 'lockmon*')" ""
+	nothing_is_left
+}
+
+from_source()
+{
+	install_from_tarball --no-deps
+	systemctl enable --now lockmon.service lockmon-metrics.timer
+	metrics_follow_load
+	lockmon-uninstall
+	nothing_is_left
+}
+
+stage=$(sed 's/.* stage=\([a-z_]*\).*/\1/' /proc/cmdline)
+trap 'journalctl -b -n 30 --no-pager -u "lockmon*"' EXIT
+PS4='+ $SECONDS s: '
+set -x
+"$stage"
+same "kernel warnings" "$(dmesg | grep -E 'WARNING:|BUG:|Oops')" ""
+trap - EXIT
+echo "stage $stage passed"

@@ -1,0 +1,98 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# run.sh [CASE]...: the packages and the installer, on a real Debian system.
+# Each case starts where the one before it ended. Nothing is installed on this
+# machine, but making the system takes root.
+
+# shellcheck source=tests/deploy/lib.sh
+. "$(dirname "$0")/../deploy/lib.sh"
+# shellcheck source=tests/deploy/builds.sh
+. "$TOP/tests/deploy/builds.sh"
+# shellcheck source=tests/vm/qemu.sh
+. "$VM/qemu.sh"
+# shellcheck source=tests/fleet/root.sh
+. "$TOP/tests/fleet/root.sh"
+
+PACKAGES=$FLEET/packages
+VERSION=$(sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' "$TOP/dkms.conf")
+
+# Also makes a later release out of the tarball, by changing its one number.
+debs_pass_lintian()
+{
+	rm -rf "$PACKAGES"
+	"$TOP/scripts/package.sh" dist "$PACKAGES"
+	cd "$scratch"
+	tar -xf "$PACKAGES/lockmon-$VERSION.tar.gz" --strip-components=1
+	git init -q
+	git add -f .
+	git -c user.name=test -c user.email=test@localhost commit -q -m test
+	git bundle create -q "$PACKAGES/source.bundle" HEAD
+	scripts/package.sh deb "$PACKAGES"
+	lintian --fail-on error,warning "$PACKAGES"/*.deb
+
+	rm -rf .git
+	sed -i "s/^PACKAGE_VERSION=.*/PACKAGE_VERSION=\"$VERSION.1\"/" dkms.conf
+	scripts/package.sh deb "$PACKAGES"
+	echo "$VERSION" >"$PACKAGES/old-version"
+	echo "$VERSION.1" >"$PACKAGES/new-version"
+}
+
+rpms_build()
+{
+	"$TOP/scripts/package.sh" rpm "$PACKAGES"
+}
+
+installs_from_a_clone()
+{
+	fresh_root
+	cp "$ROOT"/boot/vmlinuz-* "$FLEET/vmlinuz-first"
+	ls "$ROOT/lib/modules" >"$PACKAGES/first-kernel"
+	in_root_do from_clone
+}
+
+installs_from_a_tarball()	{ in_root_do from_tarball_twice; }
+rpms_install()			{ in_root_do from_rpms; }
+debs_install()			{ in_root_do fetch_second_kernel; in_root_do from_debs; }
+no_kernel_is_blocked()		{ in_root_do unsupported_kernels; }
+debs_purge()			{ in_root_do purge_debs; }
+
+# With the oldest DKMS at hand, and a gcc that only fails.
+dkms_builds_with_clang()
+{
+	local headers release dkms
+
+	headers=$(kernel clang)/build
+	release=$(<"$headers/../release")
+	dkms=$(cached dkms-bookworm unpack bookworm amd64 . dkms)/usr/sbin/dkms
+	make -s -C "$TOP/packaging" install-dkms "DESTDIR=$scratch"
+	mkdir "$scratch"/{bin,state}
+	ln -s /usr/bin/false "$scratch/bin/gcc"
+	ln -s /usr/bin/false "$scratch/bin/ar"
+	in_toolchain source env "PATH=$scratch/bin:/usr/bin:/usr/sbin" "$dkms" build \
+		"lockmon/$VERSION" -k "$release" --kernelsourcedir "$headers" \
+		--sourcetree "$scratch/usr/src" --dkmstree "$scratch/state"
+	readelf -p .comment "$scratch/state/lockmon/$VERSION/$release"/*/module/lockmon.ko |
+		grep clang
+}
+
+guest_installs()
+{
+	cp "$ROOT/root/test/vmlinuz-second" "$FLEET"
+	make_disk
+	boot first first_install
+}
+
+guest_upgrades_a_capture()	{ boot first upgrade; }
+guest_gets_a_kernel()		{ boot first second_kernel; }
+guest_boots_it_and_purges()	{ boot second purge; }
+guest_installs_from_source()	{ boot first from_source; }
+
+((EUID == 0)) || exec sudo --preserve-env=LOCKMON_NO_KVM "$0" "$@"
+(($#)) || set -- debs_pass_lintian rpms_build builds_on_a_backported_kernel \
+	dkms_builds_with_clang installs_from_a_clone installs_from_a_tarball rpms_install \
+	debs_install no_kernel_is_blocked debs_purge \
+	guest_installs guest_upgrades_a_capture guest_gets_a_kernel guest_boots_it_and_purges \
+	guest_installs_from_source
+mkdir -p "$FLEET"
+run_cases "$@"

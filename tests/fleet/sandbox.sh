@@ -1,0 +1,140 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# sandbox.sh STAGE: installing and removing, where no kernel of the system runs.
+
+# shellcheck source=tests/fleet/checks.sh
+. "$(dirname "$0")/checks.sh"
+
+HOOK=/etc/kernel/postinst.d/dkms-lockmon
+
+from_clone()
+{
+	! command -v dkms || die "the installer has nothing to bring"
+	git clone -q source.bundle clone
+	install_from clone
+	units_are_off
+	lockmon-uninstall
+	nothing_is_left
+}
+
+from_tarball_twice()
+{
+	install_from_tarball --no-deps
+	echo '# a setting' >>/etc/lockmon.conf
+	systemctl enable lockmon.service lockmon-metrics.timer
+	install_from_tarball --no-deps
+	grep 'a setting' /etc/lockmon.conf
+	systemctl is-enabled lockmon.service
+	lockmon-uninstall
+	nothing_is_left
+}
+
+# Leaves in second/ the packages of that kernel alone, and installs the rest.
+fetch_second_kernel()
+{
+	local suite release
+
+	suite=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)-backports
+	release=$(apt-cache -t "$suite" depends linux-image-cloud-amd64 |
+		sed -n 's/.*Depends: linux-image-\([0-9].*\)/\1/p')
+	echo "$release" >second-kernel
+	# They would follow, and hold on to it.
+	dpkg --purge linux-{image,headers}-cloud-amd64
+	apt-get -q -y -t "$suite" --no-install-recommends install "linux-image-$release" \
+		"linux-headers-$release"
+	mkdir -p second
+	mv /var/cache/apt/archives/linux-*"$release"_*.deb second
+	cp "/boot/vmlinuz-$release" vmlinuz-second
+	remove_second_kernel
+}
+
+remove_second_kernel()
+{
+	local deb packages=()
+
+	for deb in second/*.deb; do
+		packages+=("$(dpkg-deb -f "$deb" Package)")
+	done
+	dpkg --purge "${packages[@]}"
+}
+
+from_debs()
+{
+	# A distribution with this program lends modules to kernels that seem alike.
+	printf '#!/bin/sh\ntouch /root/lent\n' | install /dev/stdin /sbin/weak-modules
+	install_packages "$OLD"
+	units_are_off
+	has_module "$FIRST_KERNEL" "$OLD"
+	systemd-analyze verify --man=no lockmon.service lockmon-metrics.{service,timer}
+	systemd-analyze security --offline=yes --threshold=30 lockmon.service \
+		lockmon-metrics.service
+	! tar -xOf "lockmon-$OLD.tar.gz" "lockmon-$OLD/scripts/install.sh" |
+		bash -s -- --no-deps 2>refusal || die "the installer overwrote a package"
+	grep 'the package lockmon is installed' refusal
+
+	install_packages "$NEW"
+	same "DKMS's versions" "$(dkms status | cut -d, -f1)" "lockmon/$NEW"
+	dpkg -i second/*.deb
+	has_module "$(<second-kernel)" "$NEW"
+	rm /sbin/weak-modules
+	[[ ! -e /root/lent ]] || die "DKMS made weak-updates links"
+}
+
+# upgrade_with FILE SED_SCRIPT STATUS
+# With that edit the second kernel gets no module, and dpkg exits with STATUS.
+upgrade_with()
+{
+	local release file status=0
+
+	release=$(<second-kernel)
+	file=$(realpath "/lib/modules/$release/$1")
+	sed -i.whole "$2" "$file"
+	dpkg -i second/linux-image-*.deb 2>&1 | tee log || status=$?
+	mv "$file.whole" "$file"
+	same "dpkg's status" "$status" "$3"
+	((status)) || grep "kernel $release gets no module" log
+	! modinfo -k "$release" lockmon || die "the edit did no harm"
+}
+
+unsupported_kernels()
+{
+	local release header=source/include/linux/tracepoint.h
+
+	release=$(<second-kernel)
+	dkms unbuild "lockmon/$NEW" -k "$release"
+	upgrade_with build/.config /CONFIG_TRACEPOINTS=/d 0
+	upgrade_with $header '1i #error a kernel of the future' 0
+
+	# Left to DKMS's own hook, the same kernel does block.
+	chmod -x $HOOK
+	upgrade_with $header '1i #error a kernel of the future' 1
+	chmod +x $HOOK
+
+	dpkg --configure --pending
+	has_module "$release" "$NEW"
+}
+
+purge_debs()
+{
+	remove_second_kernel
+	same "DKMS's kernels" "$(dkms status | cut -d' ' -f2)" "$FIRST_KERNEL,"
+	dpkg --purge lockmon lockmon-dkms
+	nothing_is_left
+}
+
+# Only the scriptlets are on trial: rpm knows nothing of this system's packages.
+from_rpms()
+{
+	local rpms=("lockmon-$OLD"-*.x86_64.rpm "lockmon-dkms-$OLD"-*.noarch.rpm)
+
+	rpm --force-debian --nodeps -i "${rpms[@]}"
+	units_are_off
+	rpm --force-debian --nodeps --reinstall "${rpms[@]}"
+	has_module "$FIRST_KERNEL" "$OLD"
+	rpm --force-debian --nodeps -e lockmon lockmon-dkms
+	nothing_is_left
+}
+
+set -x
+"$1"
