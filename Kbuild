@@ -10,6 +10,7 @@ lockmon-y := $(addprefix module/, \
 	lockname.o members.o proof.o latename.o symbol.o slab.o)
 
 lockmon-$(CONFIG_CGROUPS) += module/cgroup.o
+lockmon-$(CONFIG_X86_TSC) += module/clock.o
 
 ifeq ($(CONFIG_X86_64)$(CONFIG_UNWINDER_ORC),yy)
 lockmon-y += module/unwind.o
@@ -27,8 +28,11 @@ ccflags-y += -I$(src)/include -I$(obj)/module -DLM_VERSION='"$(lockmon-version)"
 # A tracer or kprobe on the probes would run inside every contended lock.
 ccflags-remove-y := $(CC_FLAGS_FTRACE)
 
-# Proofs read all of a live slab object's slot, padding included.
+# Proofs read all of a live slab object's slot, padding included, and the
+# unwinder reads other functions' frames.
+KASAN_SANITIZE_module/members.o := n
 KASAN_SANITIZE_module/proof.o := n
+KASAN_SANITIZE_module/unwind.o := n
 
 quiet_cmd_lockmon_features = PROBE   $@
       cmd_lockmon_features = $(CONFIG_SHELL) $< $@ $(CC) $(NOSTDINC_FLAGS) $(LINUXINCLUDE) \

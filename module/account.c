@@ -52,18 +52,19 @@ static void add_part(struct lockmon_tally *tally, const struct lm_waiter *waiter
 	}
 }
 
-struct lm_key_extra *lm_account_key(struct lm_key *key, const struct lm_waiter *waiter, u32 dims)
+static __always_inline struct lm_key_extra *write_key(struct lm_key *key,
+						      const struct lm_waiter *waiter, u32 dims)
 {
+	unsigned long i, words = waiter->key.words, more = lm_key_extra_size(dims) / sizeof(u64);
+	struct lm_key_extra *extra = (struct lm_key_extra *)((u64 *)key + words);
 	const u64 *from = (const u64 *)&waiter->key;
-	struct lm_key_extra *extra;
-	unsigned int i;
 
-	/* Keys are too short for memcpy() to pay. */
-	for (i = 0; i < waiter->key.words; i++)
+	/* Keys are too short for memcpy() and memset() to pay. */
+	for (i = words; i--;)
 		WRITE_ONCE(((u64 *)key)[i], from[i]);
-	extra = lm_key_extra_slot(key);
-	for (i = 0; i < offsetof(struct lm_key_extra, holder_frames) / sizeof(u64); i++)
+	for (i = more; i--;)
 		WRITE_ONCE(((u64 *)extra)[i], 0);
+	key->words = words + more;
 
 	if (dims & LOCKMON_DIM_ADDRESS) {
 		extra->address = waiter->lock;
@@ -83,8 +84,12 @@ struct lm_key_extra *lm_account_key(struct lm_key *key, const struct lm_waiter *
 		extra->cpu = waiter->cpu;
 	if (dims & LOCKMON_DIM_USER_STACK)
 		extra->sample = waiter->sample;
-	lm_key_add_extra(key);
 	return extra;
+}
+
+struct lm_key_extra *lm_account_key(struct lm_key *key, const struct lm_waiter *waiter, u32 dims)
+{
+	return write_key(key, waiter, dims);
 }
 
 static void set_holder(struct lm_key *key, struct lm_key_extra *extra, const struct lm_share *share)
@@ -93,8 +98,7 @@ static void set_holder(struct lm_key *key, struct lm_key_extra *extra, const str
 	extra->holder_depth = share->depth;
 	if (share->depth)
 		memcpy(extra->holder_frames, share->frames, sizeof(share->frames));
-	key->words = lm_key_stack_words(key->depth);
-	lm_key_add_extra(key);
+	lm_key_set_extra(key, lm_key_extra_size(LOCKMON_DIM_HOLDER));
 }
 
 /* Inlined, so that a probe's call to its sink is a direct one. */
@@ -185,8 +189,8 @@ static struct lockmon_tally *table_sink_row(struct lm_sink *sink, const struct l
 	return &row->tally;
 }
 
-static noinline void count_with_extra(struct lm_recorder *recorder, struct lm_recorder_cpu *cpu,
-				      const struct lm_waiter *waiter, u64 until)
+static noinline void count_by_holder(struct lm_recorder *recorder, struct lm_recorder_cpu *cpu,
+				     const struct lm_waiter *waiter, u64 until)
 {
 	struct table_sink to = { .recorder = recorder, .cpu = cpu };
 
@@ -197,16 +201,21 @@ static __always_inline void count(struct lm_recorder *recorder, struct lm_record
 				  const struct lm_waiter *waiter)
 {
 	u64 until = lm_account_until(waiter, waiter->ended);
+	const struct lm_key *key = &waiter->key;
 	struct lm_table_row *row;
 	struct span whole;
 
 	if (unlikely(!lm_account_wants(recorder, waiter, until)))
 		return;
-	if (recorder->dims & LM_EXTRA_DIMS) {
-		count_with_extra(recorder, cpu, waiter, until);
-		return;
+	if (unlikely(recorder->dims & LM_EXTRA_DIMS)) {
+		if (recorder->holders) {
+			count_by_holder(recorder, cpu, waiter, until);
+			return;
+		}
+		write_key(cpu->workspace.key, waiter, recorder->dims);
+		key = cpu->workspace.key;
 	}
-	row = find_row(recorder, cpu, &waiter->key);
+	row = find_row(recorder, cpu, key);
 	whole = span_until(waiter, until);
 	row->histogram[lockmon_bucket(whole.time)]++;
 	add_wait(&row->tally, waiter, whole, whole);

@@ -28,7 +28,7 @@ static inline u64 lm_account_until(const struct lm_waiter *waiter, u64 now)
 	return max(now, waiter->began);
 }
 
-/* Writes the key for @dims to @key, with no holder, and returns its extra part. */
+/* Writes the key for @dims to @key, leaving any holder unknown, and returns its extra part. */
 struct lm_key_extra *lm_account_key(struct lm_key *key, const struct lm_waiter *waiter, u32 dims);
 
 /* Gives @sink the rows of a wait that is still in progress at @now. */

@@ -157,7 +157,7 @@ static int launch(struct lm_capture *capture, const struct lm_capture_config *co
 	err = check_place(&config->id, why);
 	if (err)
 		return err;
-	capture->memory = lm_fold_plan(&capture->fold, &rows);
+	capture->memory = lm_fold_plan(&capture->fold, lm_probe_size(config->probe), &rows);
 	if (capture->memory / PAGE_SIZE > si_mem_available() / 2) {
 		*why = "the capture would take more than the limit, half of the available memory";
 		return -ENOMEM;

@@ -27,7 +27,7 @@ void lm_cgroup_stop(void);
  */
 bool lm_cgroup_remember(struct cgroup *cgroup, const char *path);
 
-/* The rest are for probes, with interrupts off. */
+/* The rest are for probes, with preemption off. */
 
 static __always_inline struct cgroup *lm_cgroup_current(bool v1)
 {
@@ -45,7 +45,7 @@ static __always_inline u64 lm_cgroup_current_id(bool v1)
 	return cgroup_id(lm_cgroup_current(v1));
 }
 
-static inline bool lm_cgroup_current_is_in(struct cgroup *ancestor, bool v1)
+static __always_inline bool lm_cgroup_current_is_in(struct cgroup *ancestor, bool v1)
 {
 	return cgroup_is_descendant(lm_cgroup_current(v1), ancestor);
 }

@@ -28,6 +28,7 @@ struct cpu_state {
 
 static DEFINE_PER_CPU_ALIGNED(struct cpu_state, cpu_state);
 static struct hlist_head recorders __read_mostly;
+bool lm_events_are_filtered __read_mostly;
 
 #define for_each_recorder(recorder) hlist_for_each_entry_rcu_notrace(recorder, &recorders, node)
 
@@ -78,7 +79,8 @@ static __always_inline bool is_rwlock_inner(const struct cpu_state *state, unsig
 #endif
 }
 
-void lm_event_spin_begin(unsigned long lock, enum lockmon_type type, struct lm_origin origin)
+noinline void lm_event_spin_begin(unsigned long lock, enum lockmon_type type,
+				  struct lm_origin origin)
 {
 	struct lm_recorder *recorder;
 	struct cpu_state *state;
@@ -111,7 +113,7 @@ out:
 	leave(flags);
 }
 
-void lm_event_begin(unsigned long lock, enum lockmon_type type, struct lm_origin origin)
+noinline void lm_event_begin(unsigned long lock, enum lockmon_type type, struct lm_origin origin)
 {
 	struct lm_recorder *recorder;
 	unsigned long flags;
@@ -132,7 +134,7 @@ void lm_event_begin(unsigned long lock, enum lockmon_type type, struct lm_origin
 	leave(flags);
 }
 
-void lm_event_mutex_sleep(unsigned long lock)
+noinline void lm_event_mutex_sleep(unsigned long lock)
 {
 	struct lm_recorder *recorder;
 	unsigned long flags;
@@ -165,7 +167,7 @@ static noinline void leave_and_delay(unsigned long flags)
 	lm_delay_serve(delay);
 }
 
-void lm_event_end(unsigned long lock, int error)
+noinline void lm_event_end(unsigned long lock, int error)
 {
 	unsigned long flags;
 
@@ -183,6 +185,46 @@ void lm_event_end(unsigned long lock, int error)
 		leave_and_delay(flags);
 	else
 		leave(flags);
+}
+
+/*
+ * Whether any recorder wants a wait for @lock, unless that is 0, or may have the task
+ * down as waiting. A spinlock may be part of what it waits for, and must then be known.
+ */
+static __always_inline bool is_of_concern(unsigned long lock, enum lockmon_type type)
+{
+	struct lm_recorder *recorder;
+
+	rcu_read_lock_sched_notrace();
+	for_each_recorder(recorder)
+		if ((lock && lm_filter_wants(recorder->filter, lock, type)) ||
+		    lm_waiter_may_exist(&recorder->waiters))
+			break;
+	rcu_read_unlock_sched_notrace();
+	return recorder;
+}
+
+void lm_event_begin_if_wanted(unsigned long lock, enum lockmon_type type, struct lm_origin origin)
+{
+	/* An rwlock must be known, for its inner spinlock to be left out. */
+	if (!lm_types_have(LM_RWLOCK_TYPES, type) && !is_of_concern(lock, type))
+		return;
+	if (lm_type_spins(type))
+		lm_event_spin_begin(lock, type, origin);
+	else
+		lm_event_begin(lock, type, origin);
+}
+
+void lm_event_mutex_sleep_if_wanted(unsigned long lock)
+{
+	if (is_of_concern(0, LOCKMON_TYPE_MUTEX))
+		lm_event_mutex_sleep(lock);
+}
+
+void lm_event_end_if_wanted(unsigned long lock, int error)
+{
+	if (raw_cpu_read(cpu_state.top.lock) == lock || is_of_concern(0, LOCKMON_TYPE_UNKNOWN))
+		lm_event_end(lock, error);
 }
 
 void lm_event_release(unsigned long lock, struct lm_origin origin)
@@ -248,15 +290,28 @@ void lm_events_forget_code(void)
 	lm_unwind_forget();
 }
 
+static void note_filters(void)
+{
+	struct lm_recorder *recorder;
+	bool filtered = true;
+
+	hlist_for_each_entry(recorder, &recorders, node)
+		filtered &= lm_filter_rejects_early(recorder->filter) && !recorder->holders;
+	WRITE_ONCE(lm_events_are_filtered, filtered);
+}
+
 void lm_events_add(struct lm_recorder *recorder)
 {
 	hlist_add_head_rcu(&recorder->node, &recorders);
+	note_filters();
 }
 
 void lm_events_remove(struct lm_recorder *recorder)
 {
 	hlist_del_rcu(&recorder->node);
-	/* Unlike a grace period, this also waits for CPUs that RCU is not watching. */
+	note_filters();
+	synchronize_rcu();
+	/* A kprobe may be running on a CPU that RCU is not watching. */
 	cpus_read_lock();
 	kick_all_cpus_sync();
 	cpus_read_unlock();

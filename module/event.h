@@ -41,4 +41,13 @@ void lm_event_release(unsigned long lock, struct lm_origin origin);
 void lm_event_fork(const struct task_struct *parent, const struct task_struct *child);
 void lm_event_cgroup_removed(struct cgroup *cgroup, const char *path);
 
+/*
+ * While every capture has a filter, most events are of no concern to any of them.
+ * These find that out for much less than the functions above. RCU must be watching.
+ */
+extern bool lm_events_are_filtered;
+void lm_event_begin_if_wanted(unsigned long lock, enum lockmon_type type, struct lm_origin origin);
+void lm_event_mutex_sleep_if_wanted(unsigned long lock);
+void lm_event_end_if_wanted(unsigned long lock, int error);
+
 #endif /* LM_EVENT_H */

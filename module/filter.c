@@ -85,6 +85,13 @@ int lm_filter_add_class(struct lm_filter *filter, const char *name)
 	unsigned int class;
 	int err = -ENOENT;
 
+	if (name[0] == '&') {
+		if (strscpy(filter->caches[filter->nr_caches], name + 1, LM_CACHE_NAME_LEN) <= 0)
+			return -ENOENT;
+		filter->nr_caches++;
+		filter->has_classes = true;
+		return 0;
+	}
 	for (class = 0; class < LM_MAX_CLASSES; class++) {
 		if (lm_class_name(class, known) && !strcmp(known, name)) {
 			__set_bit(class, filter->classes);
@@ -132,12 +139,24 @@ void lm_filter_fork(struct lm_filter *filter, const struct task_struct *parent,
 		update_bit(filter->threads, child->pid, false);
 }
 
-bool lm_filter_wants_cgroup(const struct lm_filter *filter)
+static bool has_cache_of(const struct lm_filter *filter, unsigned long lock)
 {
+	struct lm_object object;
 	unsigned int i;
 
-	for (i = 0; in_task() && i < filter->nr_cgroups; i++)
-		if (lm_cgroup_current_is_in(filter->cgroups[i], filter->cgroup_v1))
+	if (!filter->nr_caches || !lm_is_linear(lock) || !lm_object_find(&object, lock))
+		return false;
+	for (i = 0; i < filter->nr_caches; i++)
+		if (!strncmp(lm_cache_name(object.cache), filter->caches[i], LM_CACHE_NAME_LEN))
 			return true;
 	return false;
+}
+
+bool lm_filter_wants_class(const struct lm_filter *filter, unsigned long lock,
+			   enum lockmon_type type)
+{
+	struct lm_lock_name name = lm_lock_name(lock, type);
+
+	return (name.kind == LM_LOCK_CLASS && test_bit(name.value, filter->classes)) ||
+	       lm_filter_has_address(filter, lock) || has_cache_of(filter, lock);
 }

@@ -15,7 +15,7 @@
 struct lm_filter {
 	u32 types;
 	bool has_more;	/* than @types, @classes and @min_wait */
-	bool has_classes;
+	bool has_classes;	/* or caches */
 	bool cgroup_v1;
 	u64 min_wait;
 	unsigned long *cpus;
@@ -23,9 +23,11 @@ struct lm_filter {
 	unsigned long *threads;
 	unsigned int nr_cgroups;
 	unsigned int nr_ranges;
+	unsigned int nr_caches;
 	struct cgroup *cgroups[LOCKMON_MAX_TERMS];
 	struct lockmon_range ranges[LOCKMON_MAX_TERMS];
 	DECLARE_BITMAP(classes, LM_MAX_CLASSES);
+	char caches[LOCKMON_MAX_TERMS][LM_CACHE_NAME_LEN];
 };
 
 /* Returns a filter that lets everything through, or NULL. */
@@ -38,12 +40,12 @@ int lm_filter_add_cpu(struct lm_filter *filter, u32 cpu);
 /* @id is in the caller's pid namespace. */
 int lm_filter_add_process(struct lm_filter *filter, u32 id);
 int lm_filter_add_thread(struct lm_filter *filter, u32 id);
+/* Each of these three at most LOCKMON_MAX_TERMS times. A class may be "&cache". */
 int lm_filter_add_class(struct lm_filter *filter, const char *name);
-/* Each of these two at most LOCKMON_MAX_TERMS times. */
 int lm_filter_add_cgroup(struct lm_filter *filter, u64 id);
 void lm_filter_add_range(struct lm_filter *filter, struct lockmon_range range);
 
-/* The rest are for probes, with interrupts off. */
+/* The rest are for probes, with preemption off. */
 
 void lm_filter_fork(struct lm_filter *filter, const struct task_struct *parent,
 		    const struct task_struct *child);
@@ -64,26 +66,37 @@ static __always_inline bool lm_filter_has_address(const struct lm_filter *filter
 	return false;
 }
 
-/* Whether @lock may pass. If it depends on the class, ask again with the name. */
+/* Whether @lock may pass. With classes, lm_filter_wants_class() has the last word. */
 static __always_inline bool lm_filter_may_want_lock(const struct lm_filter *filter,
 						    unsigned long lock)
 {
 	return !filter->nr_ranges || filter->has_classes || lm_filter_has_address(filter, lock);
 }
 
-static __always_inline bool lm_filter_wants_name(const struct lm_filter *filter,
-						 unsigned long lock, struct lm_lock_name name)
-{
-	return likely(!filter->has_classes) || lm_filter_has_address(filter, lock) ||
-	       (name.kind == LM_LOCK_CLASS && test_bit(name.value, filter->classes));
-}
+/* For a filter that has classes, during a wait for @lock. */
+bool lm_filter_wants_class(const struct lm_filter *filter, unsigned long lock,
+			   enum lockmon_type type);
 
-bool lm_filter_wants_cgroup(const struct lm_filter *filter);
+static __always_inline bool lm_filter_wants_cgroup(const struct lm_filter *filter)
+{
+	struct cgroup *const *cgroup = filter->cgroups, *const *end = cgroup + filter->nr_cgroups;
+
+	for (; in_task() && cgroup < end; cgroup++)
+		if (lm_cgroup_current_is_in(*cgroup, filter->cgroup_v1))
+			return true;
+	return false;
+}
 
 static __always_inline bool lm_filter_wants_task(const struct lm_filter *filter)
 {
 	return in_task() && ((filter->processes && test_bit(current->tgid, filter->processes)) ||
 			     (filter->threads && test_bit(current->pid, filter->threads)));
+}
+
+/* Whether lm_filter_wants() ever says no. */
+static inline bool lm_filter_rejects_early(const struct lm_filter *filter)
+{
+	return filter->has_more || filter->types != LM_ALL_TYPES;
 }
 
 /* Whether a wait that begins here and now passes, as far as can be told at once. */

@@ -11,8 +11,8 @@
 #define BASE_BUDGET		SZ_8M
 #define BASE_CPUS		8
 #define BUDGET_PER_CPU		((SZ_64M - BASE_BUDGET) / (256 - BASE_CPUS))
-/* Kept back for the unwinder's rules, removed cgroups' names, and page tables. */
-#define SHARED_BYTES		(SZ_256K + SZ_128K)
+/* Kept back for page tables and small allocations. */
+#define SPARE_BYTES		SZ_128K
 /* For the CPUs' own tables while they are few, and as much again for the reserve. */
 #define TABLES_BUDGET		(SZ_1M + SZ_256K)
 #define MIN_DEFAULT_TABLE	SZ_128K
@@ -50,7 +50,7 @@ static size_t table_size_for(unsigned int rows, size_t row_cost)
 	return rounddown_pow_of_two(size);
 }
 
-size_t lm_fold_plan(struct lm_fold *fold, unsigned int *rows)
+size_t lm_fold_plan(struct lm_fold *fold, size_t besides, unsigned int *rows)
 {
 	struct lm_recorder *recorder = &fold->recorder;
 	size_t row_cost = lm_store_row_cost(recorder->dims, recorder->depth);
@@ -62,7 +62,7 @@ size_t lm_fold_plan(struct lm_fold *fold, unsigned int *rows)
 	if (*rows)
 		recorder->reserve.count = min_t(size_t, recorder->reserve.count,
 						*rows * row_cost / recorder->table_size);
-	fixed = lm_recorder_size(recorder) + lm_store_base_cost() + SHARED_BYTES +
+	fixed = lm_recorder_size(recorder) + lm_store_base_cost() + SPARE_BYTES + besides +
 		(nr_tables() - num_possible_cpus()) * recorder->table_size;
 	if (num_possible_cpus() > BASE_CPUS)
 		budget += (num_possible_cpus() - BASE_CPUS) * BUDGET_PER_CPU;

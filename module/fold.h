@@ -46,9 +46,9 @@ void lm_fold_module_exit(void);
 
 /*
  * Sizes the tables and the store, for @rows or, if that is 0, for the default
- * budget. Sets *@rows, and returns the most memory that they will take.
+ * budget. Sets *@rows, and returns the most memory that they and @besides will take.
  */
-size_t lm_fold_plan(struct lm_fold *fold, unsigned int *rows);
+size_t lm_fold_plan(struct lm_fold *fold, size_t besides, unsigned int *rows);
 /* Allocates what was planned, and starts the worker. */
 int lm_fold_init(struct lm_fold *fold, unsigned int rows);
 /* Once no event can use the recorder. Also after lm_fold_plan() alone. */

@@ -266,7 +266,7 @@ void lm_holders_release(struct lm_holders *holders, unsigned long lock, struct l
 		 lm_owner_read(lock, type) == LM_OWNER_READERS;
 
 	position = atomic_inc_return(&holders->ledgers[ledger].last);
-	entry = start_entry(holders, ledger, position, ENTRY_RELEASED, lock, lm_now());
+	entry = start_entry(holders, ledger, position, ENTRY_RELEASED, lock, lm_event_time());
 	set_holder(entry, reader, holders->ns);
 	if (!reader && holders->entry_size == sizeof(*entry)) {
 		memset(entry->frames, 0, sizeof(entry->frames));

@@ -49,19 +49,33 @@ struct lm_key {
 	struct lm_frame frames[];
 };
 
+/* A raw key stops after the last field that it needs; the rest count as zero. */
 struct lm_key_extra {
 	u64 address;
-	struct lockmon_actor task;
-	struct lockmon_actor process;
-	struct lockmon_actor holder;
-	u32 cpu;
-	u32 sample;
 	u32 place_id;
 	u16 place;
 	u16 holder_depth;
-	/* Part of the key only if @holder_depth is not 0. */
+	struct lockmon_actor task;
+	u32 cpu;
+	u32 sample;
+	struct lockmon_actor process;
+	struct lockmon_actor holder;
 	struct lm_frame holder_frames[LM_HOLDER_DEPTH];
 };
+
+/* How much of an extra part @dims need, short of a holder's stack. */
+static __always_inline size_t lm_key_extra_size(u32 dims)
+{
+	if (dims & LOCKMON_DIM_HOLDER)
+		return offsetofend(struct lm_key_extra, holder);
+	if (dims & LOCKMON_DIM_PROCESS)
+		return offsetofend(struct lm_key_extra, process);
+	if (dims & (LOCKMON_DIM_CPU | LOCKMON_DIM_USER_STACK))
+		return offsetofend(struct lm_key_extra, sample);
+	if (dims & LOCKMON_DIM_TASK)
+		return offsetofend(struct lm_key_extra, task);
+	return offsetofend(struct lm_key_extra, holder_depth);
+}
 
 static inline unsigned int lm_key_stack_words(unsigned int depth)
 {
@@ -100,11 +114,12 @@ static inline struct lm_key_extra *lm_key_extra(const struct lm_key *key)
 	return key->words > lm_key_stack_words(key->depth) ? lm_key_extra_slot(key) : NULL;
 }
 
-/* Takes the extra part, once it is filled in, into @key. */
-static inline void lm_key_add_extra(struct lm_key *key)
+/* Ends @key after the first @size bytes of its extra part, and any holder's stack. */
+static inline void lm_key_set_extra(struct lm_key *key, size_t size)
 {
-	key->words += (lm_key_extra_slot(key)->holder_depth ? sizeof(struct lm_key_extra) :
-		       offsetof(struct lm_key_extra, holder_frames)) / sizeof(u64);
+	if (lm_key_extra_slot(key)->holder_depth)
+		size = sizeof(struct lm_key_extra);
+	key->words = lm_key_stack_words(key->depth) + size / sizeof(u64);
 }
 
 /* Writes to @coarse, which needs no room for frames, what @detail keeps of @key. */

@@ -6,8 +6,8 @@
 
 #ifdef LM_HAVE_KPROBES
 /* Each sleeper holds an instance, and a waiter that finds none is lost. */
-#define MANY_WAITERS	10240
-#define FEW_WAITERS	1024
+#define MANY_WAITERS	6000
+#define FEW_WAITERS	512
 #define MAX_CLONES	4
 
 /* A function whose first argument is a lock, and that returns when the wait ends. */
@@ -180,9 +180,24 @@ struct lm_source *lm_kretprobe_source(unsigned int index)
 		return &paths[index].source;
 	return index == ARRAY_SIZE(paths) ? &sleep_source : NULL;
 }
+
+size_t lm_kretprobes_size(void)
+{
+	size_t instances = 0;
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(paths); i++)
+		instances += paths[i].instances;
+	return instances * roundup_pow_of_two(sizeof(struct kretprobe_instance) + sizeof(long));
+}
 #else
 struct lm_source *lm_kretprobe_source(unsigned int index)
 {
 	return NULL;
+}
+
+size_t lm_kretprobes_size(void)
+{
+	return 0;
 }
 #endif

@@ -7,5 +7,7 @@
 
 /* The sources in turn, then NULL. */
 struct lm_source *lm_kretprobe_source(unsigned int index);
+/* The memory that they take when all are attached. */
+size_t lm_kretprobes_size(void);
 
 #endif /* LM_KRETPROBE_H */

@@ -46,16 +46,17 @@ static u32 mm_process(const struct mm_struct *mm)
 	if (owner && !copy_from_kernel_nofault(&id, &owner->tgid, sizeof(id)))
 		return id;
 #endif
-	return mm == current->mm && !(current->flags & PF_KTHREAD) ? current->tgid : 0;
+	return 0;
 }
 
 u32 lm_lock_process(unsigned long lock, u64 class)
 {
 	const struct rw_semaphore *sem = (const struct rw_semaphore *)lock;
 
+	if ((lm_is_own_mmap_lock(lock) && !(current->flags & PF_KTHREAD)) || lm_is_own_siglock(lock))
+		return current->tgid;
 	/* Under PREEMPT_RT a writer may wait at an offset in the lock. */
-	if (class == LM_CLASS_MMAP_LOCK &&
-	    (!IS_ENABLED(CONFIG_PREEMPT_RT) || lm_is_own_mmap_lock(lock)))
+	if (class == LM_CLASS_MMAP_LOCK && !IS_ENABLED(CONFIG_PREEMPT_RT))
 		return mm_process(container_of(sem, struct mm_struct, mmap_lock));
-	return lm_is_own_siglock(lock) ? current->tgid : 0;
+	return 0;
 }

@@ -39,7 +39,7 @@ OBJECT_TYPE(file, "filp", lm_is_file);
 OBJECT_TYPE(files_struct, NULL, lm_is_files);
 OBJECT_TYPE(fs_struct, "fs_cache", lm_is_fs);
 OBJECT_TYPE(inet_connection_sock, NULL, lm_is_tcp_sock);
-OBJECT_TYPE(inode, NULL, lm_is_inode);
+OBJECT_TYPE(inode, NULL, NULL);
 OBJECT_TYPE(journal_s, NULL, lm_is_journal);
 OBJECT_TYPE(mm_struct, "mm_struct", lm_is_mm);
 OBJECT_TYPE(pid, "pid", NULL);

@@ -65,6 +65,16 @@ u32 lm_probe_types(void)
 	return have_kprobes() ? LM_ALL_TYPES : tracepoint_types();
 }
 
+size_t lm_probe_size(enum lockmon_probe mode)
+{
+	/* The unwinder's rules, and the names of removed cgroups. */
+	size_t size = SZ_256K;
+
+	if (mode == LOCKMON_PROBE_KRETPROBE || !have_tracepoints())
+		size += lm_kretprobes_size();
+	return size;
+}
+
 static int use(struct lm_connection *connection, struct lm_source *source)
 {
 	int err;

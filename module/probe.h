@@ -28,6 +28,8 @@ void lm_probe_exit(void);
 u32 lm_probe_features(void);
 /* The types that a new capture can expect to cover. */
 u32 lm_probe_types(void);
+/* The memory that sources take, at most, for a capture that asks for @mode. */
+size_t lm_probe_size(enum lockmon_probe mode);
 
 /* Starts sending events to @recorder. On failure, *@why may say more than the error. */
 int lm_probe_connect(struct lm_connection *connection, struct lm_recorder *recorder,

@@ -29,13 +29,6 @@ static unsigned long peek_word(unsigned long address)
 /* The value of a pointer field, or NULL if it cannot be read. */
 #define PEEK(field) ((typeof(field))peek_word((unsigned long)&(field)))
 
-bool lm_is_inode(struct lm_object object)
-{
-	const struct inode *inode = (const struct inode *)object.start;
-
-	return inode->i_data.host == inode;
-}
-
 bool lm_is_dentry(struct lm_object object)
 {
 	const struct dentry *dentry = (const struct dentry *)object.start;

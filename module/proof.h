@@ -9,9 +9,17 @@
 #ifndef LM_PROOF_H
 #define LM_PROOF_H
 
+#include <linux/fs.h>
+
 #include "slab.h"
 
-bool lm_is_inode(struct lm_object object);
+static __always_inline bool lm_is_inode(struct lm_object object)
+{
+	const struct inode *inode = (const struct inode *)object.start;
+
+	return inode->i_data.host == inode;
+}
+
 bool lm_is_dentry(struct lm_object object);
 bool lm_is_file(struct lm_object object);
 bool lm_is_seq_file(struct lm_object object);

@@ -20,10 +20,8 @@ void lm_workspace_init(struct lm_workspace *workspace, const struct lm_recorder 
 
 static size_t cpu_size(const struct lm_recorder *recorder)
 {
-	unsigned int deepest = max_t(unsigned int, recorder->depth, LM_HOLDER_DEPTH);
-
 	return sizeof(struct lm_recorder_cpu) + LM_MAX_SPINS * lm_waiter_size(recorder->depth) +
-	       lm_workspace_size(recorder) + lm_stack_scratch_entries(deepest) * sizeof(long);
+	       lm_workspace_size(recorder);
 }
 
 size_t lm_recorder_size(const struct lm_recorder *recorder)
@@ -55,7 +53,6 @@ static int init_cpu(struct lm_recorder *recorder, unsigned int id)
 	cpu->over_limit = cpu->over +
 			  (recorder->dims & LOCKMON_DIM_HOLDER || recorder->delays ? 1 : LM_MAX_OVER);
 	lm_workspace_init(&cpu->workspace, recorder, buffer);
-	cpu->scratch = (unsigned long *)(buffer + lm_workspace_size(recorder) / sizeof(*buffer));
 	cpu->table = lm_table_alloc(recorder->table_size, cpu_to_node(id));
 	return cpu->table ? 0 : -ENOMEM;
 }

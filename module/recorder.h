@@ -38,10 +38,10 @@ struct lm_workspace {
  *	ends with the lock held, so counting is left to whoever next has to wait
  *	on this CPU anyway, or to the next fold.
  * @spins: records for spinning waits, by how deeply they are nested
- * @scratch: for lm_stack_save()
  * @workspace: for counting
  * @sample_rate: for user stacks
  * @lost: waits, by reason. Also written by NMIs that find the CPU busy.
+ * @scratch: for lm_stack_save()
  * @buffers: what the pointers above point to
  */
 struct lm_recorder_cpu {
@@ -50,10 +50,10 @@ struct lm_recorder_cpu {
 	struct lm_waiter **over_limit;
 	struct lm_waiter *over[LM_MAX_OVER];
 	struct lm_waiter *spins[LM_MAX_SPINS];
-	unsigned long *scratch;
 	struct lm_workspace workspace;
 	struct lm_ration sample_rate;
 	u64 lost[LOCKMON_LOST_COUNT];
+	unsigned long scratch[LM_STACK_SCRATCH];
 	u64 buffers[];
 };
 

@@ -10,7 +10,7 @@
 #define MAX_FOLDS	4
 
 /* What a WAIT record says, whatever the capture keeps. */
-#define WAIT_DIMS (LOCKMON_DIM_ADDRESS | LOCKMON_DIM_TASK | LOCKMON_DIM_CPU)
+#define WAIT_DIMS (LOCKMON_DIM_ADDRESS | LOCKMON_DIM_TASK | LOCKMON_DIM_CPU | LOCKMON_DIM_HOLDER)
 
 struct lm_report {
 	struct sk_buff_head chunks;

@@ -165,7 +165,6 @@ static int parse_classes(const struct lm_request *request, struct lm_capture_con
 		if (lm_filter_add_class(config->filter, name))
 			return lm_refuse(request->extack, -ENOENT, "no such lock class");
 	}
-	config->dims |= LOCKMON_DIM_LOCK;
 	return 0;
 }
 

@@ -197,12 +197,12 @@ static struct lm_label *lock_label(struct lm_resolver *resolver, const struct lm
 }
 
 static void resolve_extra(struct lm_resolver *resolver, struct lm_key_extra *to,
-			  const struct lm_key_extra *from)
+			  const struct lm_key_extra *from, size_t size)
 {
 	struct lm_site site = lm_site_of(from->address);
 
 	memset(to, 0, sizeof(*to));
-	memcpy((u8 *)to, (const u8 *)from, offsetof(struct lm_key_extra, holder_frames));
+	memcpy((u8 *)to, (const u8 *)from, min(size, offsetof(struct lm_key_extra, holder_frames)));
 	to->holder_depth = resolve_frames(resolver, to->holder_frames, from->holder_frames,
 					  from->holder_depth);
 	if (from->address && site.place) {
@@ -225,8 +225,9 @@ void lm_resolve(struct lm_resolver *resolver, struct lm_key *to, const struct lm
 	lm_key_set_depth(to, resolve_frames(resolver, to->frames, from->frames,
 					    with_stack ? from->depth : 0));
 	if (extra) {
-		resolve_extra(resolver, lm_key_extra_slot(to), extra);
-		lm_key_add_extra(to);
+		resolve_extra(resolver, lm_key_extra_slot(to), extra,
+			      (const u8 *)from + lm_key_size(from) - (const u8 *)extra);
+		lm_key_set_extra(to, lm_key_extra_size(LOCKMON_DIM_ALL));
 	}
 }
 

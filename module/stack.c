@@ -8,7 +8,7 @@
 static unsigned int save_reference(struct lm_frame *frames, unsigned int depth,
 				   struct lm_origin origin, unsigned long *scratch)
 {
-	unsigned int count = stack_trace_save(scratch, lm_stack_scratch_entries(depth), 0);
+	unsigned int count = stack_trace_save(scratch, depth + LM_PROBE_FRAMES, 0);
 	unsigned long ip = lm_origin_ip(origin);
 	unsigned int first = 0, i;
 

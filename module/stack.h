@@ -8,11 +8,8 @@
 /* At most this many frames of lockmon and of kprobes lie inside an origin. */
 #define LM_PROBE_FRAMES 16
 
-/* Entries in the per-CPU scratch space that a stack of @depth needs. */
-static inline size_t lm_stack_scratch_entries(unsigned int depth)
-{
-	return depth + LM_PROBE_FRAMES;
-}
+/* Entries in the per-CPU scratch space. */
+#define LM_STACK_SCRATCH (LOCKMON_MAX_DEPTH + LM_PROBE_FRAMES)
 
 unsigned int lm_stack_save_slowly(struct lm_frame *frames, unsigned int depth,
 				  struct lm_origin origin, unsigned long *scratch);

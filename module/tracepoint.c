@@ -36,17 +36,26 @@ static void on_begin(void *data, void *lock, unsigned int flags)
 {
 	enum lockmon_type type = *(types_by_flags + min_t(u32, flags, FLAG_COMBINATIONS));
 
-	if (flags == LCB_F_MUTEX)
+	if (READ_ONCE(lm_events_are_filtered)) {
+		if (flags == LCB_F_MUTEX)
+			lm_event_mutex_sleep_if_wanted((unsigned long)lock);
+		else
+			lm_event_begin_if_wanted((unsigned long)lock, type, LM_ORIGIN_HERE);
+	} else if (flags == LCB_F_MUTEX) {
 		lm_event_mutex_sleep((unsigned long)lock);
-	else if (lm_type_spins(type))
+	} else if (lm_type_spins(type)) {
 		lm_event_spin_begin((unsigned long)lock, type, LM_ORIGIN_HERE);
-	else
+	} else {
 		lm_event_begin((unsigned long)lock, type, LM_ORIGIN_HERE);
+	}
 }
 
 static void on_end(void *data, void *lock, int ret)
 {
-	lm_event_end((unsigned long)lock, ret);
+	if (READ_ONCE(lm_events_are_filtered))
+		lm_event_end_if_wanted((unsigned long)lock, ret);
+	else
+		lm_event_end((unsigned long)lock, ret);
 }
 #endif
 

@@ -23,8 +23,6 @@ static int collect(struct lm_unfinished *list, const struct lm_waiter *waiter)
 {
 	struct lm_unfinished_wait *wait;
 
-	if (!READ_ONCE(waiter->began))
-		return 0;
 	if (list->count == list->room && grow(list))
 		return -ENOMEM;
 	wait = lm_unfinished_at(list, list->count);
@@ -36,14 +34,17 @@ static int collect(struct lm_unfinished *list, const struct lm_waiter *waiter)
 
 int lm_unfinished_collect(struct lm_unfinished *list, const struct lm_recorder *recorder)
 {
+	const size_t stride = recorder->waiters.stride;
+	const u8 *slot, *end = recorder->waiters.slots + LM_WAITER_SLOTS * stride;
 	unsigned int cpu, i;
 	int err = 0;
 
 	*list = (struct lm_unfinished){
-		.stride = offsetof(struct lm_unfinished_wait, copy) + recorder->waiters.stride,
+		.stride = offsetof(struct lm_unfinished_wait, copy) + stride,
 	};
-	for (i = 0; !err && i < LM_WAITER_SLOTS; i++)
-		err = collect(list, lm_waiter_at(&recorder->waiters, i));
+	for (slot = recorder->waiters.slots; slot < end; slot += stride)
+		if (unlikely(READ_ONCE(((const struct lm_waiter *)slot)->began)))
+			err = err ?: collect(list, (const struct lm_waiter *)slot);
 	for_each_possible_cpu(cpu)
 		for (i = 0; !err && i < LM_MAX_SPINS; i++)
 			err = collect(list, per_cpu_ptr(recorder->cpu, cpu)->spins[i]);

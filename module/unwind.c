@@ -130,7 +130,7 @@ static void add_rule(u32 address, union rule rule)
 
 static __always_inline unsigned long stack_word(unsigned long address)
 {
-	return READ_ONCE_NOCHECK(*(const unsigned long *)address);
+	return *(const unsigned long *)address;
 }
 
 static __always_inline unsigned long task_stack_end(void)

@@ -33,10 +33,13 @@ static __always_inline bool lm_wait_is_false_alarm(unsigned long lock, enum lock
 
 static __always_inline void lm_wait_fill_key(const struct lm_recorder *recorder,
 					     struct lm_recorder_cpu *cpu, struct lm_key *key,
-					     struct lm_lock_name name, struct lm_origin origin)
+					     unsigned long lock, struct lm_origin origin)
 {
+	struct lm_lock_name name = {};
 	unsigned int depth = 0;
 
+	if (likely(recorder->dims & LOCKMON_DIM_LOCK))
+		name = lm_lock_name(lock, key->type);
 	key->lock_kind = name.kind;
 	key->lock_offset = name.offset;
 	key->lock = name.value;
@@ -64,18 +67,14 @@ static __always_inline void lm_wait_begin(struct lm_recorder *recorder, unsigned
 					  struct lm_origin origin)
 {
 	struct lm_recorder_cpu *cpu = raw_cpu_ptr(recorder->cpu);
-	struct lm_lock_name name = {};
 	struct lm_waiter *waiter;
 	u64 now;
 
-	if (lm_wait_is_false_alarm(lock, type))
+	if (lm_wait_is_false_alarm(lock, type) ||
+	    (unlikely(recorder->filter->has_classes) &&
+	     !lm_filter_wants_class(recorder->filter, lock, type)))
 		return;
-	if (likely(recorder->dims & LOCKMON_DIM_LOCK)) {
-		name = lm_lock_name(lock, type);
-		if (!lm_filter_wants_name(recorder->filter, lock, name))
-			return;
-	}
-	now = lm_now();
+	now = lm_event_time();
 	/* This also frees the records that are about to be wanted. */
 	if (lm_recorder_has_over(cpu))
 		lm_account_over(recorder, cpu);
@@ -95,7 +94,7 @@ static __always_inline void lm_wait_begin(struct lm_recorder *recorder, unsigned
 	waiter->key.type = type;
 	if (likely(wanted)) {
 		lm_actor_current(&waiter->actor, recorder->ns);
-		lm_wait_fill_key(recorder, cpu, &waiter->key, name, origin);
+		lm_wait_fill_key(recorder, cpu, &waiter->key, lock, origin);
 	} else {
 		waiter->flags |= LM_WAITER_MUTED;
 	}
@@ -129,7 +128,7 @@ static __always_inline bool lm_wait_resume(struct lm_recorder *recorder, unsigne
 		return unlikely(recorder->filter->cpus) && type == LOCKMON_TYPE_MUTEX &&
 		       !task_is_running(current);
 	if (type == LOCKMON_TYPE_MUTEX && !(waiter->flags & LM_WAITER_SPINNING)) {
-		waiter->spun -= lm_now();
+		waiter->spun -= lm_event_time();
 		waiter->flags |= LM_WAITER_SPINNING;
 	}
 	return true;
@@ -142,7 +141,7 @@ static __always_inline void lm_wait_sleep(struct lm_recorder *recorder, unsigned
 
 	if (!waiter || !(waiter->flags & LM_WAITER_SPINNING))
 		return;
-	now = lm_now();
+	now = lm_event_time();
 	waiter->spun += now;
 	waiter->flags = (waiter->flags & ~LM_WAITER_SPINNING) | LM_WAITER_SLEPT;
 	if (unlikely(recorder->holders))
@@ -171,7 +170,7 @@ static __always_inline bool lm_wait_end(struct lm_recorder *recorder, struct lm_
 	if (unlikely(error))
 		waiter->flags |= LM_WAITER_FAILED;
 	WRITE_ONCE(waiter->task, LM_WAITER_OVER);
-	now = lm_now();
+	now = lm_event_time();
 	cpu = raw_cpu_ptr(recorder->cpu);
 	*cpu->next_over++ = waiter;
 	/* A reader that sees the wait ended will then find it with a fold. */

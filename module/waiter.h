@@ -13,9 +13,15 @@
 #include <linux/atomic.h>
 #include <linux/sched.h>
 
+#include "compat.h"
 #include "key.h"
 
+/* Without tracepoints, half of the memory goes to the kretprobes' own records. */
+#ifdef LM_HAVE_CONTENTION_TRACEPOINTS
 #define LM_WAITER_BITS	14
+#else
+#define LM_WAITER_BITS	13
+#endif
 #define LM_WAITER_SLOTS	BIT(LM_WAITER_BITS)
 
 /* In @task: the wait is over, and the record is yet to be counted. */
@@ -112,6 +118,14 @@ static __always_inline struct lm_waiter *lm_waiter_find(const struct lm_waiters 
 	if (likely(!atomic_read(&home->displaced)))
 		return NULL;
 	return lm_waiter_find_displaced(waiters, lock, span);
+}
+
+/* False only if the current task has no record. Needs only preemption off. */
+static __always_inline bool lm_waiter_may_exist(const struct lm_waiters *waiters)
+{
+	struct lm_waiter *home = lm_waiter_at(waiters, lm_waiter_home());
+
+	return READ_ONCE(home->task) == (unsigned long)current || atomic_read(&home->displaced);
 }
 
 static __always_inline bool lm_waiter_try_claim(struct lm_waiter *waiter)

@@ -105,6 +105,7 @@ enum lockmon_cmd {
  * @LOCKMON_A_CLASSES: strings end to end, each with its NUL. From HELLO, the
  *	names that a filter cannot take come after an empty string: they are
  *	only known once a wait is over, so the reader must filter by them.
+ *	A filter also takes "&NAME", for any lock in the slab cache of that name.
  * @LOCKMON_A_MIN_WAIT: u64, shorter waits are left out
  * @LOCKMON_A_DELAYS: struct lockmon_delay[]. Needs CAP_SYS_ADMIN, a temporary
  *	capture and no lockdown. Delays take at most a fifth of any CPU's
