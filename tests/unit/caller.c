@@ -92,9 +92,12 @@ static void a_frame_keeps_no_address_that_is_in_doubt(void **state)
 	const struct frame *first = frame_intern(&frame);
 
 	assert_int_equal(first->address, 0x1004);
+	frame.address = 0;
+	assert_int_equal(frame_intern(&frame)->address, 0x1004);
 	frame.address = 0x2004;
 	assert_ptr_equal(frame_intern(&frame), first);
 	assert_int_equal(first->address, 0);
+	assert_int_equal(frame_intern(&frame)->address, 0);
 }
 
 int main(void)

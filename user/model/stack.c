@@ -101,6 +101,7 @@ static struct frame *frame_store(const struct frame *wanted)
 	frame = intern_alloc(sizeof(*frame));
 	*frame = *wanted;
 	frame->function = NULL;
+	frame->ambiguous = false;
 	frame->serial = (uint32_t)frame_set.used;
 	frame->text = describe(frame);
 	hash_insert(&frame_set, hash, frame);
@@ -128,8 +129,10 @@ const struct frame *frame_intern(const struct frame *wanted)
 {
 	struct frame *frame = frame_store(wanted);
 
-	if (frame->address != wanted->address)
-		frame->address = 0;
+	if (wanted->address && frame->address != wanted->address) {
+		frame->ambiguous |= frame->address != 0;
+		frame->address = frame->ambiguous ? 0 : wanted->address;
+	}
 	if (!frame->function) {
 		frame->function = function_of(frame);
 		frame->locking = frame->function->locking;

@@ -14,7 +14,7 @@
  * @file: the source file, with @line
  * @offset: from @symbol; without one, from the start of @module
  * @address: 0 if hidden. Frames with a symbol or module are equal whatever
- *	their addresses, and keep one only while all agree on it.
+ *	their addresses, and keep one only while all that have one agree.
  * @user: in user space
  * @inlined: inlined into the next frame
  *
@@ -23,6 +23,7 @@
  * @function: the frame of the function as a whole: no offset, line, address or
  *	compiler's suffix such as ".isra.0". It compares across builds.
  * @locking: belongs to lockmon, tracing or locking code
+ * @ambiguous: it has been seen at two addresses
  * @serial: numbers frames from 0, for tables on the side
  */
 struct frame {
@@ -36,6 +37,7 @@ struct frame {
 	bool inlined;
 
 	bool locking;
+	bool ambiguous;
 	uint32_t serial;
 	const char *text;
 	const struct frame *function;
