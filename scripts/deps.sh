@@ -22,10 +22,13 @@ packages_of()
 	vm)
 		echo binutils bubblewrap cpio debian-archive-keyring kmod rsync \
 			xz-utils ;;
-	demo | bench | soak)
+	demo | soak)
 		packages_of build
 		packages_of vm
 		echo qemu-system-x86 jq ;;
+	bench)
+		packages_of demo
+		echo time ;;
 	test)
 		packages_of demo
 		echo libcmocka-dev g++ lld dwz
@@ -33,7 +36,7 @@ packages_of()
 		echo tmux chromium-headless-shell golang-go ;;
 	test-all)
 		packages_of test
-		echo qemu-system-arm openssl
+		echo qemu-system-arm openssl clang libclang-rt-dev
 		echo debhelper lintian rpm mmdebstrap e2fsprogs git systemd ;;
 	lint)
 		packages_of build

@@ -34,6 +34,11 @@ suite()
 	echo "== $((SECONDS - started)) s"
 }
 
+fuzz()
+{
+	make -s "-j$(nproc)" -C user fuzz && echo '1 passed, 0 failed, 0 skipped'
+}
+
 host_suites()
 {
 	local script name
@@ -53,6 +58,7 @@ test)
 	done ;;
 test-all)
 	host_suites
+	suite fuzz
 	for kernel in 5.10 6.1 6.12 newest rt arm64 debug clang; do
 		suite tests/vm/run.sh "$kernel" --all
 	done
@@ -61,7 +67,7 @@ test-all)
 	done ;;
 soak)
 	for kernel in ${SOAK_KERNELS:-debug 5.10 newest}; do
-		suite tests/vm/run.sh "$kernel" --all tests/guest/soak
+		suite tests/vm/run.sh "$kernel" --all --verbose tests/guest/soak
 	done ;;
 *)
 	echo "usage: run.sh test|test-all|soak" >&2

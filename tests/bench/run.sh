@@ -46,7 +46,7 @@ declare -A scripts
 for name in "${cases[@]}"; do
 	script=./$(script_of "$name")
 	if [[ $name == offline ]]; then
-		"$script" || status=1
+		make -s -C ../../user && "$script" || status=1
 	else
 		for kernel in ${KERNELS:-$(sed -n 's/^# vm-kernels://p' "$script")}; do
 			scripts[$kernel]+=" $script"

@@ -35,12 +35,13 @@ done
 dump -i snapshot --by stack
 check 'every frame has a name' '[.rows[].stack[]] | length > 4 and all(test("^unknown|^0x") | not)'
 
-zcat -f snapshot >output
-lacks 'no address in a snapshot' "$ADDRESS" output
+lacks 'no address in a snapshot' "$ADDRESS" snapshot
 for format in table json csv folded flamegraph prometheus pprof; do
 	by=(--by 'lock,address,stack,task')
+	unpack='cat'
 	[[ $format != prometheus ]] || by=()
-	lockmon dump -a -v --format $format "${by[@]}" -- lockfix wait count=2 | zcat -f >output
+	[[ $format != pprof ]] || unpack='zcat'
+	lockmon dump -a -v --format $format "${by[@]}" -- lockfix wait count=2 | $unpack >output
 	shows "$format has the lock" lockfix_mutex output
 	lacks "no address in $format" "$ADDRESS" output
 	! LC_ALL=C grep -Pqa "$VARINT" output || fail "a binary address in $format"

@@ -5,7 +5,6 @@
 #
 # vm-cmdline: lockdown=confidentiality
 # vm-without: fixtures progs
-# vm-allow-log: Lockdown:
 
 . "$(dirname "$0")/lib.sh"
 

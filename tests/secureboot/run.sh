@@ -117,6 +117,8 @@ work=$(mktemp -d "$CACHE/run.XXXXXX")
 trap 'rm -rf "$work"' EXIT
 [[ ${1:-} != --verbose ]] || options[verbose]=yes
 
+options[allow-log]='lockdown_is_locked_down: .* callbacks suppressed'
+
 mkdir "$work/signed"
 make_key
 sign_modules

@@ -14,13 +14,9 @@ bcc_klockstat()
 {
 	local pid
 
-	exec 3< <(exec stdbuf -oL klockstat)
+	exec 3< <(exec stdbuf -oL klockstat-libbpf)
 	pid=$!
-	read -r -u 3
-	env "$@"
-	kill -INT "$pid"
-	grep -q fdget_pos <&3
-	wait "$pid"
+	read -r -u 3 && env "$@" && kill -INT "$pid" && grep fdget_pos <&3 && wait "$pid"
 }
 
 throughput 2 fpos bcc_klockstat 'lockmon dump -a'

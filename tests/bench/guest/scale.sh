@@ -17,12 +17,19 @@ against()
 	echo "    $(ratio "$probes" "$usual") the usual in probes"
 }
 
-heading 'Scale'
-cost 'lockmon dump -a --by address,stack,task'
-usual=$probes
-against 'lockmon dump -a --by address,stack,task -M 64' 'the same with full tables (-M 64)'
-
+heading 'Many waiters'
 cost 'lockmon dump -a'
 usual=$probes
 around=(park 10000)
 against 'lockmon dump -a' 'the same with 10,000 waiters'
+
+around=()
+ulimit -n 8192
+load=(mix 400 files)
+heading 'Many locks'
+cost 'lockmon dump -a'
+usual=$probes
+# At real-time priority the load keeps the worker from emptying the tables.
+around=(chrt -f 1)
+against 'lockmon dump -a --by address,caller -M 64 --format json' 'by address, with full tables (-M 64)'
+grep -v ^lockmon: report | jq -r '"    \(.coarse_count) of \(.count) waits gave up detail"'

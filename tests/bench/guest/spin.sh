@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 #
-# Instructions per spinlock wait, which takes several CPUs.
+# Instructions per wait on several CPUs: spinlocks alone, then stress-ng.
 #
 # vm-kernels: newest
 # vm-needs: perf
@@ -12,4 +12,8 @@
 
 load=(rate 200 4 sigaction)
 heading 'Spinlocks alone'
+versus 'perf lock contention -ab' 'lockmon dump -a'
+
+load=(stress-ng --quiet --timeout 1 --pthread 1 --pthread-max 16 --dentry 2 --rename 2 --pipe 1)
+heading stress-ng
 versus 'perf lock contention -ab' 'lockmon dump -a'

@@ -14,7 +14,7 @@ start_to_report()
 	local round started
 
 	: >samples
-	for ((round = 0; round < 5; round++)); do
+	for ((round = 0; round < 3; round++)); do
 		started=${EPOCHREALTIME/./}
 		under "busybox time -o peak -f %M $1" true
 		echo "$((${EPOCHREALTIME/./} - started)) $(<peak)" >>samples
@@ -30,8 +30,18 @@ perf_micros=$micros perf_kib=$kib
 start_to_report 'lockmon dump -a'
 echo "    $(ratio "$perf_micros" "$micros") faster, in $(ratio "$kib" "$perf_kib") the memory"
 
-echo 1 >/proc/meter
-echo 0 >/proc/meter
-printf '\nModule loaded, no capture: %d tracepoints in use, %d bytes of tables\n' \
-	"$(awk '$1 == "=in_use" { print $2 }' /proc/meter)" \
-	"$(awk '/\[lockmon\]/ { sum += $2 } END { print sum + 0 }' /proc/vmallocinfo)"
+# footprint LABEL
+footprint()
+{
+	echo 1 >/proc/meter
+	echo 0 >/proc/meter
+	printf '%-20s %d tracepoints in use, %d KiB of vmalloc space\n' "$1" \
+		"$(awk '$1 == "=in_use" { print $2 }' /proc/meter)" \
+		"$(awk '/\[lockmon\]/ { sum += $2 } END { print sum / 1024 }' /proc/vmallocinfo)"
+}
+
+echo
+lockmon start >/dev/null
+footprint 'With a capture:'
+lockmon stop >/dev/null
+footprint 'With none:'

@@ -17,10 +17,12 @@
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #define PAGE 4096
 #define MAPPED_PAGES 4
+#define MANY_FILES 4096
 
 struct load {
 	const char *name;
@@ -77,6 +79,21 @@ static void step_fpos(void)
 	must(read(file_fd, buffer, 256), "read");
 }
 
+/* Thousands of such mutexes, as the file changes every 100 us. */
+static void step_files(void)
+{
+	static _Atomic int fds[MANY_FILES];
+	struct timespec now;
+	int turn;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	turn = now.tv_nsec / 100000 % MANY_FILES;
+	if (!fds[turn])
+		fds[turn] = must(open("/proc/self/exe", O_RDONLY), "open");
+	must(lseek(fds[turn], 0, SEEK_SET), "lseek");
+	must(read(fds[turn], buffer, PAGE), "read");
+}
+
 /* One rwsem, taken for writing: a file's. */
 static void step_write(void)
 {
@@ -131,6 +148,7 @@ static const struct load loads[] = {
 	{ .name = "mmap", .step = step_mmap },
 	{ .name = "dir", .step = step_dir },
 	{ .name = "fpos", .step = step_fpos },
+	{ .name = "files", .step = step_files },
 	{ .name = "write", .step = step_write },
 	{ .name = "pipe", .step = step_pipe },
 	{ .name = "socket", .step = step_socket },

@@ -78,10 +78,10 @@ int main(int argc, char **argv)
 	open_shared_files();
 
 	start_thread(stay_busy);
-	become_real_time(1);
+	become_real_time(2);
 	for (int i = 0; i < INTRUDERS; i++)
 		start_thread(intrude);
-	become_real_time(2);
+	become_real_time(3);
 	usleep(atol(argv[1]) * 1000);
 	return 0;
 }
