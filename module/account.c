@@ -148,7 +148,8 @@ static noinline struct lm_table_row *search(struct lm_recorder *recorder,
 	struct lm_table *table = cpu->table, *borrowed;
 	struct lm_table_row *row = lm_table_search(table, key, hash);
 
-	if (!table->fold_asked && lm_table_is_filling(table)) {
+	/* A CPU on its way down may never run the kick. */
+	if (!table->fold_asked && lm_table_is_filling(table) && cpu_online(raw_smp_processor_id())) {
 		table->fold_asked = true;
 		irq_work_queue(&recorder->kick);
 	}

@@ -112,7 +112,18 @@ static void publish(struct entry *entry, u32 position)
 
 static u64 claim_of(unsigned long lock)
 {
-	return (u64)(lock / sizeof(u32)) << WAITER_BITS;
+	return (u64)lock << WAITER_BITS;
+}
+
+/* What a ledger knows a lock by. An rt-mutex has the address of its inner spinlock. */
+static unsigned long identity(unsigned long lock, bool spins)
+{
+	return lock | spins;
+}
+
+static unsigned long identity_of(const struct lm_waiter *waiter)
+{
+	return identity(waiter->lock, lm_type_spins(waiter->key.type));
 }
 
 static unsigned int ledger_way(unsigned long lock, unsigned int way)
@@ -201,7 +212,7 @@ void lm_holders_join(struct lm_holders *holders, struct lm_waiter *waiter, u64 n
 
 	/* Whoever gets a semaphore is not thereby its holder. */
 	waiter->ledger = waiter->key.type == LOCKMON_TYPE_SEMAPHORE ? 0 :
-			 claim_ledger(holders, waiter->lock, &first) + 1;
+			 claim_ledger(holders, identity_of(waiter), &first) + 1;
 	if (!waiter->ledger)
 		return;
 	WRITE_ONCE(holders->ledgers[waiter->ledger - 1].type, waiter->key.type);
@@ -247,10 +258,21 @@ void lm_holders_leave(struct lm_holders *holders, const struct lm_waiter *waiter
 	atomic64_dec_return_release(&holders->ledgers[waiter->ledger - 1].claim);
 }
 
+/* A release does not say what type of lock it is for. */
+static int find_released(const struct lm_holders *holders, unsigned long lock)
+{
+	int ledger = find_ledger(holders, identity(lock, false));
+
+	if (ledger >= 0 && (READ_ONCE(holders->ledgers[ledger].type) != LOCKMON_TYPE_RT_MUTEX ||
+			    lm_owner_read(lock, LOCKMON_TYPE_RT_MUTEX) == (unsigned long)current))
+		return ledger;
+	return find_ledger(holders, identity(lock, true));
+}
+
 void lm_holders_release(struct lm_holders *holders, unsigned long lock, struct lm_origin origin,
 			unsigned long *scratch)
 {
-	int ledger = find_ledger(holders, lock);
+	int ledger = find_released(holders, lock);
 	enum lockmon_type type;
 	struct entry *entry;
 	u32 position;

@@ -127,7 +127,6 @@ static u64 missed(const struct lm_source *source)
 #define VARIANT(types, ...)	PATH(types, true, __VA_ARGS__)
 
 static struct slow_path paths[] = {
-#ifndef CONFIG_PREEMPT_RT
 	MAIN(LM_TYPE(MUTEX), "__mutex_lock_slowpath", MANY_WAITERS, begin_mutex, end_void),
 	VARIANT(LM_TYPE(MUTEX), "__mutex_lock_killable_slowpath", FEW_WAITERS,
 		begin_mutex, end_int),
@@ -140,12 +139,13 @@ static struct slow_path paths[] = {
 	     begin_read, end_pointer),
 	MAIN(LM_TYPE(RWSEM_WRITE), "rwsem_down_write_slowpath", MANY_WAITERS,
 	     begin_write, end_pointer),
-#endif
+	/* Under PREEMPT_RT, spinlock_t waits as this type too, by a path that is inlined. */
+	PATH(LM_TYPE(RT_MUTEX), IS_ENABLED(CONFIG_PREEMPT_RT), "rt_mutex_slowlock", FEW_WAITERS,
+	     begin_rt_mutex, end_int),
 	MAIN(LM_TYPE(SEMAPHORE), "__down", FEW_WAITERS, begin_semaphore, end_void),
 	VARIANT(LM_TYPE(SEMAPHORE), "__down_interruptible", FEW_WAITERS, begin_semaphore, end_int),
 	VARIANT(LM_TYPE(SEMAPHORE), "__down_killable", FEW_WAITERS, begin_semaphore, end_int),
 	VARIANT(LM_TYPE(SEMAPHORE), "__down_timeout", FEW_WAITERS, begin_semaphore, end_int),
-	MAIN(LM_TYPE(RT_MUTEX), "rt_mutex_slowlock", FEW_WAITERS, begin_rt_mutex, end_int),
 	MAIN(LM_PCPU_TYPES, "percpu_rwsem_wait", FEW_WAITERS, begin_percpu, end_void),
 };
 

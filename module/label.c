@@ -39,15 +39,10 @@ void lm_labels_free(struct lm_labels *labels)
 	idr_destroy(&labels->by_id);
 }
 
-static u64 hash_of(struct lm_subject subject)
-{
-	return subject.value + subject.offset;
-}
-
 static bool is_about(const struct lm_label *label, struct lm_subject subject)
 {
-	return label->subject.value == subject.value && label->subject.offset == subject.offset &&
-	       label->subject.kind == subject.kind;
+	return label->subject.value == subject.value && label->subject.kind == subject.kind &&
+	       label->subject.is_shortcut == subject.is_shortcut;
 }
 
 struct lm_label *lm_label_find(struct lm_labels *labels, struct lm_subject subject)
@@ -55,7 +50,7 @@ struct lm_label *lm_label_find(struct lm_labels *labels, struct lm_subject subje
 	struct lm_label *label;
 
 	/* A cgroup's id is never reused, and its name may be gone for good. */
-	hash_for_each_possible(labels->by_subject, label, node, hash_of(subject))
+	hash_for_each_possible(labels->by_subject, label, node, subject.value)
 		if (is_about(label, subject) &&
 		    (label->era == labels->era || subject.kind == LOCKMON_LABEL_CGROUP))
 			return label;
@@ -87,7 +82,7 @@ struct lm_label *lm_label_add(struct lm_labels *labels, struct lm_subject subjec
 {
 	struct lm_label *label;
 
-	hash_for_each_possible(labels->by_subject, label, node, hash_of(subject))
+	hash_for_each_possible(labels->by_subject, label, node, subject.value)
 		if (is_about(label, subject) && label->offset == offset &&
 		    !strcmp(label->text, text) && !strcmp(label->module, module))
 			break;
@@ -97,7 +92,7 @@ struct lm_label *lm_label_add(struct lm_labels *labels, struct lm_subject subjec
 			return NULL;
 		label->subject = subject;
 		label->offset = offset;
-		hash_add(labels->by_subject, &label->node, hash_of(subject));
+		hash_add(labels->by_subject, &label->node, subject.value);
 	}
 	label->era = labels->era;
 	return label;

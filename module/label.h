@@ -16,8 +16,8 @@
 /* What is named. The meaning of @value follows from @kind. */
 struct lm_subject {
 	u64 value;
-	u32 offset;
 	enum lockmon_label_kind kind;
+	bool is_shortcut;
 };
 
 struct lm_label {

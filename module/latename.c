@@ -80,11 +80,29 @@ static const struct caller_rule caller_rules[] = {
 	  FUNCTIONS("kernfs_dop_revalidate", "kernfs_iop_lookup", "kernfs_fop_readdir") },
 };
 
-static const char *const locking_prefixes[] = {
-	"__traceiter_", "_raw_", "do_raw_", "queued_", "native_queued_", "__pv_queued_",
-	"mutex_lock", "__mutex_lock", "rwsem_down_", "down_read", "down_write", "__down_",
-	"rt_mutex_", "__rt_mutex_", "rtlock_", "rt_spin_", "rt_read_", "rt_write_", "rwbase_",
-	"__rwbase_",
+/* For any other type, such a frame means that the wait is for a lock inside a lock. */
+static const struct {
+	const char *prefix;
+	u32 types;
+} locking_code[] = {
+	{ "__traceiter_", LM_ALL_TYPES },
+	{ "_raw_", LM_TYPE(SPINLOCK) | LM_RWLOCK_TYPES },
+	{ "do_raw_", LM_TYPE(SPINLOCK) | LM_RWLOCK_TYPES },
+	{ "queued_spin_", LM_TYPE(SPINLOCK) },
+	{ "native_queued_", LM_TYPE(SPINLOCK) },
+	{ "__pv_queued_", LM_TYPE(SPINLOCK) },
+	{ "queued_read_", LM_RWLOCK_TYPES },
+	{ "queued_write_", LM_RWLOCK_TYPES },
+	{ "mutex_lock", LM_TYPE(MUTEX) },
+	{ "__mutex_lock", LM_TYPE(MUTEX) },
+	{ "rwsem_down_", RWSEMS },
+	{ "down_", RWSEMS },
+	{ "rtlock_", LM_TYPE(RT_MUTEX) },
+	{ "rt_spin_", LM_TYPE(RT_MUTEX) },
+	{ "rt_read_", LM_RT_RW_TYPES },
+	{ "rt_write_", LM_RT_RW_TYPES },
+	{ "rwbase_", LM_RT_RW_TYPES },
+	{ "__rwbase_", LM_RT_RW_TYPES },
 };
 
 /* This lies among the modules' per-CPU variables, which follow the kernel's. */
@@ -167,12 +185,13 @@ struct lm_site lm_site_of(unsigned long address)
 	return site;
 }
 
-bool lm_is_locking_code(const char *function)
+bool lm_is_locking_code(const char *function, enum lockmon_type type)
 {
 	unsigned int i;
 
-	for (i = 0; i < ARRAY_SIZE(locking_prefixes); i++)
-		if (str_has_prefix(function, locking_prefixes[i]))
+	for (i = 0; i < ARRAY_SIZE(locking_code); i++)
+		if (lm_types_have(locking_code[i].types, type) &&
+		    str_has_prefix(function, locking_code[i].prefix))
 			return true;
 	return false;
 }

@@ -21,8 +21,8 @@ struct lm_site {
 void lm_latename_init(void);
 
 struct lm_site lm_site_of(unsigned long address);
-/* Whether a frame in @function is inside the taking of a lock, not the cause of it. */
-bool lm_is_locking_code(const char *function);
+/* Whether a frame in @function is inside the taking of a lock of @type. */
+bool lm_is_locking_code(const char *function, enum lockmon_type type);
 /* The class of a lock that nothing else names, going by who took it; or NULL. */
 const char *lm_class_by_caller(const char *function, const struct lm_key *key,
 			       const struct lm_site *site);

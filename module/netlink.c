@@ -7,11 +7,7 @@
 #include "report.h"
 #include "request.h"
 
-/* Each unfinished dump holds a copy of a store. */
-#define MAX_DUMPS 64
-
 static struct genl_family family;
-static atomic_t nr_dumps;
 
 static int no_memory(struct netlink_ext_ack *extack)
 {
@@ -85,6 +81,14 @@ static int stop(struct sk_buff *skb, struct genl_info *info)
 	return lm_capture_stop(&id) ? 0 : no_capture(info->extack);
 }
 
+/* For an error from a report. */
+static int explain(int err, struct netlink_ext_ack *extack)
+{
+	if (err == -EBUSY)
+		return lm_refuse(extack, err, "unfinished reads hold an eighth of memory, the limit");
+	return err ? no_memory(extack) : 0;
+}
+
 static int check_read(const struct lm_request *request, const struct lm_capture *capture, u32 flags)
 {
 	const char *why = NULL;
@@ -98,34 +102,42 @@ static int check_read(const struct lm_request *request, const struct lm_capture 
 	return why ? lm_refuse(request->extack, -EPERM, why) : 0;
 }
 
-static int read_capture(struct lm_report *report, struct netlink_callback *cb)
+static int read_capture(struct lm_report *report, const struct netlink_callback *cb,
+			struct netlink_ext_ack *extack)
 {
 	struct nlattr *attrs[LOCKMON_A_COUNT];
-	struct lm_request request = { cb->skb, attrs, cb->extack };
+	struct lm_request request = { cb->skb, attrs, extack };
 	struct lm_capture *capture;
 	struct lm_capture_id id;
 	u32 flags;
 	int err;
 
-	err = genlmsg_parse(cb->nlh, &family, attrs, LOCKMON_A_COUNT - 1, lm_policy, cb->extack) ?:
+	err = genlmsg_parse(cb->nlh, &family, attrs, LOCKMON_A_COUNT - 1, lm_policy, NULL) ?:
 	      lm_request_id(&request, &id);
 	if (err)
 		return err;
 	capture = lm_capture_get(&id);
 	if (!capture)
-		return no_capture(cb->extack);
+		return no_capture(extack);
 	flags = lm_request_u32(&request, LOCKMON_A_READ_FLAGS,
 			       LOCKMON_READ_ROWS | LOCKMON_READ_UNFINISHED);
-	err = check_read(&request, capture, flags);
-	if (!err && lm_report_read(report, capture, flags))
-		err = no_memory(cb->extack);
+	err = check_read(&request, capture, flags) ?:
+	      explain(lm_report_read(report, capture, flags), extack);
 	lm_capture_put(capture);
 	return err;
 }
 
-static struct lm_report **report_of(struct netlink_callback *cb)
+/* A report to send, or else a refusal. */
+struct dump_state {
+	struct lm_report *report;
+	int err;
+	const char *why;
+};
+
+static struct dump_state *state_of(struct netlink_callback *cb)
 {
-	return (struct lm_report **)cb->ctx;
+	BUILD_BUG_ON(sizeof(struct dump_state) > sizeof(cb->ctx));
+	return (struct dump_state *)cb->ctx;
 }
 
 static u8 command_of(const struct netlink_callback *cb)
@@ -133,42 +145,47 @@ static u8 command_of(const struct netlink_callback *cb)
 	return ((const struct genlmsghdr *)nlmsg_data(cb->nlh))->cmd;
 }
 
-/* Older kernels give .start no extack, so the work waits for the first .dumpit. */
-static int dump_start(struct netlink_callback *cb)
-{
-	cb->min_dump_alloc = nlmsg_total_size(genlmsg_total_size(LM_SAMPLE_ROOM));
-	return 0;
-}
-
-static int make_report(struct netlink_callback *cb)
+static int make_report(struct netlink_callback *cb, struct netlink_ext_ack *extack)
 {
 	struct lm_report *report;
-	int err = lm_access_check(cb->skb, cb->nlh, cb->extack);
+	int err = lm_access_check(cb->skb, cb->nlh, extack);
 
 	if (err)
 		return err;
-	if (!atomic_add_unless(&nr_dumps, 1, MAX_DUMPS))
-		return lm_refuse(cb->extack, -EBUSY,
-				 __stringify(MAX_DUMPS) " reads are unfinished, which is the limit");
 	report = lm_report_alloc(cb->skb);
-	if (!report) {
-		atomic_dec(&nr_dumps);
-		return no_memory(cb->extack);
-	}
-	*report_of(cb) = report;
-	if (command_of(cb) == LOCKMON_CMD_READ)
-		return read_capture(report, cb);
-	return lm_report_status(report) ? no_memory(cb->extack) : 0;
+	if (!report)
+		return no_memory(extack);
+	err = command_of(cb) == LOCKMON_CMD_READ ? read_capture(report, cb, extack) :
+						   explain(lm_report_status(report), extack);
+	if (err)
+		lm_report_free(report);
+	else
+		state_of(cb)->report = report;
+	return err;
+}
+
+/*
+ * Only this is sure to run in the requester's context, so all is decided here. But
+ * older kernels give it no extack, so a refusal is left for dump() to deliver.
+ */
+static int dump_start(struct netlink_callback *cb)
+{
+	struct netlink_ext_ack extack = {};
+
+	cb->min_dump_alloc = nlmsg_total_size(genlmsg_total_size(LM_SAMPLE_ROOM));
+	state_of(cb)->err = make_report(cb, &extack);
+	state_of(cb)->why = extack._msg;
+	return 0;
 }
 
 static int dump(struct sk_buff *skb, struct netlink_callback *cb)
 {
-	int err = *report_of(cb) ? 0 : make_report(cb);
+	const struct dump_state *state = state_of(cb);
 	const struct nlattr *record;
 
-	if (err)
-		return err;
-	while ((record = lm_report_peek(*report_of(cb)))) {
+	if (state->err)
+		return lm_refuse(cb->extack, state->err, state->why);
+	while ((record = lm_report_peek(state->report))) {
 		size_t size = NLA_ALIGN(record->nla_len);
 		void *header;
 
@@ -178,16 +195,14 @@ static int dump(struct sk_buff *skb, struct netlink_callback *cb)
 				     NLM_F_MULTI, command_of(cb));
 		skb_put_data(skb, record, size);
 		genlmsg_end(skb, header);
-		lm_report_advance(*report_of(cb));
+		lm_report_advance(state->report);
 	}
 	return 0;
 }
 
 static int dump_done(struct netlink_callback *cb)
 {
-	if (*report_of(cb))
-		atomic_dec(&nr_dumps);
-	lm_report_free(*report_of(cb));
+	lm_report_free(state_of(cb)->report);
 	return 0;
 }
 

@@ -49,6 +49,13 @@ unsigned long lm_owner_read(unsigned long lock, enum lockmon_type type)
 }
 #endif
 
+static bool has_id(const struct task_struct *task, pid_t id)
+{
+	const struct pid *pid = find_pid_ns(id, &init_pid_ns);
+
+	return pid && peek_word((unsigned long)&task->thread_pid) == (unsigned long)pid;
+}
+
 bool lm_owner_describe(struct lockmon_actor *actor, unsigned long owner, unsigned long lock,
 		       enum lockmon_type type, struct pid_namespace *ns)
 {
@@ -65,11 +72,10 @@ bool lm_owner_describe(struct lockmon_actor *actor, unsigned long owner, unsigne
 
 	/* A task that exits with the lock held leaves its address behind. */
 	alive = !copy_from_kernel_nofault(&id, &task->pid, sizeof(id)) &&
-		pid_task(find_pid_ns(id, &init_pid_ns), PIDTYPE_PID) == task;
-	if (alive) {
+		!copy_from_kernel_nofault(found.comm, task->comm, sizeof(found.comm)) &&
+		has_id(task, id);
+	if (alive)
 		found.id = lm_id_in(ns, id);
-		memcpy(found.comm, task->comm, sizeof(found.comm));
-	}
 	if (lm_owner_read(lock, type) != owner)
 		return false;
 	if (alive)

@@ -168,8 +168,10 @@ static void hang_up(struct lm_connection *connection)
 		if (!--source->users)
 			source->detach(source);
 	}
-	if (!--nr_connections)
+	if (!--nr_connections) {
+		tracepoint_synchronize_unregister();
 		lm_events_stop();
+	}
 }
 
 static int connect(struct lm_connection *connection, struct lm_recorder *recorder,

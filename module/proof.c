@@ -14,7 +14,7 @@
 
 /*
  * Until it is proved, a pointer in an object may be anything. Reads keep to the
- * linear map, which has neither user memory nor device registers.
+ * linear map, which has no device registers, and what they find is only compared.
  */
 static unsigned long peek_word(unsigned long address)
 {

@@ -12,6 +12,9 @@
 /* What a WAIT record says, whatever the capture keeps. */
 #define WAIT_DIMS (LOCKMON_DIM_ADDRESS | LOCKMON_DIM_TASK | LOCKMON_DIM_CPU | LOCKMON_DIM_HOLDER)
 
+/* In all reports together, which readers may never get round to. */
+static atomic_long_t bytes_held;
+
 struct lm_report {
 	struct sk_buff_head chunks;
 	struct lm_reader reader;
@@ -44,10 +47,18 @@ struct lm_report *lm_report_alloc(const struct sk_buff *request)
 	return report;
 }
 
+static void drop_chunk(struct lm_report *report)
+{
+	struct sk_buff *chunk = __skb_dequeue(&report->chunks);
+
+	atomic_long_sub(chunk->truesize, &bytes_held);
+	consume_skb(chunk);
+}
+
 void lm_report_free(struct lm_report *report)
 {
-	if (report)
-		__skb_queue_purge(&report->chunks);
+	while (report && !skb_queue_empty(&report->chunks))
+		drop_chunk(report);
 	kfree(report);
 }
 
@@ -64,7 +75,7 @@ void lm_report_advance(struct lm_report *report)
 
 	skb_pull(chunk, NLA_ALIGN(lm_report_peek(report)->nla_len));
 	if (!chunk->len)
-		consume_skb(__skb_dequeue(&report->chunks));
+		drop_chunk(report);
 }
 
 /* Returns where to write a record of up to @size, or NULL. */
@@ -77,11 +88,17 @@ static struct sk_buff *room_for(struct lm_report *report, size_t size)
 	if (chunk && skb_tailroom(chunk) >= size)
 		return chunk;
 	cond_resched();
+	if (atomic_long_read(&bytes_held) / PAGE_SIZE > totalram_pages() / 8) {
+		report->err = -EBUSY;
+		return NULL;
+	}
 	chunk = alloc_skb(max_t(size_t, size, CHUNK_SIZE), LM_GFP);
-	if (chunk)
-		__skb_queue_tail(&report->chunks, chunk);
-	else
+	if (!chunk) {
 		report->err = -ENOMEM;
+		return NULL;
+	}
+	atomic_long_add(chunk->truesize, &bytes_held);
+	__skb_queue_tail(&report->chunks, chunk);
 	return chunk;
 }
 

@@ -16,7 +16,7 @@ struct lm_report *lm_report_alloc(const struct sk_buff *request);
 /* Takes NULL too. */
 void lm_report_free(struct lm_report *report);
 
-/* These fail only for want of memory, and then nothing has been drained. */
+/* These fail with -ENOMEM, or -EBUSY if reports hold too much. Then nothing is drained. */
 int lm_report_status(struct lm_report *report);
 int lm_report_read(struct lm_report *report, struct lm_capture *capture, u32 flags);
 

@@ -57,22 +57,49 @@ static unsigned int resolve_frames(struct lm_resolver *resolver, struct lm_frame
 	return i;
 }
 
-static struct lm_label *cgroup_label(struct lm_resolver *resolver, u64 id)
+/*
+ * Sums are given up a label at a time, and readers go by the name. So a lock's or a
+ * cgroup's name has one label, however many things have borne it.
+ */
+static struct lm_label *name_label(struct lm_resolver *resolver, enum lockmon_label_kind kind,
+				   const char *text, const char *module, u32 offset)
 {
-	struct lm_subject subject = SUBJECT(CGROUP, .value = id);
-	struct lm_label *label = lm_label_find(&resolver->labels, subject);
+	struct lm_subject subject = { .value = jhash(text, strlen(text), offset), .kind = kind };
 
-	if (label)
-		return label;
-	return lm_label_add(&resolver->labels, subject,
-			    lm_cgroup_path(id, resolver->path) ? resolver->path : "", "", 0);
+	return lm_label_add(&resolver->labels, subject, text, module, offset);
 }
 
-/* A name has one label, however it was arrived at. */
+/* A shortcut to a name is a label that no row uses, with the name's number for its offset. */
+#define SHORTCUT(kind_name, raw) SUBJECT(kind_name, .value = raw, .is_shortcut = true)
+
+static struct lm_label *follow_shortcut(struct lm_resolver *resolver, struct lm_subject subject)
+{
+	const struct lm_label *shortcut = lm_label_find(&resolver->labels, subject);
+
+	return shortcut ? lm_label_by_id(&resolver->labels, shortcut->offset) : NULL;
+}
+
+static struct lm_label *add_shortcut(struct lm_resolver *resolver, struct lm_subject subject,
+				     struct lm_label *label)
+{
+	if (label)
+		lm_label_add(&resolver->labels, subject, "", "", label->id);
+	return label;
+}
+
+static struct lm_label *cgroup_label(struct lm_resolver *resolver, u64 id)
+{
+	struct lm_label *label = follow_shortcut(resolver, SHORTCUT(CGROUP, id));
+
+	if (label || !lm_cgroup_path(id, resolver->path))
+		return label;
+	return add_shortcut(resolver, SHORTCUT(CGROUP, id),
+			    name_label(resolver, LOCKMON_LABEL_CGROUP, resolver->path, "", 0));
+}
+
 static struct lm_label *class_label(struct lm_resolver *resolver, const char *name)
 {
-	return lm_label_add(&resolver->labels,
-			    SUBJECT(CLASS, .value = jhash(name, strlen(name), 0)), name, "", 0);
+	return name_label(resolver, LOCKMON_LABEL_CLASS, name, "", 0);
 }
 
 static const char *class_by_caller(struct lm_resolver *resolver, const struct lm_key *key,
@@ -85,7 +112,7 @@ static const char *class_by_caller(struct lm_resolver *resolver, const struct lm
 
 		if (!frame)
 			break;
-		if (!lm_is_locking_code(frame->text))
+		if (!lm_is_locking_code(frame->text, key->type))
 			return lm_class_by_caller(frame->text, key, site);
 	}
 	return NULL;
@@ -93,16 +120,14 @@ static const char *class_by_caller(struct lm_resolver *resolver, const struct lm
 
 static struct lm_label *slab_label(struct lm_resolver *resolver, const struct lm_key *key)
 {
-	struct lm_subject subject = SUBJECT(SLAB, .value = key->lock, .offset = key->lock_offset);
 	char name[LM_CACHE_NAME_LEN];
 	int users;
 
 	/* A cache may be destroyed, and its address reused, at any time: so always look. */
 	if (!lm_cache_describe((const struct kmem_cache *)key->lock, name, &users))
 		return NULL;
-	if (users > 1)
-		subject.kind = LOCKMON_LABEL_SLAB_MERGED;
-	return lm_label_add(&resolver->labels, subject, name, "", key->lock_offset);
+	return name_label(resolver, users > 1 ? LOCKMON_LABEL_SLAB_MERGED : LOCKMON_LABEL_SLAB, name,
+			  "", key->lock_offset);
 }
 
 /* Notes that a table of locks runs from @start to @address at least. */
@@ -129,7 +154,7 @@ static struct lm_label *symbol_label(struct lm_resolver *resolver, unsigned long
 	for (table = resolver->tables; table < resolver->tables + LM_KNOWN_TABLES; table++)
 		if (address >= table->start && address < table->end)
 			address = table->start;
-	label = lm_label_find(&resolver->labels, SUBJECT(SYMBOL, .value = address));
+	label = follow_shortcut(resolver, SHORTCUT(SYMBOL, address));
 	if (label || !lm_symbol_find(symbol, address))
 		return label;
 
@@ -143,8 +168,9 @@ static struct lm_label *symbol_label(struct lm_resolver *resolver, unsigned long
 	} else if (!lm_symbol_find(symbol, address)) {
 		return NULL;
 	}
-	return lm_label_add(&resolver->labels, SUBJECT(SYMBOL, .value = address), symbol->name,
-			    symbol->module, address - start);
+	return add_shortcut(resolver, SHORTCUT(SYMBOL, address),
+			    name_label(resolver, LOCKMON_LABEL_SYMBOL, symbol->name, symbol->module,
+				       address - start));
 }
 
 static struct lm_label *percpu_label(struct lm_resolver *resolver, const struct lm_site *site)

@@ -1,18 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/kprobes.h>
-#include <linux/module.h>
 
 #include "event.h"
 #include "spinwrap.h"
 
 #ifdef LM_HAVE_KPROBES
-/* The call to the slow path is followed by another, so it returns to the wrapper. */
+/*
+ * The lock whose wrapper this CPU is in, so that the wrapper's own call is let
+ * through. The return address would not do: a tracer may have replaced it.
+ */
+static DEFINE_PER_CPU(unsigned long, wrapped);
+
 #define DEFINE_WRAPPER(slow_path, type, parameters, ...)			\
 static void wrap_##slow_path parameters						\
 {										\
+	unsigned long outer = this_cpu_read(wrapped);				\
+										\
+	this_cpu_write(wrapped, (unsigned long)lock);				\
 	lm_event_spin_begin((unsigned long)lock, type, LM_ORIGIN_HERE);		\
 	slow_path(__VA_ARGS__);							\
 	lm_event_end((unsigned long)lock, 0);					\
+	this_cpu_write(wrapped, outer);						\
 }
 
 #define DEFINE_SPINLOCK_WRAPPER(slow_path) \
@@ -36,34 +44,42 @@ struct wrap {
 	struct kprobe probe;
 };
 
-/* No wrapper is this long, and what follows one is lockmon's code too. */
-#define WRAPPER_BYTES 512
-
 static int divert(struct kprobe *probe, struct pt_regs *regs)
 {
-	const struct wrap *wrap = container_of(probe, struct wrap, probe);
-
-	if (lm_origin_ip(lm_origin_at_entry(regs)) - wrap->wrapper < WRAPPER_BYTES)
+	if (regs_get_kernel_argument(regs, 0) == this_cpu_read(wrapped))
 		return 0;
-	instruction_pointer_set(regs, wrap->wrapper);
+	instruction_pointer_set(regs, container_of(probe, struct wrap, probe)->wrapper);
 	return 1;
 }
 
-/* Only a kprobe with this handler may change where the CPU goes next. */
 static void after_entry(struct kprobe *probe, struct pt_regs *regs, unsigned long flags)
 {
 }
 
-static int attach(struct lm_source *source)
+static int place_kprobe(struct wrap *wrap, kprobe_post_handler_t post_handler)
 {
-	struct wrap *wrap = container_of(source, struct wrap, source);
-
 	wrap->probe = (struct kprobe){
 		.symbol_name = wrap->name,
 		.pre_handler = divert,
-		.post_handler = after_entry,
+		.post_handler = post_handler,
 	};
 	return register_kprobe(&wrap->probe);
+}
+
+/*
+ * A kprobe that is optimised into a jump cannot divert anything, and a post handler
+ * prevents that. But one that rides on ftrace must not have a post handler: if it
+ * joins another tool's kprobe that has none, older kernels fail to disarm either.
+ */
+static int attach(struct lm_source *source)
+{
+	struct wrap *wrap = container_of(source, struct wrap, source);
+	int err = place_kprobe(wrap, NULL);
+
+	if (err || !IS_ENABLED(CONFIG_OPTPROBES) || kprobe_ftrace(&wrap->probe))
+		return err;
+	unregister_kprobe(&wrap->probe);
+	return place_kprobe(wrap, after_entry);
 }
 
 static void detach(struct lm_source *source)

@@ -25,12 +25,10 @@ bool lm_symbol_find(struct lm_symbol *symbol, unsigned long address)
 	return true;
 }
 
-bool lm_symbol_find_caller(struct lm_symbol *symbol, unsigned long address)
+void lm_symbol_find_caller(struct lm_symbol *symbol, unsigned long address)
 {
-	if (!lm_symbol_find(symbol, address - 1))
-		return false;
-	symbol->offset++;
-	return true;
+	if (lm_symbol_find(symbol, address - 1))
+		symbol->offset++;
 }
 
 bool lm_symbol_is(const char *name, const char *function)

@@ -14,7 +14,7 @@ struct lm_symbol {
 /* Fails, leaving everything empty, unless @address is inside a symbol. */
 bool lm_symbol_find(struct lm_symbol *symbol, unsigned long address);
 /* The same for a return address, which may be just past the end of its function. */
-bool lm_symbol_find_caller(struct lm_symbol *symbol, unsigned long address);
+void lm_symbol_find_caller(struct lm_symbol *symbol, unsigned long address);
 
 /* Whether @name is @function, or a piece or clone of it such as function.cold. */
 bool lm_symbol_is(const char *name, const char *function);

@@ -11,8 +11,10 @@ void lm_wait_fill_extra(struct lm_recorder *recorder, struct lm_recorder_cpu *cp
 	if (waiter->flags & LM_WAITER_MUTED)
 		return;
 	waiter->process_id = lm_id_in(recorder->ns, current->tgid);
+	/* A thread that has been released may have outlived its leader. */
 	if (recorder->dims & LOCKMON_DIM_PROCESS)
-		memcpy(waiter->process_comm, current->group_leader->comm, LOCKMON_COMM_LEN);
+		memcpy(waiter->process_comm,
+		       (pid_alive(current) ? current->group_leader : current)->comm, LOCKMON_COMM_LEN);
 	if (recorder->dims & LOCKMON_DIM_ADDRESS)
 		waiter->place_id = key->lock_kind != LM_LOCK_CLASS ? 0 :
 			lm_id_in(recorder->ns, lm_lock_process(waiter->lock, key->lock));

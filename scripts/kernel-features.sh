@@ -24,7 +24,6 @@ INVALIDATE_LOCK ((struct address_space *)0)->invalidate_lock
 I_PRIVATE_LOCK ((struct address_space *)0)->i_private_lock
 PRIVATE_LOCK ((struct address_space *)0)->private_lock
 LRUVEC_LOCK ((struct lruvec *)0)->lru_lock
-NODE_LRU_LOCK ((struct pglist_data *)0)->lru_lock
 FS_LOCK ((struct fs_struct *)0)->lock
 FS_SEQLOCK ((struct fs_struct *)0)->seq.lock
 EXEC_UPDATE_LOCK ((struct signal_struct *)0)->exec_update_lock
