@@ -3,7 +3,7 @@
 #
 # How a capture and its command end each other, and what status results.
 #
-# vm-kernels: 6.12
+# vm-kernels: newest
 
 # shellcheck source=tests/guest/lib.sh
 . "$(dirname "$0")/lib.sh"

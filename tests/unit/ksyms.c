@@ -22,10 +22,12 @@ static const char listing[] =
 	"0000000000001000 A small\n"
 	"0000000000001040 A runqueues\n"
 	"0000000000002000 A __per_cpu_end\n"
+	"ffffffff81000000 T _stext\n"
 	"ffffffff81000100 T sprint_symbol\n"
+	"ffffffff81800000 T _etext\n"
 	"ffffffff82000000 D _sdata\n"
 	"ffffffff82000000 d foo.llvm.123\n"
-	"ffffffff82000040 D foobar\n"
+	"ffffffff82000040 T foobar\n"
 	"ffffffff82000080 b table\n"
 	"ffffffff82004000 B _end\n"
 	"0000000000002040 a per_cpu_of_module\t[extra]\n"
@@ -75,8 +77,10 @@ static void per_cpu_names_read_only_the_start(void **state)
 
 static void hidden_addresses_name_nothing(void **state)
 {
-	ksyms.running_path = file_of("0000 A __per_cpu_start\n0000 A small\n0000 A __per_cpu_end\n");
+	ksyms.running_path = file_of("0 A small\n0 A __per_cpu_end\n0 T _text\n0 D lock\n");
 	assert_null(ksyms_name_percpu(&ksyms, 0));
+	expect_symbol("small", 0, 1 << 20, true);
+	expect_symbol("lock", 0, 1 << 20, false);
 }
 
 static void names_match_whole_or_up_to_a_suffix(void **state)
@@ -87,7 +91,9 @@ static void names_match_whole_or_up_to_a_suffix(void **state)
 	expect_symbol("foo", DATA, 0x40, false);
 	expect_symbol("table", DATA + 0x80, 0x3f80, false);
 	expect_symbol("small", 0x1000, 0x40, true);
+	expect_symbol("foobar", DATA + 0x40, 0x40, false);
 	assert_int_equal(ksyms_find(&ksyms, "fo", &matches), 0);
+	assert_int_equal(ksyms_find(&ksyms, "sprint_symbol", &matches), 0);
 }
 
 static void a_file_moves_with_the_kernel(void **state)

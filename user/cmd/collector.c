@@ -226,6 +226,9 @@ int collector_take(struct collector *collector, struct snapshot *snapshot, bool 
 	if (last && !collector->name && capture_stop(link, NULL))
 		return -1;
 
+	if (options->filter.locks.count && !(collector->checked & FILTER_LOCKS) &&
+	    plan_locks_exist(collector->session, &options->filter, snapshot))
+		collector->checked |= FILTER_LOCKS;
 	describe(collector, snapshot);
 	user_stacks_deliver(&collector->user_stacks, snapshot);
 	if (collector->by_interval)

@@ -133,6 +133,9 @@ static enum judge resolve_symbol(struct session *session, const char *term, bool
 		 !session_has(session, LOCKMON_F_DATA_SYMBOLS | LOCKMON_F_ADDRESSES))
 		judge = fail("cannot find lock '%s': this kernel has no symbol for it, and hides addresses",
 			     term);
+	else if (count && matches->percpu && !matches->address)
+		judge = fail("cannot find lock '%s': it is per-CPU, and /proc/kallsyms hides where; --kallsyms System.map would tell",
+			     term);
 	free(matches);
 	free(name);
 	return judge;

@@ -82,12 +82,24 @@ int plan_capture(struct session *session, const struct options *options, uint32_
 	return 0;
 }
 
-uint32_t plan_existing(struct session *session, const struct filter *filter)
+uint32_t plan_existing(const struct session *session, const struct filter *filter)
 {
 	struct capture_spec unused = {};
 
 	return (host_check_cpus(filter) ? 0 : FILTER_CPUS) |
 	       (host_check_tasks(filter) ? 0 : FILTER_TASKS) |
-	       (cgroups_resolve(session, &filter->cgroups, &unused) < 0 ? 0 : FILTER_CGROUPS) |
-	       (locks_resolve(session, &filter->locks, &unused) < 0 ? 0 : FILTER_LOCKS);
+	       (cgroups_resolve(session, &filter->cgroups, &unused) < 0 ? 0 : FILTER_CGROUPS);
+}
+
+bool plan_locks_exist(struct session *session, const struct filter *filter,
+		      const struct snapshot *snapshot)
+{
+	const struct filter locks = { .locks = filter->locks };
+	struct sieve *sieve = sieve_new(&locks, snapshot);
+	struct capture_spec unused = {};
+
+	if (!sieve)
+		return locks_resolve(session, &filter->locks, &unused) != JUDGE_NOBODY;
+	sieve_free(sieve);
+	return true;
 }

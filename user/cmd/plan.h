@@ -13,7 +13,10 @@
 int plan_capture(struct session *session, const struct options *options, uint32_t dims,
 		 struct capture_spec *spec, uint32_t *applied);
 
-/* For a capture that is running already: the FILTER_* whose names all exist now. */
-uint32_t plan_existing(struct session *session, const struct filter *filter);
+/* For a capture that is running already: which of -C, -p and -G name only what exists. */
+uint32_t plan_existing(const struct session *session, const struct filter *filter);
+/* The same for -L. That can be slow, so it is enough if @snapshot has the locks. */
+bool plan_locks_exist(struct session *session, const struct filter *filter,
+		      const struct snapshot *snapshot);
 
 #endif

@@ -88,12 +88,12 @@ void workload_stop(struct workload *workload, int signal_number)
 	uint64_t deadline = monotonic_now() + GRACE_NS;
 	sigset_t child;
 
+	if (signal_number && workload_running(workload))
+		kill(workload->pid, signal_number);
 	if (workload->held) {
 		close(workload->gate);
 		workload->held = false;
 	}
-	if (signal_number && workload_running(workload))
-		kill(workload->pid, signal_number);
 
 	sigemptyset(&child);
 	sigaddset(&child, SIGCHLD);

@@ -150,6 +150,7 @@ static bool may_unwind(uint32_t tid, uint32_t features)
 
 const struct stack *task_stack(uint32_t tid, uint32_t features)
 {
+	static const struct timespec patience = { .tv_nsec = PATIENCE_NS };
 	struct stack_read *slot = find_slot(tid);
 	const struct aiocb *request;
 	ssize_t length;
@@ -170,7 +171,7 @@ const struct stack *task_stack(uint32_t tid, uint32_t features)
 		return stack_empty();
 	}
 	slot->tid = tid;
-	if (aio_suspend(&request, 1, &(struct timespec){ .tv_nsec = PATIENCE_NS }))
+	if (aio_suspend(&request, 1, &patience))
 		return stack_empty();
 	length = finish_read(slot);
 	slot->text[MAX(length, 0)] = '\0';

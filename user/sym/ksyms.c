@@ -8,7 +8,6 @@
 
 #include "model/error.h"
 #include "model/intern.h"
-#include "uapi/lockmon.h"
 
 /* Modules' per-CPU objects lie in this much room after the kernel's own. */
 #define PERCPU_MODULE_ROOM	8192
@@ -18,21 +17,22 @@
 #define BLANKS			" \t\r\n"
 #define BYTE_ORDER_MARK		"\xef\xbb\xbf"
 
-void ksym_table_add(struct ksym_table *table, struct ksym symbol, const char *name, bool code)
+void ksym_table_add(struct ksym_table *table, struct ksym symbol, const char *name)
 {
 	size_t size = strlen(name) + 1;
 
-	if (code) {
-		if (!strcmp(name, "sprint_symbol"))
-			table->anchor = symbol.address;
-		return;
-	}
 	if (!strcmp(name, "__per_cpu_start")) {
 		table->percpu_start = symbol.address;
 		return;
 	}
 	if (!strcmp(name, "__per_cpu_end"))
 		table->percpu_end = symbol.address;
+	else if (!strcmp(name, "sprint_symbol"))
+		table->anchor = symbol.address;
+	else if (!strcmp(name, "_stext"))
+		table->code.start = symbol.address;
+	else if (!strcmp(name, "_etext"))
+		table->code.end = symbol.address;
 
 	if (table->names_size + size > table->names_room) {
 		table->names_room = 2 * (table->names_size + size);
@@ -84,11 +84,6 @@ static void table_finish(struct ksym_table *table)
 	}
 }
 
-static bool is_code(char type)
-{
-	return type == 't' || type == 'T' || type == 'w' || type == 'W';
-}
-
 /* Takes "ADDRESS TYPE NAME [MODULE]", or a blank line. */
 static bool add_line(struct ksym_table *table, char *line)
 {
@@ -100,7 +95,7 @@ static bool add_line(struct ksym_table *table, char *line)
 	if (!name || type[1])
 		return !address;
 	symbol.address = strtoull(address, &rest, 16);
-	ksym_table_add(table, symbol, name, is_code(*type));
+	ksym_table_add(table, symbol, name);
 	return !*rest;
 }
 
@@ -124,21 +119,28 @@ static int read_file(struct ksym_table *table, const char *path)
 	return result;
 }
 
-/* Most lines are of code, and not worth parsing. Symbols that start from 0 come first. */
+/*
+ * Most lines are of code, and not worth parsing. Symbols that start from 0 come
+ * before it. Past its end, some kernels give their own data the type of code.
+ */
 static void read_running(struct ksym_table *table, const char *path, bool whole)
 {
 	FILE *file = fopen(path, "re");
+	bool leading = true, past_code = false;
 	char line[LINE_SIZE];
 
 	if (!file)
 		return;
-	while (fgets(line, sizeof(line), file)) {
+	while ((whole || leading) && fgets(line, sizeof(line), file)) {
 		const char *space = strchr(line, ' ');
+		bool code = space && space[1] && strchr("tTwW", space[1]);
 
-		if (!space || !is_code(space[1]))
+		leading = leading && !code;
+		if (!code || (past_code && !strchr(space, '[')))
 			add_line(table, line);
-		else if (!whole)
-			break;
+		if (leading)
+			table->leading = table->names_size;
+		past_code = past_code || (code && !strcmp(space + 2, " _etext\n"));
 	}
 	fclose(file);
 }
@@ -148,7 +150,7 @@ static bool is_kernel_address(uint64_t address)
 	return address >> 63;
 }
 
-/* Moves a file's symbols to where the kernel is now. Its modules' are stale. */
+/* Moves a file's data symbols to where the kernel is now. Its modules' are stale. */
 static int adopt_file(struct ksym_table *table, const char *path, uint64_t anchor)
 {
 	uint64_t shift = anchor ? anchor - table->anchor : 0;
@@ -162,10 +164,12 @@ static int adopt_file(struct ksym_table *table, const char *path, uint64_t ancho
 	for (size_t i = 0; i < table->count; i++) {
 		struct ksym symbol = table->items[i];
 
+		if (symbol.in_module ||
+		    (symbol.address >= table->code.start && symbol.address < table->code.end))
+			continue;
 		if (is_kernel_address(symbol.address))
 			symbol.address += shift;
-		if (!symbol.in_module)
-			table->items[kept++] = symbol;
+		table->items[kept++] = symbol;
 	}
 	table->count = kept;
 	if (is_kernel_address(table->percpu_end)) {
@@ -209,6 +213,8 @@ static const struct ksym_table *running(struct ksyms *ksyms, bool whole)
 
 static bool is_percpu(const struct ksym_table *table, const struct ksym *symbol)
 {
+	if (!symbol->address)
+		return symbol->name < table->leading;
 	return table->percpu_end && symbol->address >= table->percpu_start &&
 	       symbol->address < table->percpu_end + (symbol->in_module ? PERCPU_MODULE_ROOM : 0);
 }

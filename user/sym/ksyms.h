@@ -8,6 +8,7 @@
 #define LOCKMON_SYM_KSYMS_H
 
 #include "model/util.h"
+#include "uapi/lockmon.h"
 
 struct ksym {
 	uint64_t address;	/* 0 for all if the host hides them */
@@ -16,7 +17,7 @@ struct ksym {
 	bool in_module;
 };
 
-/* Data symbols only. Zero is empty. */
+/* Once read, it is rid of the code, which names no lock. Zero is empty. */
 struct ksym_table {
 	struct ksym *items;	/* by address */
 	size_t count;
@@ -25,6 +26,8 @@ struct ksym_table {
 	size_t names_room;
 	uint64_t percpu_start;
 	uint64_t percpu_end;	/* 0 if not known */
+	size_t leading;		/* bytes of names that came before any code */
+	struct lockmon_range code;	/* in a file, before it was moved */
 	uint64_t anchor;	/* of sprint_symbol() */
 };
 
@@ -62,7 +65,7 @@ struct ksym_match {
 size_t ksyms_find(struct ksyms *ksyms, const char *name, struct ksym_match **matches);
 
 /* For the readers of each kind of file. */
-void ksym_table_add(struct ksym_table *table, struct ksym symbol, const char *name, bool code);
+void ksym_table_add(struct ksym_table *table, struct ksym symbol, const char *name);
 int vmlinux_read(struct ksym_table *table, const char *path);
 
 #endif

@@ -26,7 +26,7 @@ static void read_section(struct ksym_table *table, Elf *elf, Elf_Scn *section, s
 		ksym_table_add(table, (struct ksym){
 			.address = symbol.st_value,
 			.size = symbol.st_size,
-		}, name, type == STT_FUNC);
+		}, name);
 	}
 }
 
