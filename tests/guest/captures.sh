@@ -19,7 +19,7 @@ none_running()
 	[[ $(running) == 0 ]]
 }
 
-capture -L lockfix_closed -- lockfix miss count=2
+capture -L "$(at closed)" -- lockfix miss count=2
 check "the tool loads the module" '.count == 2'
 holds "a temporary capture ends with the tool" none_running
 
@@ -29,12 +29,12 @@ holds "the command's status is passed on" test $status = 7
 holds "but not by contention" lockmon contention -b -- false
 refused 'no-such-program' lockmon dump -- no-such-program
 
-lockmon start
+lockmon start -L "$(at closed)"
 fix miss count=3
-lockmon start second -L lockfix_closed
+lockmon start second -L "$(at closed)"
 fix miss count=4
 for pass in first second; do
-	dump -L lockfix_closed
+	dump
 	check "the $pass read of the default capture has everything" '.count == 7'
 done
 dump --capture second
@@ -47,7 +47,7 @@ refused 'second' lockmon start second
 refused 'absent' lockmon stop absent
 refused 'absent' lockmon dump --capture absent
 for name in 3 4 5 6 7 8; do
-	lockmon start "n$name" -L lockfix_closed -M 64
+	lockmon start "n$name" -L "$(at closed)" -M 64
 done
 refused '8' lockmon start ninth
 fix miss count=5
@@ -67,14 +67,14 @@ is_capturing()
 }
 
 # A shell starts background commands with SIGINT ignored.
-env --default-signal=INT lockmon dump --format json -d 600 -L lockfix_closed >report.json &
+env --default-signal=INT lockmon dump --format json -d 600 -L "$(at closed)" >report.json &
 await is_capturing
 fix miss count=6
 kill -INT $!
 wait $! || true
 check "Ctrl-C still prints the report" '.count == 6'
 
-env --default-signal=INT lockmon dump --format json -L lockfix_closed >report.json 2>notice &
+env --default-signal=INT lockmon dump --format json -L "$(at closed)" >report.json 2>notice &
 await is_capturing
 fix miss
 kill -INT $!

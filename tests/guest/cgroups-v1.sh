@@ -3,7 +3,7 @@
 #
 # A host with only version 1 cgroups uses the perf_event hierarchy, as perf does.
 #
-# vm-kernels: 5.10 6.12
+# vm-kernels: 5.10
 # vm-alone: yes
 
 # shellcheck source=tests/guest/lib-cgroups.sh

@@ -9,7 +9,7 @@
 load
 type=$(type_of rwsem:R)
 time='[0-9. ]{9} (ns|us|ms|s )'
-waits=(-b -L lockfix_rwsem -Y "$type" -- lockfix -n reader wait type=rwsem:R count=4 paths=2)
+waits=(-b -L "$(at rwsem)" -Y "$type" -- lockfix -n reader wait type=rwsem:R count=4 paths=2)
 
 # con ARGUMENT...: the report goes to the file "report".
 con()
@@ -39,7 +39,7 @@ is_capturing()
 	[[ $(lockmon status --format json | jq '.captures | length') == 1 ]]
 }
 
-lockmon con -ab -L lockfix_closed -x , -F contended -k contended 2>report &
+lockmon con -ab -L "$(at closed)" -x , -F contended -k contended 2>report &
 await is_capturing
 fix miss count=6
 kill -TERM $!

@@ -8,12 +8,12 @@
 
 load
 
-capture -a --by lock -L lockfix_rwsem -- lockfix crowd type=rwsem:R count=64
+capture -a --by lock -L "$(at rwsem)" -- lockfix crowd type=rwsem:R count=64
 check "64 readers land on one new row" '
 	on("lockfix_rwsem"; $type) | agree(made["rwsem:R"]) and sum(.count) == 64' \
 	--arg type "$(type_of rwsem:R)"
 
-capture -a --by lock -L lockfix_mutex -- lockfix crowd count=500
+capture -a --by lock -L "$(at mutex)" -- lockfix crowd count=500
 check "500 waiters on one mutex" '
-	.lost == 0 and (on("lockfix_mutex"; $type) | agree(made.mutex) and sum(.count) == 500)' \
+	lossless and (on("lockfix_mutex"; $type) | agree(made.mutex) and sum(.count) == 500)' \
 	--arg type "$(type_of mutex)"

@@ -7,7 +7,7 @@
 . "$(dirname "$0")/lib.sh"
 
 load
-only=(-L 'lockfix_semaphore,lockfix_mutex')
+only=(-L "$(at mutex)")
 
 # The delay comes after the wait's end and before the fixture reads its clock.
 # Rounds are far enough apart to stay within the delays' share of the CPU.
@@ -18,7 +18,7 @@ check "each wait is followed by the delay, which is no part of it" '
 	--arg type "$(type_of mutex)"
 
 # Unrationed, these delays would take 3 s.
-capture "${only[@]}" -J 10ms@lockfix_mutex -- taskset -c 1 lockfix wait count=300
+capture "${only[@]}" -J "10ms@$(at mutex)" -- taskset -c 1 lockfix wait count=300
 check "delays take a bounded share of the time" '
 	made.mutex.most - (on("lockfix_mutex"; $type) | sum(.total_ns)) < 300 * 1e7' \
 	--arg type "$(type_of mutex)"

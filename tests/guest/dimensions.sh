@@ -8,7 +8,7 @@
 
 load
 
-lockmon start --by lock,address,type,stack,task,process,cgroup,cpu -L lockfix_closed
+lockmon start --by lock,address,type,stack,task,process,cgroup,cpu -L "$(at closed)"
 taskset -c 1 lockfix -n one miss count=3 &
 one=$!
 wait
@@ -31,7 +31,7 @@ check "address" 'counts(.address) == {("0x" + made.last.address): 13}'
 refused 'holder' lockmon dump --by holder
 lockmon stop
 
-lockmon start
+lockmon start -L "$(at semaphore)"
 refused '--by' lockmon dump --by task
 
 fix reset
@@ -41,7 +41,7 @@ before=${EPOCHREALTIME/./}
 # Longer than all the others together, however long those took.
 lockfix -n slowest wait type=semaphore us=$((short / 250))
 after=${EPOCHREALTIME/./}
-dump --by lock -L lockfix_semaphore -Y semaphore -v
+dump --by lock -Y semaphore -v
 check "minimum, maximum and percentiles" '
 	.rows[0] | .count == 10 and (.min_ns | between(1e6; $short / 9)) and
 	(.max_ns | between($short * 4; made.semaphore.most)) and
@@ -50,5 +50,5 @@ check "minimum, maximum and percentiles" '
 check "the worst wait's task" '.rows[0].worst.task == "slowest"'
 began=$(date -d "$(query '.rows[0].worst.time')" +%s%6N)
 holds "and when it began" test "$before" -le "$began" -a "$began" -le "$after"
-lockmon dump -L lockfix_semaphore -v >table
+lockmon dump -v >table
 shows "-v shows it" 'slowest' table

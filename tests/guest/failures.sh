@@ -33,5 +33,5 @@ check "time-outs failed" 'on("lockfix_closed"; "semaphore") | sum(.failed) == 4'
 check "successes did not" '
 	rows(.task == "patient" and .type == "semaphore") | sum(.count) == 3 and sum(.failed) == 0'
 
-lockmon contention --capture default -l -L lockfix_closed -F contended,failed -k failed -x , 2>csv
-shows "-F chooses the column" '^4, 4, ' csv
+lockmon contention --capture default -l -F contended,failed -k failed -x , 2>csv
+shows "-F chooses the column" '^4, 4, .* lockfix_closed, ' csv

@@ -9,13 +9,13 @@
 load
 
 for kind in mutex rwsem:W; do
-	capture -L lockfix_mutex,lockfix_rwsem --by holder,holder-stack -- \
+	capture -L "$(at mutex rwsem)" --by holder,holder-stack -- \
 		lockfix wait "type=$kind" count=2 us=400000 holder=sleeper
 	check "$kind" '
 		.total_ns as $all | rows(.holder_stack | passes("fixture_keeps_lock")) |
 		all(.holder == "sleeper") and sum(.total_ns) > $all / 2'
 done
 
-lockmon con -b -o -v -L lockfix_mutex -- lockfix wait us=500000 2>report
+lockmon con -b -o -v -L "$(at mutex)" -- lockfix wait us=500000 2>report
 sed -n '/=== owner stack trace ===/,$p' report >owners
 shows "contention -o -v" 'fixture_keeps_lock' owners

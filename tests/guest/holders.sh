@@ -21,10 +21,10 @@ truth='
 		.[$turn.task].most += ($turns | sum(overlap($earliest; $latest))))'
 
 for kind in mutex rwsem:W rt-mutex; do
-	lock=lockfix_${kind%:W}
-	only=(-a -L "${lock/-/_}")
+	lock=${kind%:W}
+	only=(-L "$(at "${lock/-/_}")")
 
-	capture "${only[@]}" --by holder -- lockfix convoy "type=$kind" count=4
+	capture -a "${only[@]}" --by holder -- lockfix convoy "type=$kind" count=4
 	check "$kind, in a convoy" "($truth)"' as $truth | (.total_ns * 0.05) as $margin |
 		. as $report | ($truth | length == 3) and all($truth | to_entries[];
 			. as $each | $report | rows(.holder == $each.key) | sum(.total_ns) |
@@ -44,20 +44,20 @@ for kind in mutex rwsem:W rt-mutex; do
 		--slurpfile turns turns
 done
 
-capture -a -L lockfix_mutex --by holder -- lockfix convoy count=3
+capture -a -L "$(at mutex)" --by holder -- lockfix convoy count=3
 check "hold times are known where a hold began and ended in contention" '
 	rows(.holder == "hold30")[0] | .hold_max_ns >= 3e7'
 
 if ! has_config PREEMPT_RT; then
-	capture -L lockfix_rwsem -Y rwsem --by holder -- lockfix wait type=rwsem:W readers=1 us=5000
+	capture -L "$(at rwsem)" -Y rwsem --by holder -- lockfix wait type=rwsem:W readers=1 us=5000
 	check "time behind readers is labelled so" 'counts(.holder) == {"readers": 1}'
 fi
-capture -L lockfix_closed --by holder -- lockfix miss count=2
+capture -L "$(at closed)" --by holder -- lockfix miss count=2
 check "so is time behind nobody known" 'counts(.holder) == {"unknown": 2}'
-capture -L lockfix_spinlock --by holder -- lockfix wait type=spinlock count=2 us=1000 holder=spinner
+capture -L "$(at spinlock)" --by holder -- lockfix wait type=spinlock count=2 us=1000 holder=spinner
 check "a spinlock's holder is right or unknown" '
 	.count == 2 and all(.rows[]; .holder | IN("spinner", "unknown"))'
 
-lockmon con -b -o -t -L lockfix_mutex -x , -F contended -k contended -- \
+lockmon con -b -o -t -L "$(at mutex)" -x , -F contended -k contended -- \
 	lockfix wait count=3 us=1000 holder=keeper 2>csv
 shows "contention -o -t" '^3, [0-9]+, keeper$' csv

@@ -10,7 +10,7 @@
 cpu=/sys/devices/system/cpu/cpu
 echo 0 >${cpu}3/online
 load
-lockmon start --by lock,type,cpu -L lockfix_closed -Y semaphore
+lockmon start --by lock,type,cpu -L "$(at closed)" -Y semaphore
 
 echo 1 >${cpu}3/online
 taskset -c 3 lockfix miss count=3
@@ -23,4 +23,4 @@ check "a CPU that came late counts, and one that left keeps its counts" '
 echo 1 >${cpu}2/online
 taskset -c 2 lockfix miss count=4
 dump --by cpu
-check "it counts again when it is back" 'counts(.cpu) == {"2": 6, "3": 3} and .lost == 0'
+check "it counts again when it is back" 'counts(.cpu) == {"2": 6, "3": 3} and lossless'

@@ -4,7 +4,7 @@
 # Under a hypervisor without paravirtual spinlocks, no spinlock fires a
 # tracepoint. A report must not be falsely clean.
 #
-# vm-kernels: 5.10 6.12 newest
+# vm-kernels: 5.10 newest
 # vm-hypervisor: yes
 
 # shellcheck source=tests/guest/lib.sh

@@ -30,13 +30,13 @@ END
 # Where there are no tracepoints, the rest is what every other scenario tests.
 has_tracepoints || exit 0
 
-capture "${probe[@]}" -a -L lockfix_mutex -- lockfix crowd count=500
-check "500 waiters on one mutex" '.lost == 0 and (on("lockfix_mutex"; "mutex") | agree(made.mutex))'
+capture "${probe[@]}" -a -L "$(at mutex)" -- lockfix crowd count=500
+check "500 waiters on one mutex" 'lossless and (on("lockfix_mutex"; "mutex") | agree(made.mutex))'
 
 lockmon start by-kprobe "${probe[@]}"
 refused 'kretprobe|kprobe' lockmon start by-tracepoint --probe tracepoint
-capture -L lockfix_closed -- lockfix miss count=3
+capture -L "$(at closed)" -- lockfix miss count=3
 check "a second capture shares the source, and counts each wait once" '.count == 3'
 lockmon stop by-kprobe
-capture --probe tracepoint -L lockfix_closed -- lockfix miss count=3
+capture --probe tracepoint -L "$(at closed)" -- lockfix miss count=3
 check "afterwards tracepoints work again" '.count == 3'

@@ -9,7 +9,7 @@
 # check_cgroups MOUNT_POINT
 check_cgroups()
 {
-	local root=$1 only=(-L lockfix_closed -Y semaphore)
+	local root=$1 only=(-L "$(at closed)" -Y semaphore)
 
 	mkdir -p "$root"/{app/a,apple}
 	lockmon start all "${only[@]}"

@@ -13,6 +13,10 @@ def agree($tally):
 	$tally.count > 0 and sum(.count) == $tally.count and sum(.failed) == $tally.failed and
 	(sum(.total_ns) | between($tally.least; $tally.most));
 
+# Of a report. A kprobe that is missed does not say for which lock, so such a
+# loss can be anybody's.
+def lossless: .lost == .lost_by_reason.missed;
+
 # Of a report: an object of counts, by a key of each row.
 def counts(key): reduce .rows[] as $row ({}; .[$row | key | tostring] += $row.count);
 

@@ -44,20 +44,28 @@ load()
 {
 	modprobe -a lockmon lockfix
 	chmod 666 /proc/lockfix
+	modsyms lockfix "/lib/modules/$(</proc/sys/kernel/osrelease)/extra/lockfix.ko" >symbols
 	has_config KALLSYMS_ALL || supply_symbols
+}
+
+# at NAME...: the addresses of lockfix_NAME, as a list for -L. To look up a name,
+# the tool reads all of /proc/kallsyms, which takes a second under emulation.
+at()
+{
+	local IFS='|'
+
+	awk -v names="^lockfix_($*)$" '$3 ~ names { printf "%s0x%s", n++ ? "," : "", $1 }' symbols
 }
 
 # Has every live lockmon command take the fixture's data symbols from a file.
 supply_symbols()
 {
-	SYMBOLS=$PWD/symbols
-	grep -m 1 ' sprint_symbol$' /proc/kallsyms >"$SYMBOLS"
-	modsyms lockfix "$(modinfo -n lockfix)" >>"$SYMBOLS"
+	grep -m 1 ' sprint_symbol$' /proc/kallsyms >>symbols
 	mkdir -p bin
 	cat >bin/lockmon <<-END
 		#!/bin/bash
 		[[ \$1 =~ ^(dump|con|record|start) && " \$*" != *' -i'* ]] &&
-			set -- "\$1" --kallsyms $SYMBOLS "\${@:2}"
+			set -- "\$1" --kallsyms $PWD/symbols "\${@:2}"
 		exec /usr/local/bin/lockmon "\$@"
 	END
 	chmod +x bin/lockmon
@@ -179,7 +187,7 @@ type_of()
 # Prints the address of a symbol.
 address_of()
 {
-	grep -m 1 -E " $1(\s|\$)" "${SYMBOLS:-/proc/kallsyms}" | cut -d ' ' -f 1
+	awk -v name="$1" '$3 == name { print $1; exit }' symbols /proc/kallsyms
 }
 
 # as_nobody CAPABILITIES COMMAND...: CAPABILITIES is like "+perfmon" or "-all".

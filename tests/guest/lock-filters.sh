@@ -22,13 +22,12 @@ keeps()
 		counts(.lock | sub("\\.llvm.*"; "")) == $expected' --argjson expected "${*: -1}"
 }
 
-keeps -L lockfix_a,lockfix_b '{"lockfix_a": 1, "lockfix_b": 2}'
-keeps -L lockfix_foo '{"lockfix_foo": 3}'
+keeps -L lockfix_a,lockfix_foo '{"lockfix_a": 1, "lockfix_foo": 3}'
 keeps -L "0x$(address_of lockfix_b)" -L "$(address_of lockfix_a)" \
 	'{"lockfix_a": 1, "lockfix_b": 2}'
 keeps -L 'mmap_lock siglock' '{"mmap_lock": 5, "siglock": 1}'
 keeps -Y semaphore '{"lockfix_closed": 100}'
-keeps -Y "$mutex" -L lockfix_closed,lockfix_foobar '{"lockfix_foobar": 4}'
+keeps -Y "$mutex" -L "$(at closed foobar)" '{"lockfix_foobar": 4}'
 keeps -S fixture_path_3 -S path_7 '{"lockfix_closed": 20}'
 
 if has_config KALLSYMS_ALL; then
@@ -38,7 +37,7 @@ if has_config KALLSYMS_ALL; then
 fi
 
 # The short waits may be stretched by a stall, so ask the fixture how far.
-lockmon start long --min-wait 100ms -L lockfix_semaphore -Y semaphore
+lockmon start long --min-wait 100ms -L "$(at semaphore)" -Y semaphore
 fix reset
 fix wait type=semaphore count=20
 stretched=$(made '.semaphore.most / 1e8 | floor')

@@ -12,7 +12,7 @@
 load
 has_config PROVE_LOCKING || skip "no lockdep"
 
-capture -L lockfix_mutex -Y mutex -- lockfix free count=100 , wait count=5
+capture -L "$(at mutex)" -Y mutex -- lockfix free count=100 , wait count=5
 check "only real waits count, or the report says why not" '
 	.count == 5 or any(.notes[]; test("lockdep"))'
 

@@ -10,23 +10,20 @@
 
 load
 
-lockmon start --by lock,type,cpu
+lockmon start --by lock,type,cpu -L "$(at mutex)"
 taskset -c 2 lockfix wait spin_us=20000 us=30000 migrate=1
 dump --by lock,cpu
 check "it is one wait, timed from its start, on the CPU where it began" '
 	on("lockfix_mutex"; "mutex") | agree(made.mutex) and map(.cpu) == [2]'
 
-# Kprobes see a mutex's slow path whole.
-has_tracepoints || exit 0
-
 check "its parts add up" 'on("lockfix_mutex"; "mutex")[0] | .spin_ns + .sleep_ns == .total_ns'
-dump --by lock -L lockfix_mutex -Y mutex:spin
+dump --by lock -Y mutex:spin
 check "mutex:spin has the spinning and none of the sleep" '
 	.total_ns | between(made.mutex_spin; made.mutex.most - made.mutex_sleep)'
-dump --by lock -L lockfix_mutex -Y mutex:sleep
+dump --by lock -Y mutex:sleep
 check "mutex:sleep has the rest" '
 	.total_ns | between(made.mutex_sleep; made.mutex.most - made.mutex_spin)'
 
-capture -L lockfix_mutex -Y mutex:spin -- lockfix wait us=100000
+capture -L "$(at mutex)" -Y mutex:spin -- lockfix wait us=100000
 check "behind a sleeping holder, the sleep is not spinning" '
 	.count == 1 and .total_ns <= made.mutex.most - made.mutex_sleep'

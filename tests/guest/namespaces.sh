@@ -7,7 +7,7 @@
 . "$(dirname "$0")/lib.sh"
 
 load
-only=(-L lockfix_closed -Y semaphore)
+only=(-L "$(at closed)" -Y semaphore)
 
 if [[ ${1:-} != inside ]]; then
 	lockmon start --by task,process "${only[@]}"

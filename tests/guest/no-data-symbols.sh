@@ -9,7 +9,9 @@
 . "$(dirname "$0")/lib.sh"
 
 ! has_config KALLSYMS_ALL || skip "this kernel has data symbols"
-modprobe -a lockmon lockfix
+path=$PATH
+load
+supplied=$PATH PATH=$path
 
 waits=(-S fixture_wants_ -- lockfix wait count=2 ',' wait lock=pair ',' wait lock=mmap_lock)
 capture "${waits[@]}"
@@ -18,7 +20,7 @@ check "static locks are unknown; the rest, and callers, have their names" '
 	{"unknown fixture_wants_mutex": 3, "mmap_lock fixture_wants_rwsem_w": 1}'
 refused '--vmlinux' lockmon dump -L lockfix_mutex -- true
 
-supply_symbols
+PATH=$supplied
 capture -Y mutex "${waits[@]}"
 check "--kallsyms supplies them" '
 	counts(.lock | sub("\\+0x.*"; "+")) == {"lockfix_mutex": 2, "lockfix_pair+": 1}'

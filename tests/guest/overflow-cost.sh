@@ -4,7 +4,7 @@
 # A wait costs no more once the tables are full. The guest's clock counts
 # instructions here, so this does not depend on the host's speed.
 #
-# vm-kernels: 6.12
+# vm-kernels: 6.1
 # vm-cpus: 1
 # vm-icount: yes
 

@@ -13,7 +13,7 @@ fix miss count=10000 paths=10000
 fix miss count=10000 locks=10000
 dump --capture small --by lock,type,stack
 check "the smallest store keeps exact totals" '
-	.lost == 0 and (rows(.type == "semaphore") | agree(made.semaphore))'
+	lossless and (rows(.type == "semaphore") | agree(made.semaphore))'
 check "also for a lock with 10,000 stacks" 'on("lockfix_closed"; "semaphore") | sum(.count) == 10000'
 check "the report says that detail was lost" '
 	.coarse_count > 0 and (.notes | length > 0) and any(.rows[]; .stack | index("other"))'
@@ -32,11 +32,11 @@ hot_lock_shows()
 }
 
 late=(miss count=17000 locks=17000 ',' wait type=rwsem:R count=40 us=10000)
-capture --by address -- lockfix "${late[@]}"
+capture --by address,type -- lockfix "${late[@]}"
 hot_lock_shows "a hot lock that comes late gets its row"
 
 fix reset
 lockmon start --by address,lock,type -M 1024
 lockfix "${late[@]}"
-dump --by address
+dump --by address,type
 hot_lock_shows "also in a named capture that is full"

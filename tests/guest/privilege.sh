@@ -31,7 +31,7 @@ for protocol in 0 2; do
 done
 
 load
-lockmon start
+lockmon start -L "$(at closed)"
 says no-privilege 'CAP_PERFMON' as_nobody -all lockmon dump -d 0.1
 refused 'CAP_PERFMON' as_nobody +net_admin lockmon status
 refused 'CAP_PERFMON' as_nobody -all lockmon stop
@@ -40,7 +40,7 @@ holds "the module refuses a user everything" as_nobody -all badreq 1 300 denied
 holds "and root in a user namespace" unshare --user --map-root-user --net badreq 2 300 denied
 
 holds "no contention is no error" \
-	bash -c 'lockmon dump -L lockfix_closed -- true &>no-contention.said'
+	bash -c 'lockmon dump -Y semaphore -- true &>no-contention.said'
 shows "but is said" '[Nn]o (lock )?(waits|contention)' no-contention.said
 holds "the four messages differ" test "$(cksum ./*.said | cut -d ' ' -f 1 | sort -u | wc -l)" = 4
 
@@ -51,5 +51,5 @@ done
 
 refused '262,?144' lockmon start enormous -M 2000000000
 holds "the module outlives bad requests" badreq 3 1500
-dump -L lockfix_closed
+dump
 check "and so does a capture" '.count == 4'

@@ -7,7 +7,7 @@
 . "$(dirname "$0")/lib.sh"
 
 load
-only=(-L lockfix_closed -Y semaphore)
+only=(-L "$(at closed)" -Y semaphore)
 
 mkfifo cue over
 (read -r <cue; fix miss count=100; echo >over) &

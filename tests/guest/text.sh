@@ -3,7 +3,7 @@
 #
 # Hostile task and cgroup names are inert in every format.
 #
-# vm-kernels: 5.10 newest
+# vm-kernels: 6.1 debug
 
 # shellcheck source=tests/guest/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -13,7 +13,7 @@ load
 names=($'cut\xe2\x82' $'cut\xe2\x83' $'ff\xff' $'q"\'\\' $'line\nbreak' $'\e[2Jesc'
        'a;b c' '<script>' '=1+1')
 
-lockmon start --by lock,type,task,process,cgroup,stack -L lockfix_closed -Y semaphore
+lockmon start --by lock,type,task,process,cgroup,stack -L "$(at closed)" -Y semaphore
 for name in "${names[@]}"; do
 	# A cgroup cannot have a newline in its name.
 	group=/sys/fs/cgroup/${name/$'\n'/$'\r'}

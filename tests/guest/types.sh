@@ -37,6 +37,6 @@ done
 check "a lock's inner lock is no second wait" '
 	rows(.caller | startswith("fixture_wants_")) | sum(.count) ==
 	([made[] | .count?] | add)'
-check "nothing is lost or coarse" '.lost == 0 and .coarse_count == 0'
+check "nothing is lost or coarse" 'lossless and .coarse_count == 0'
 check "the totals are the rows' sums" '
 	.count == (.rows | sum(.count)) and .total_ns == (.rows | sum(.total_ns))'

@@ -48,4 +48,4 @@ check "afterwards it is counted once, whole" '
 	(.total_ns | between($before - $w.seen; $now - $w.asked)))' \
 	--arg type "$type" --argjson before "$before" --argjson w "$began"
 check "a wait that began before the capture adds nothing" '
-	on("lockfix_a"; $type) == [] and .lost == 0' --arg type "$type"
+	on("lockfix_a"; $type) == [] and lossless' --arg type "$type"

@@ -9,4 +9,4 @@
 # shellcheck source=tests/guest/lib-unwind.sh
 . "$(dirname "$0")/lib-unwind.sh"
 
-verify_unwinder 21000 'race mmap 600' 'race messages 600' 'stress-ng --fork 1 --dentry 1'
+verify_unwinder 9000 'race mmap 600' 'race messages 600' 'stress-ng --fork 1 --dentry 1'

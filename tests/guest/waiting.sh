@@ -8,8 +8,8 @@
 
 load
 
-lockmon start
-dump --waiting -L lockfix_a
+lockmon start -L "$(at a b c)"
+dump --waiting
 check "nobody waits yet" '.waiters == []'
 
 stall last hold lock=c
@@ -17,7 +17,7 @@ last=$!
 stall lone take lock=c
 lone=$!
 before=$(made .now)
-dump --waiting -L lockfix_c
+dump --waiting
 check "a stuck waiter has its task, lock, age and stack" '
 	made as $m | $m.waiters[0] as $w | .waiters | length == 1 and (.[0] |
 	.task == "lone" and .tid == $tid and .lock == "lockfix_c" and
@@ -33,7 +33,7 @@ stall middle hold lock=b then=c
 fix proceed
 fix await count=$stalled
 stall first take lock=b
-dump --waiting -L lockfix_a,lockfix_b,lockfix_c
+dump --waiting
 check "a chain of three is followed to its end" '
 	.waiters | all(.deadlock | not) and
 	(map(select(.task == "first") | .chain | map(.task)) == [["middle", "last"]])'
@@ -41,7 +41,7 @@ lockmon dump --waiting >table
 lacks "the table calls it no deadlock" '[Dd]eadlock|DEADLOCK' table
 release
 
-dump --waiting -L lockfix_a,lockfix_b,lockfix_c
+dump --waiting
 check "they are gone when it is over" '.waiters == []'
 
 # An rt-mutex that finds a deadlock never returns, and cannot be killed.

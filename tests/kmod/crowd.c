@@ -33,15 +33,19 @@ int order_crowd(struct order *order)
 	if (!crowd)
 		return -ENOMEM;
 
-	lock_hold(&blocker);
 	for (end = crowd; end < crowd + order->count; end++) {
 		end->attempt.lock = order->target;
 		/* Or a long queue would look like hung tasks. */
 		end->attempt.killable = true;
-		end->thread = kthread_run(member_thread, &end->attempt, "lockfix-crowd");
+		end->thread = kthread_create(member_thread, &end->attempt, "lockfix-crowd");
 		err = PTR_ERR_OR_ZERO(end->thread);
 		if (err)
 			break;
+	}
+	lock_hold(&blocker);
+	for (m = crowd; m < end; m++) {
+		wake_up_process(m->thread);
+		cond_resched();
 	}
 	for (m = crowd; m < end; m++) {
 		while (!attempt_sleeps(&m->attempt))
