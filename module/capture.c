@@ -78,7 +78,7 @@ unsigned int lm_capture_get_all(struct lm_capture *captures[LOCKMON_MAX_CAPTURES
 	return count;
 }
 
-static bool abandon(const struct lm_capture_id *id)
+bool lm_capture_stop(const struct lm_capture_id *id)
 {
 	struct lm_capture *capture;
 
@@ -89,20 +89,9 @@ static bool abandon(const struct lm_capture_id *id)
 		queue_work(system_long_wq, &reaper);
 	}
 	spin_unlock(&list_lock);
+	if (capture && id->name[0])
+		flush_work(&reaper);
 	return capture;
-}
-
-void lm_capture_abandon(const struct lm_capture_id *id)
-{
-	abandon(id);
-}
-
-bool lm_capture_stop(const struct lm_capture_id *id)
-{
-	bool found = abandon(id);
-
-	flush_work(&reaper);
-	return found;
 }
 
 static int check_place(const struct lm_capture_id *id, const char **why)

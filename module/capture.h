@@ -53,10 +53,11 @@ void lm_captures_exit(void);
 
 /* Returns a reference, or an error, about which *@why may say more. */
 struct lm_capture *lm_capture_start(const struct lm_capture_config *config, const char **why);
-/* Returns false if there is no such capture. */
+/*
+ * Returns false if there is no such capture. Detaching takes grace periods, which the
+ * owner of a temporary capture is spared: a worker sees to it.
+ */
 bool lm_capture_stop(const struct lm_capture_id *id);
-/* The same, but leaves the slow part to a worker. */
-void lm_capture_abandon(const struct lm_capture_id *id);
 
 /* Returns a reference, or NULL. */
 struct lm_capture *lm_capture_get(const struct lm_capture_id *id);

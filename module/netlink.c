@@ -233,7 +233,7 @@ static int on_socket_event(struct notifier_block *block, unsigned long event, vo
 	const struct netlink_notify *socket = data;
 
 	if (event == NETLINK_URELEASE && socket->protocol == NETLINK_GENERIC)
-		lm_capture_abandon(&(struct lm_capture_id){ "", socket->net, socket->portid });
+		lm_capture_stop(&(struct lm_capture_id){ "", socket->net, socket->portid });
 	return NOTIFY_DONE;
 }
 
