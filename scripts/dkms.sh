@@ -25,6 +25,10 @@ build_for()
 		echo "lockmon: kernel $1 has no headers, so it gets no module" >&2
 		return 0
 	fi
+	# The hook runs for a kernel and for its headers, and DKMS 2 refuses a repeat.
+	case $(dkms status "$module" -k "$1") in
+	*": installed"*) return 0 ;;
+	esac
 	dkms install "$module" -k "$1" && return
 	echo "lockmon: kernel $1 gets no module; 'lockmon doctor' on it says why" >&2
 	return 1

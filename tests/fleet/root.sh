@@ -63,6 +63,7 @@ make_disk()
 
 	[Service]
 	Environment=PATH=$ROOT_PATH LC_ALL=C.UTF-8 DEBIAN_FRONTEND=noninteractive HOME=/root
+	IgnoreSIGPIPE=no
 	ExecStart=/bin/bash -c 'exec bash /root/test/guest.sh &>/dev/ttyS1'
 	EOF
 	rm -f "$FLEET/disk"

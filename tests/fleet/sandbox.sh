@@ -119,6 +119,7 @@ purge_debs()
 {
 	remove_second_kernel
 	same "DKMS's kernels" "$(dkms status | cut -d' ' -f2)" "$FIRST_KERNEL,"
+	systemctl enable lockmon.service lockmon-metrics.timer
 	dpkg --purge lockmon lockmon-dkms
 	nothing_is_left
 }
