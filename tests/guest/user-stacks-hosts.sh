@@ -27,21 +27,20 @@ as_nobody +perfmon,+sys_ptrace "${ASK[@]}" 3>/proc/lockfix >report.json
 echo >go
 check "two capabilities are enough" ".count == 3 and all(.rows[]; $WHOLE)"
 
-# This shell was there before the capture, and waits without touching its mappings.
-bash -c 'exec 3>/proc/lockfix; echo >go; read -r <go
-	echo miss count=3 >&3; echo >over; read -r <go' &
+# This shell was there before the capture. Once woken, it blocks on its own mmap_lock.
+mkfifo wake
+exec 4<>wake
+bash -c 'read -r; (:); :' <&4 &
 frozen=$!
-read -r <go
+await grep -q '^0 0x0 ' /proc/$frozen/syscall
 stall holder hold lock=mmap_lock type=rwsem:R pid=$frozen
-dump -a --by process,user-stack -L lockfix_closed \
-	-- bash -c 'echo >go; read -r <over; lockfix miss count=5'
-check "a held mmap_lock costs only that process's stacks" ".count == 8 and
-	(rows(.pid == $frozen) | sum(.count) == 3) and
-	(rows(.process == \"lockfix\") | sum(.count) == 5 and all($WHOLE))"
-query '.rows[] | [.process, .user_stack[-1]]' -c
-fix release
-echo >go
-wait
+export -f await
+dump -a --by process,lock,user-stack -L lockfix_closed,mmap_lock -- bash -c "echo >wake
+	await grep -q '^State:.D' /proc/$frozen/status; lockfix miss count=5"
+check "a held mmap_lock costs only that process's stacks" "
+	(rows(.pid == $frozen) | sum(.waiting) == 1) and
+	(rows(.lock == \"lockfix_closed\") | sum(.count) == 5 and all($WHOLE))"
+release
 
 hotplug()
 {

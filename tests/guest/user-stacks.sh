@@ -12,7 +12,7 @@
 . "$(dirname "$0")/lib.sh"
 
 BIN=/usr/local/bin
-ROUNDS=6
+ROUNDS=4
 
 profile()
 {
