@@ -3,7 +3,7 @@
 #
 # How a capture and its command end each other, and what status results.
 #
-# vm-kernels: newest
+# vm-kernels: 6.12
 
 # shellcheck source=tests/guest/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -23,7 +23,7 @@ ends()
 # watch SCRIPT [ARGUMENT]...: returns once SCRIPT, as the command, has made two waits.
 watch()
 {
-	lockmon dump --format json -S fixture_wants_no_delay "${@:2}" -- \
+	lockmon dump --format json -L lockfix_closed "${@:2}" -- \
 		bash -c "$1; echo miss count=2 >/proc/lockfix; echo \$\$ >ready; ${stay:-exec sleep 600}" \
 		>report.json 2>notices &
 	read -r command <ready

@@ -38,6 +38,7 @@ struct live {
 	uint64_t next_progress;
 	uint64_t drain_period;
 	uint64_t sample_period;
+	uint64_t sample_cost;		/* how long the last one took */
 
 	int signals;			/* a signalfd, or -1 */
 	sigset_t old_mask;
@@ -244,18 +245,20 @@ static int drain(struct live *live)
 
 /*
  * The gaps vary, so as not to fall in step with a periodic holder, and widen
- * when there are so many waiters that sampling would take much of a CPU.
+ * when there are so many waiters that sampling would take much of a CPU. A single
+ * stall does neither that, nor make one sample outweigh many.
  */
 static int sample(struct live *live, uint64_t now)
 {
-	uint64_t late = MIN(now - live->next_sample, 4 * live->sample_period);
+	uint64_t late = MIN(now - live->next_sample, live->sample_period);
 	uint64_t done, gap;
 
 	if (collector_sample(&live->collector, live->sample_period + late))
 		return -1;
 	done = monotonic_now();
 	gap = SAMPLE_PERIOD / 2 + hash_bytes(&done, sizeof(done)) % SAMPLE_PERIOD;
-	live->sample_period = MAX(gap, 3 * (done - now));
+	live->sample_period = MAX(gap, 3 * MIN(done - now, live->sample_cost));
+	live->sample_cost = done - now;
 	live->next_sample = now + live->sample_period;
 	return 0;
 }
