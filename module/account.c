@@ -19,8 +19,11 @@ struct span {
 static __always_inline struct span span_until(const struct lm_waiter *waiter, u64 until)
 {
 	u64 time = until - waiter->began;
-	s64 spin = waiter->spun + (waiter->flags & LM_WAITER_SPINNING ? until : 0);
+	s64 spin;
 
+	if (waiter->key.type != LOCKMON_TYPE_MUTEX)
+		return (struct span){ time, 0 };
+	spin = waiter->spun + (waiter->flags & LM_WAITER_SPINNING ? until : 0);
 	return (struct span){ time, min_t(u64, max_t(s64, spin, 0), time) };
 }
 
@@ -186,7 +189,7 @@ static struct lockmon_tally *table_sink_row(struct lm_sink *sink, const struct l
 	struct lm_table_row *row = find_row(to->recorder, to->cpu, key);
 
 	if (wait >= 0)
-		row->histogram[lockmon_bucket(wait)]++;
+		lm_table_row_note(row, wait);
 	return &row->tally;
 }
 
@@ -195,7 +198,9 @@ static noinline void count_by_holder(struct lm_recorder *recorder, struct lm_rec
 {
 	struct table_sink to = { .recorder = recorder, .cpu = cpu };
 
-	add_rows(recorder, waiter, until, &cpu->workspace, &to.sink, table_sink_row);
+	if (lm_account_wants(recorder, waiter, until))
+		add_rows(recorder, waiter, until, &cpu->workspace, &to.sink, table_sink_row);
+	lm_holders_leave(recorder->holders, waiter);
 }
 
 static __always_inline void count(struct lm_recorder *recorder, struct lm_recorder_cpu *cpu,
@@ -206,8 +211,6 @@ static __always_inline void count(struct lm_recorder *recorder, struct lm_record
 	struct lm_table_row *row;
 	struct span whole;
 
-	if (unlikely(!lm_account_wants(recorder, waiter, until)))
-		return;
 	if (unlikely(recorder->dims & LM_EXTRA_DIMS)) {
 		if (recorder->holders) {
 			count_by_holder(recorder, cpu, waiter, until);
@@ -216,9 +219,12 @@ static __always_inline void count(struct lm_recorder *recorder, struct lm_record
 		write_key(cpu->workspace.key, waiter, recorder->dims);
 		key = cpu->workspace.key;
 	}
+	/* Only a capture of holders has muted waits. */
+	if (unlikely(until - waiter->began < recorder->filter->min_wait))
+		return;
 	row = find_row(recorder, cpu, key);
+	lm_table_row_note(row, until - waiter->began);
 	whole = span_until(waiter, until);
-	row->histogram[lockmon_bucket(whole.time)]++;
 	add_wait(&row->tally, waiter, whole, whole);
 }
 
@@ -228,8 +234,6 @@ void lm_account_over(struct lm_recorder *recorder, struct lm_recorder_cpu *cpu)
 		struct lm_waiter *waiter = cpu->next_over[-1];
 
 		count(recorder, cpu, waiter);
-		if (unlikely(waiter->ledger))
-			lm_holders_leave(recorder->holders, waiter);
 		lm_waiter_release(&recorder->waiters, waiter);
 		/* A fold that looks from afar must see the wait here or in the table. */
 		smp_store_release(&cpu->next_over, cpu->next_over - 1);

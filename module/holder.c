@@ -255,7 +255,8 @@ void lm_holders_acquire(struct lm_holders *holders, const struct lm_waiter *wait
 
 void lm_holders_leave(struct lm_holders *holders, const struct lm_waiter *waiter)
 {
-	atomic64_dec_return_release(&holders->ledgers[waiter->ledger - 1].claim);
+	if (waiter->ledger)
+		atomic64_dec_return_release(&holders->ledgers[waiter->ledger - 1].claim);
 }
 
 /* A release does not say what type of lock it is for. */

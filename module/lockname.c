@@ -37,26 +37,17 @@ struct lm_lock_name lm_lock_name_by_memory(unsigned long lock, enum lockmon_type
 	return (struct lm_lock_name){ .kind = LM_LOCK_ADDRESS, .value = lock };
 }
 
-static u32 mm_process(const struct mm_struct *mm)
+u32 lm_mmap_lock_process(unsigned long lock)
 {
-#ifdef CONFIG_MEMCG
+	/* Under PREEMPT_RT a writer may wait at an offset in the lock. */
+#if defined(CONFIG_MEMCG) && !defined(CONFIG_PREEMPT_RT)
+	const struct rw_semaphore *sem = (const struct rw_semaphore *)lock;
+	const struct mm_struct *mm = container_of(sem, struct mm_struct, mmap_lock);
 	const struct task_struct *owner = rcu_dereference_raw(mm->owner);
 	pid_t id;
 
 	if (owner && !copy_from_kernel_nofault(&id, &owner->tgid, sizeof(id)))
 		return id;
 #endif
-	return 0;
-}
-
-u32 lm_lock_process(unsigned long lock, u64 class)
-{
-	const struct rw_semaphore *sem = (const struct rw_semaphore *)lock;
-
-	if ((lm_is_own_mmap_lock(lock) && !(current->flags & PF_KTHREAD)) || lm_is_own_siglock(lock))
-		return current->tgid;
-	/* Under PREEMPT_RT a writer may wait at an offset in the lock. */
-	if (class == LM_CLASS_MMAP_LOCK && !IS_ENABLED(CONFIG_PREEMPT_RT))
-		return mm_process(container_of(sem, struct mm_struct, mmap_lock));
 	return 0;
 }

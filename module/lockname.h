@@ -20,8 +20,8 @@ struct lm_lock_name {
 
 struct lm_lock_name lm_lock_name_by_memory(unsigned long lock, enum lockmon_type type);
 
-/* The global id of the process that a lock of @class belongs to, or 0. */
-u32 lm_lock_process(unsigned long lock, u64 class);
+/* The global id of the process whose mmap_lock this is, or 0. */
+u32 lm_mmap_lock_process(unsigned long lock);
 
 static __always_inline struct lm_lock_name lm_lock_class(unsigned int class)
 {
@@ -47,6 +47,16 @@ static __always_inline struct lm_lock_name lm_lock_name(unsigned long lock, enum
 	if (lm_is_own_siglock(lock))
 		return lm_lock_class(LM_CLASS_SIGLOCK);
 	return lm_lock_name_by_memory(lock, type);
+}
+
+/* The global id of the process that @lock, as named in @key, belongs to; or 0. */
+static __always_inline u32 lm_lock_process(unsigned long lock, const struct lm_key *key)
+{
+	if ((lm_is_own_mmap_lock(lock) && !(current->flags & PF_KTHREAD)) || lm_is_own_siglock(lock))
+		return current->tgid;
+	if (key->lock_kind == LM_LOCK_CLASS && key->lock == LM_CLASS_MMAP_LOCK)
+		return lm_mmap_lock_process(lock);
+	return 0;
 }
 
 #endif /* LM_LOCKNAME_H */

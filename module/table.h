@@ -60,6 +60,12 @@ static __always_inline struct lm_table_row *lm_table_at(struct lm_table *table, 
 	return (struct lm_table_row *)((u64 *)table + word);
 }
 
+/* Puts a wait in @row's histogram. */
+static __always_inline void lm_table_row_note(struct lm_table_row *row, u64 time)
+{
+	++*(row->histogram + lockmon_bucket(time));
+}
+
 static inline bool lm_table_is_empty(const struct lm_table *table)
 {
 	return READ_ONCE(table->next_row) == table->first_row;

@@ -15,9 +15,6 @@ void lm_wait_fill_extra(struct lm_recorder *recorder, struct lm_recorder_cpu *cp
 	if (recorder->dims & LOCKMON_DIM_PROCESS)
 		memcpy(waiter->process_comm,
 		       (pid_alive(current) ? current->group_leader : current)->comm, LOCKMON_COMM_LEN);
-	if (recorder->dims & LOCKMON_DIM_ADDRESS)
-		waiter->place_id = key->lock_kind != LM_LOCK_CLASS ? 0 :
-			lm_id_in(recorder->ns, lm_lock_process(waiter->lock, key->lock));
 	/* A page fault, even one that is refused, has no place under a spinlock. */
 	if (recorder->samples)
 		waiter->sample = lm_type_spins(key->type) ? 0 :

@@ -15,7 +15,9 @@
 /* A level is how many spinning waits lie under this one on the CPU, or else this. */
 #define LM_WAIT_SLEEPS LM_MAX_SPINS
 
-/* Records what the default capture does without. */
+#define LM_WAIT_EXTRA_DIMS (LOCKMON_DIM_PROCESS | LOCKMON_DIM_HOLDER | LOCKMON_DIM_USER_STACK)
+
+/* Records what only those dimensions need. */
 void lm_wait_fill_extra(struct lm_recorder *recorder, struct lm_recorder_cpu *cpu,
 			struct lm_waiter *waiter, u64 now);
 /* Counts a wait that has just ended and cannot be left for later. Returns its delay. */
@@ -95,10 +97,12 @@ static __always_inline void lm_wait_begin(struct lm_recorder *recorder, unsigned
 	if (likely(wanted)) {
 		lm_actor_current(&waiter->actor, recorder->ns);
 		lm_wait_fill_key(recorder, cpu, &waiter->key, lock, origin);
+		if (unlikely(recorder->dims & LOCKMON_DIM_ADDRESS))
+			waiter->place_id = lm_id_in(recorder->ns, lm_lock_process(lock, &waiter->key));
 	} else {
 		waiter->flags |= LM_WAITER_MUTED;
 	}
-	if (recorder->dims & LM_EXTRA_DIMS)
+	if (unlikely(recorder->dims & LM_WAIT_EXTRA_DIMS))
 		lm_wait_fill_extra(recorder, cpu, waiter, now);
 	/* Pairs with lm_waiter_copy(). */
 	smp_store_release(&waiter->began, now);

@@ -45,7 +45,7 @@
  * @step: how far along its search this waiter is from home
  * @flags: LM_WAITER_*
  * @actor: who waits
- * @process_id: for a task, if the capture has extra dimensions
+ * @process_id: for a task, if the capture keeps processes or user stacks
  * @process_comm: for a task, if the capture keeps processes
  * @place_id: the process that the lock belongs to, if known and wanted
  * @sample: its user stack, or 0
