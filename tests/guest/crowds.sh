@@ -13,7 +13,7 @@ check "64 readers land on one new row" '
 	on("lockfix_rwsem"; $type) | agree(made["rwsem:R"]) and sum(.count) == 64' \
 	--arg type "$(type_of rwsem:R)"
 
-capture -a --by lock -L "$(at mutex)" -- lockfix crowd count=500
+capture_crowd count=500 --by lock -L "$(at mutex)"
 check "500 waiters on one mutex" '
 	lossless and (on("lockfix_mutex"; $type) | agree(made.mutex) and sum(.count) == 500)' \
 	--arg type "$(type_of mutex)"

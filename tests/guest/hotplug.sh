@@ -2,6 +2,9 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # CPUs come and go under a running capture.
+#
+# An interrupt that was on its way to a departing CPU is logged when it returns.
+# vm-allow-log: APIC: Stale IRR
 
 # shellcheck source=tests/guest/lib.sh
 . "$(dirname "$0")/lib.sh"

@@ -30,7 +30,7 @@ END
 # Where there are no tracepoints, the rest is what every other scenario tests.
 has_tracepoints || exit 0
 
-capture "${probe[@]}" -a -L "$(at mutex)" -- lockfix crowd count=500
+capture_crowd count=500 "${probe[@]}" -L "$(at mutex)"
 check "500 waiters on one mutex" 'lossless and (on("lockfix_mutex"; "mutex") | agree(made.mutex))'
 
 lockmon start by-kprobe "${probe[@]}"

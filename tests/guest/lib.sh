@@ -190,6 +190,15 @@ address_of()
 	awk -v name="$1" '$3 == name { print $1; exit }' symbols /proc/kallsyms
 }
 
+# capture_crowd SETTINGS ARGUMENT...: a large crowd, on one CPU with kthreadd. An
+# emulator is slow to wake another CPU, and would do so several times a member.
+capture_crowd()
+{
+	taskset -p 1 2 >/dev/null
+	capture -a "${@:2}" -- taskset 1 lockfix crowd "$1"
+	taskset -p ffffffff 2 >/dev/null
+}
+
 # as_nobody CAPABILITIES COMMAND...: CAPABILITIES is like "+perfmon" or "-all".
 as_nobody()
 {

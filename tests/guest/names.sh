@@ -86,3 +86,5 @@ check "-L takes members and caches" '
 	{"inode.i_rwsem": 1, "unix_sock.lock": 1, "&lockfix_cache": 1}'
 capture --by lock -S fixture_wants_ -L zone_lock,mmap_lock "${some[@]}"
 check "and perf's classes" 'counts(.lock) == {"zone_lock": 1, "mmap_lock": 1}'
+capture --by lock -S fixture_wants_ -L '&shmem_inode_cache' "${some[@]}"
+check "a cache includes its named members" 'counts(.lock) == {"inode.i_rwsem": 1}'

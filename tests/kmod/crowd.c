@@ -41,6 +41,7 @@ int order_crowd(struct order *order)
 		err = PTR_ERR_OR_ZERO(end->thread);
 		if (err)
 			break;
+		set_cpus_allowed_ptr(end->thread, current->cpus_ptr);
 	}
 	lock_hold(&blocker);
 	for (m = crowd; m < end; m++) {

@@ -10,7 +10,7 @@
 # vm-suite: all
 # vm-timeout: 3600
 # vm-memory: 2560
-# vm-allow-log: netlink: .*badreq|callbacks suppressed
+# vm-allow-log: netlink: .*badreq|callbacks suppressed|APIC: Stale IRR
 
 # shellcheck source=tests/guest/lib.sh
 . /tests/guest/lib.sh
@@ -18,7 +18,7 @@
 duration=${SOAK_SECONDS:-600}
 wanted_cycles=$(((duration * 500 + 1799) / 1800))
 wanted_requests=$(((duration * 100000 + 1799) / 1800))
-planned_rounds=$((duration / 75 + 1))
+planned_rounds=$((duration / 120 + 1))
 cycles=0 requests=0 rounds=0
 all_dims=lock,address,type,stack,task,process,cgroup,cpu,holder,holder-stack
 audited=lockfix_closed,lockfix_rwsem,lockfix_spinlock,lockfix_interrupt,lockfix_spray
@@ -112,6 +112,9 @@ storm()
 	make_waits
 
 	rm -f over
+	for each in sigaction messages; do
+		repeat nice -n 19 race $each 2
+	done
 	for each in kill_a_reader unplug_a_cpu swap_modules make_waits squeeze_memory; do
 		repeat $each
 	done
@@ -121,7 +124,7 @@ storm()
 	lockmon stop eighth
 	badreq $((rounds + 1000)) $((batch / 2 + 1)) >/dev/null
 	requests=$((requests + batch))
-	sleep 10
+	sleep 5
 	: >over
 	for each in "${repeaters[@]}"; do
 		wait "$each"
@@ -139,10 +142,10 @@ unload()
 # Each cycle unloads the module with its probes attached and firing.
 cycle()
 {
-	local probes=(auto auto auto kretprobe)
+	local probes=(auto auto auto auto auto auto kretprobe)
 
 	modprobe lockmon
-	lockmon start --probe "${probes[cycles % 4]}"
+	lockmon start --probe "${probes[cycles % 7]}"
 	fix miss count=10
 	((cycles % 5)) || lockmon dump >/dev/null
 	unload
@@ -151,7 +154,7 @@ cycle()
 ten_thousand_waiters()
 {
 	modprobe lockmon
-	capture -a -L lockfix_rwsem -Y rwsem,rwlock-rt -- lockfix crowd type=rwsem:R count=10000
+	capture_crowd 'type=rwsem:R count=10000' -L "$(at rwsem)" -Y rwsem,rwlock-rt
 	check "10,000 waiters: $(query '"\(.count) counted, \(.lost) lost"')" '.count + .lost == 10000'
 	unload
 }
@@ -167,9 +170,7 @@ fi
 load
 ten_thousand_waiters
 
-for each in sigaction mmap messages; do
-	nice -n 19 race $each 36000 &
-done
+taskset -c 1,2 nice -n 19 race mmap 36000 &
 while ((SECONDS < duration || cycles < wanted_cycles || requests < wanted_requests)); do
 	rounds=$((rounds + 1))
 	if ((SECONDS < duration || requests < wanted_requests)); then
@@ -178,5 +179,6 @@ while ((SECONDS < duration || cycles < wanted_cycles || requests < wanted_reques
 	while ((cycles < wanted_cycles && cycles < rounds * (wanted_cycles / planned_rounds + 1))); do
 		cycle
 	done
+	echo "$SECONDS s: $cycles load cycles, $requests bad requests"
 done
 echo "$SECONDS s, $rounds rounds, $cycles load cycles, $requests bad requests"
