@@ -67,6 +67,8 @@ for filter in '-L log' '-L log_lock+0x8' '-L &kmalloc-6' '-L 0xdead' '-Y mutx' '
 	check "$filter is an error that names it" refuses "${value/+/.}" \
 		dump -i "$SAMPLE" "$flag" "$value"
 done
+check "a cache that names cannot tell is refused, not half matched" refuses "inode.i_rwsem" \
+	dump -i "$SAMPLE" -L '&ext4_inode_cache'
 check "so is one bad name among good ones" refuses "'nonesuch'" \
 	dump -i "$SAMPLE" -L mmap_lock,nonesuch
 

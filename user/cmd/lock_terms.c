@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/lock_terms.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -69,24 +68,18 @@ static enum judge resolve_address(const struct session *session, const char *ter
 	return JUDGE_VIEW;
 }
 
-/* Inodes have a cache for each filesystem, and sockets for each protocol, in capitals. */
-static bool holds_shared_members(const char *cache)
+static enum judge resolve_cache(const char *term, struct capture_spec *spec)
 {
-	return strstr(cache, "inode") || isupper((unsigned char)*cache);
-}
-
-static enum judge resolve_cache(const char *term)
-{
-	char *name = xstrdup(term + 1);
-	int error;
+	char *name = xstrdup(term);
+	enum judge judge;
 
 	name[strcspn(name, "+?")] = '\0';
-	error = host_check_cache(name);
-	if (!error && !strchr(term, '+') && holds_shared_members(name))
-		notice("'%s' leaves out locks with a name such as inode.i_rwsem or sock.sk_lock, which many caches share; give -L that name",
-		       term);
+	if (host_check_cache(name + 1))
+		judge = JUDGE_NOBODY;
+	else
+		judge = strchr(term, '+') ? JUDGE_VIEW : add_class(spec, name);
 	free(name);
-	return error ? JUDGE_NOBODY : JUDGE_VIEW;
+	return judge;
 }
 
 static enum judge resolve_object(const struct session *session, const struct ksym_match *object,
@@ -152,7 +145,7 @@ static enum judge resolve_term(struct session *session, const char *term,
 	if (is_report_name(&session->link.hello, term))
 		return JUDGE_VIEW;
 	if (*term == '&')
-		return resolve_cache(term);
+		return resolve_cache(term, spec);
 	if (lock_term_address(term, &address))
 		return resolve_address(session, term, address, spec);
 	return resolve_symbol(session, term, true, spec);
@@ -171,6 +164,8 @@ enum judge locks_resolve(struct session *session, const struct string_list *term
 		all = MAX(all, judge);
 	}
 	if (all == JUDGE_VIEW) {
+		if (lock_terms_check_names(terms))
+			return JUDGE_NOBODY;
 		spec->range_count = 0;
 		spec->classes_size = 0;
 	}

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Filters as people type them. sieve.c applies them. */
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -353,6 +354,20 @@ static bool lives_in(const char *cache, const char *lock)
 			return true;
 	}
 	return lock[length] && !strncmp(lock, cache, length) && !cache[length];
+}
+
+int lock_terms_check_names(const struct string_list *terms)
+{
+	for (size_t i = 0; i < terms->count; i++) {
+		const char *term = terms->items[i];
+
+		/* Inodes have a cache for each filesystem, and sockets one for each protocol. */
+		if (*term == '&' && !strchr(term, '+') &&
+		    (strstr(term, "inode") || isupper((unsigned char)term[1])))
+			return fail("'%s' holds locks such as inode.i_rwsem or sock.sk_lock, whose names do not tell their cache; give -L those names, or filter a new capture by this cache alone",
+				    term);
+	}
+	return 0;
 }
 
 bool lock_term_matches(const char *term, const char *lock)

@@ -77,6 +77,8 @@ bool lock_term_address(const char *term, uint64_t *address);
  * offset in that cache, and the members that live only there: "dentry.d_lock".
  */
 bool lock_term_matches(const char *term, const char *lock);
+/* Fails if a term cannot be judged by the names of locks alone. */
+int lock_terms_check_names(const struct string_list *terms);
 
 /* A filter made ready for one snapshot, less what the source has applied. */
 struct sieve;

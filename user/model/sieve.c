@@ -213,6 +213,8 @@ static int check_names(const struct sieve *sieve, const struct snapshot *snapsho
 			return fail("the snapshot has no waits in cgroup '%s'; --by cgroup lists them",
 				    sieve->cgroups[i]);
 	}
+	if (sieve->active & FILTER_LOCKS && lock_terms_check_names(&filter->locks))
+		return -1;
 	for (size_t i = 0; unchecked & FILTER_LOCKS && i < filter->locks.count; i++) {
 		if (!is_common_lock(filter->locks.items[i]) && !occurs(sieve, snapshot, has_lock, i))
 			return fail("the snapshot has no waits on lock '%s'; --by lock lists them",
