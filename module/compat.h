@@ -26,7 +26,10 @@
 #ifdef CONFIG_KFENCE
 #include <linux/kfence.h>
 #else
-#define is_kfence_address(address) false
+static inline bool is_kfence_address(const void *address)
+{
+	return false;
+}
 #endif
 
 #ifndef task_is_running

@@ -16,6 +16,7 @@
 /* For the CPUs' own tables while they are few, and as much again for the reserve. */
 #define TABLES_BUDGET		(SZ_1M + SZ_256K)
 #define MIN_DEFAULT_TABLE	SZ_128K
+#define MAX_RESERVE		128
 #define MIN_DEFAULT_ROWS	512
 #define MAX_DEFAULT_ROWS	16384
 
@@ -60,8 +61,8 @@ size_t lm_fold_plan(struct lm_fold *fold, size_t besides, unsigned int *rows)
 	recorder->reserve.count = max_t(size_t, TABLES_BUDGET / recorder->table_size,
 					num_possible_cpus() / 8);
 	if (*rows)
-		recorder->reserve.count = min_t(size_t, recorder->reserve.count,
-						*rows * row_cost / recorder->table_size);
+		recorder->reserve.count = min_t(size_t, *rows * row_cost / recorder->table_size,
+						MAX_RESERVE);
 	fixed = lm_recorder_size(recorder) + lm_store_base_cost() + SPARE_BYTES + besides +
 		(nr_tables() - num_possible_cpus()) * recorder->table_size;
 	if (num_possible_cpus() > BASE_CPUS)

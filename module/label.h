@@ -9,7 +9,7 @@
 #define LM_LABEL_H
 
 #include <linux/hashtable.h>
-#include <linux/idr.h>
+#include <linux/xarray.h>
 
 #include "uapi/lockmon.h"
 
@@ -34,7 +34,7 @@ struct lm_label {
 };
 
 struct lm_labels {
-	struct idr by_id;
+	struct xarray by_id;
 	size_t size;
 	u32 era;
 	u32 reads;
@@ -64,9 +64,9 @@ struct lm_label *lm_label_add(struct lm_labels *labels, struct lm_subject subjec
 			      const char *module, u32 offset);
 
 /* NULL for 0. */
-static inline struct lm_label *lm_label_by_id(const struct lm_labels *labels, u32 id)
+static inline struct lm_label *lm_label_by_id(struct lm_labels *labels, u32 id)
 {
-	return idr_find(&labels->by_id, id);
+	return xa_load(&labels->by_id, id);
 }
 
 #endif /* LM_LABEL_H */

@@ -140,7 +140,7 @@ static void add_row(struct reading *reading, const struct lm_row_record *row)
 	struct lm_report *report = reading->report;
 	struct sk_buff *skb;
 
-	lm_for_each_label(&reading->store->resolver.labels, row->key, add_label, reading);
+	lm_visit_labels(&reading->store->resolver.labels, row->key, add_label, reading);
 	skb = room_for(report, LM_RECORD_ROOM);
 	if (skb)
 		report->err = lm_put_row(skb, &report->reader, reading->capture, row);

@@ -257,8 +257,8 @@ void lm_resolve(struct lm_resolver *resolver, struct lm_key *to, const struct lm
 	}
 }
 
-void lm_for_each_label(const struct lm_labels *labels, const struct lm_key *key,
-		       void (*visit)(struct lm_label *label, void *context), void *context)
+void lm_visit_labels(struct lm_labels *labels, const struct lm_key *key,
+		     void (*visit)(struct lm_label *label, void *context), void *context)
 {
 	const struct lm_key_extra *extra = lm_key_extra(key);
 	unsigned int holder_depth = extra ? extra->holder_depth : 0, i;

@@ -32,7 +32,7 @@ void lm_resolve(struct lm_resolver *resolver, struct lm_key *to, const struct lm
 		bool with_stack);
 
 /* Calls @visit on each label in @key, which is made of labels, that is not 0. */
-void lm_for_each_label(const struct lm_labels *labels, const struct lm_key *key,
-		       void (*visit)(struct lm_label *label, void *context), void *context);
+void lm_visit_labels(struct lm_labels *labels, const struct lm_key *key,
+		     void (*visit)(struct lm_label *label, void *context), void *context);
 
 #endif /* LM_RESOLVE_H */

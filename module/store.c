@@ -235,7 +235,7 @@ static void sweep_labels(struct lm_store *store)
 	struct lm_store_row *row;
 
 	lm_for_each_store_row(row, store)
-		lm_for_each_label(&store->resolver.labels, &row->key, mark_used, NULL);
+		lm_visit_labels(&store->resolver.labels, &row->key, mark_used, NULL);
 	lm_labels_sweep(&store->resolver.labels);
 }
 
