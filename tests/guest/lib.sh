@@ -84,10 +84,23 @@ made()
 	jq -r "$1" /proc/lockfix
 }
 
-# dump ARGUMENT...: makes the report that "check" reads.
+# dump ARGUMENT...: makes the report that "check" reads. Rows are always by type
+# too, because a sleeping lock's inner spinlock can have the same name.
 dump()
 {
-	lockmon dump --format json "$@" >report.json
+	local by=lock,caller arguments=()
+
+	while (($#)) && [[ $1 != -- ]]; do
+		if [[ $1 == --by ]]; then
+			by=$2
+			shift
+		else
+			arguments+=("$1")
+		fi
+		shift
+	done
+	[[ " ${arguments[*]}" == *' --waiting'* ]] || arguments+=(--by "$by,type")
+	lockmon dump --format json "${arguments[@]}" "$@" >report.json
 }
 
 # capture ARGUMENT...: the same, with the fixture counting from zero.

@@ -52,11 +52,15 @@ if has_config KALLSYMS_ALL; then
 	cases+=('pair' 'lockfix_pair\+OFFSET' 'percpu' 'lockfix_percpu')
 fi
 
+# On PREEMPT_RT, a writer behind another waits for a lock inside the rwsem.
+readers=0
+! has_config PREEMPT_RT || readers=1
+
 # Each case has a task of its own name, and leaves the fixture's report.
 lockmon start --by lock,address,type,task,stack
 for ((i = 0; i < ${#cases[@]}; i += 2)); do
 	# shellcheck disable=SC2086 # one word for each setting
-	lockfix -s -n "case$i" wait lock=${cases[i]}
+	lockfix -s -n "case$i" wait readers=$readers lock=${cases[i]}
 	printf '{"task":"case%d","lock":"%s","name":"%s","made":%s}\n' \
 		$i "${cases[i]}" "${cases[i + 1]//\\/\\\\}" "$(</proc/lockfix)"
 done >cases

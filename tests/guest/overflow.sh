@@ -21,22 +21,23 @@ lockmon dump --capture small --by lock,stack &>table
 shows "so does the table" 'detail' table
 lockmon stop small
 
-# hot_lock_shows DESCRIPTION: after 17,000 cold locks.
+# hot_lock_shows DESCRIPTION: after 17,000 cold locks. Its first waits may meet
+# a table that those have filled.
 hot_lock_shows()
 {
 	check "$1" '
-		(on("lockfix_rwsem"; $type) | agree(made["rwsem:R"]) and
+		(on("lockfix_rwsem"; $type) + on("other"; $type) | agree(made["rwsem:R"]) and
 		 (map(select(.address == "0x" + made.last.address)) | sum(.count) >= 20)) and
 		(rows(.type == "semaphore") | agree(made.semaphore))' \
 		--arg type "$(type_of rwsem:R)"
 }
 
 late=(miss count=17000 locks=17000 ',' wait type=rwsem:R count=40 us=10000)
-capture --by address,type -- lockfix "${late[@]}"
+capture --by address -- lockfix "${late[@]}"
 hot_lock_shows "a hot lock that comes late gets its row"
 
 fix reset
-lockmon start --by address,lock,type -M 1024
+lockmon start --by address,lock,type -M 1024 -p $$
 lockfix "${late[@]}"
-dump --by address,type
+dump --by address
 hot_lock_shows "also in a named capture that is full"

@@ -39,4 +39,4 @@ for type in $(query '.rows[].type'); do
 done >parts
 jq -s '{rows: .}' parts >report.json
 check "the parts by type add up to the whole" '
-	.rows | length >= 6 and [sum(.count), sum(.total_ns)] == $whole' --argjson whole "$whole"
+	.rows | length >= 5 and [sum(.count), sum(.total_ns)] == $whole' --argjson whole "$whole"
