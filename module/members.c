@@ -28,6 +28,9 @@ struct object_type {
 	bool (*proof)(struct lm_object object);
 	/* The cache, once it has been met. These are never destroyed. */
 	const struct kmem_cache *cache;
+	/* It may lie anywhere in its slab object, and is found by the inode at @inode_offset. */
+	bool has_inode;
+	size_t inode_offset;
 };
 
 #define OBJECT_TYPE(name, cache_name, proof) \
@@ -39,7 +42,7 @@ OBJECT_TYPE(file, "filp", lm_is_file);
 OBJECT_TYPE(files_struct, NULL, lm_is_files);
 OBJECT_TYPE(fs_struct, "fs_cache", lm_is_fs);
 OBJECT_TYPE(inet_connection_sock, NULL, lm_is_tcp_sock);
-OBJECT_TYPE(inode, NULL, NULL);
+OBJECT_TYPE(journal_head, "jbd2_journal_head", NULL);
 OBJECT_TYPE(journal_s, NULL, lm_is_journal);
 OBJECT_TYPE(mm_struct, "mm_struct", lm_is_mm);
 OBJECT_TYPE(pid, "pid", NULL);
@@ -49,7 +52,6 @@ OBJECT_TYPE(shmem_inode_info, "shmem_inode_cache", NULL);
 OBJECT_TYPE(sighand_struct, "sighand_cache", NULL);
 OBJECT_TYPE(signal_struct, "signal_cache", lm_is_signal);
 OBJECT_TYPE(sock, NULL, lm_is_sock);
-OBJECT_TYPE(socket, "sock_inode_cache", NULL);
 OBJECT_TYPE(super_block, NULL, lm_is_super_block);
 OBJECT_TYPE(unix_sock, NULL, lm_is_unix_sock);
 #if defined(CONFIG_MEMCG) && defined(LM_HAVE_LRUVEC_LOCK)
@@ -61,6 +63,13 @@ OBJECT_TYPE(vma_lock, "vma_lock", NULL);
 /* A task's slot is cut short of the FPU state that this machine does not use. */
 static struct object_type task_struct_type = {
 	offsetof(struct task_struct, thread), "task_struct", lm_is_task
+};
+
+static struct object_type inode_type = { .has_inode = true };
+static struct object_type socket_alloc_type = {
+	.proof = lm_is_socket_inode,
+	.has_inode = true,
+	.inode_offset = offsetof(struct socket_alloc, vfs_inode),
 };
 
 /* Objects that start with their only lock, and whose structure is private. */
@@ -150,6 +159,7 @@ static const struct member members[] = {
 	NAMED("super_block.s_writers", super_block, s_writers.rw_sem[0]),
 	NAMED("super_block.s_writers", super_block, s_writers.rw_sem[1]),
 	NAMED("super_block.s_writers", super_block, s_writers.rw_sem[2]),
+	MEMBER(journal_head, b_state_lock),
 	MEMBER(journal_s, j_state_lock),
 	MEMBER(journal_s, j_list_lock),
 	MEMBER(journal_s, j_revoke_lock),
@@ -162,7 +172,7 @@ static const struct member members[] = {
 	QUEUE(pipe_inode_info, rd_wait),
 	QUEUE(pipe_inode_info, wr_wait),
 
-	NAMED("socket.wq", socket, wq.wait.lock),
+	NAMED("socket.wq", socket_alloc, socket.wq.wait.lock),
 	NAMED("sock.sk_lock", sock, sk_lock.slock),
 	QUEUE(sock, sk_lock.wq),
 	QUEUE(sock, sk_receive_queue),
@@ -208,7 +218,7 @@ static const struct facet facets[][MAX_FACETS] = {
 struct candidate {
 	const struct candidate *next;
 	struct object_type *object_type;
-	u16 offset;
+	int offset;	/* from the object's start, or from its inode */
 	u16 types;
 	u16 class;
 };
@@ -218,7 +228,7 @@ struct candidate {
 static struct candidate candidates[ARRAY_SIZE(members) * MAX_FACETS];
 static const struct candidate *by_offset[OFFSET_LISTS];
 /* Each filesystem embeds its inodes at an offset of its own, so these go by type. */
-static struct candidate inode_candidates[LOCKMON_TYPE_COUNT][8];
+static struct candidate inode_candidates[LOCKMON_TYPE_COUNT][10];
 
 static unsigned int offset_list(unsigned int offset)
 {
@@ -255,7 +265,8 @@ void lm_members_init(void)
 			candidate->offset = members[i].offset + facet[j].offset;
 			candidate->types = facet[j].types;
 			candidate->class = 2 * i + facet[j].inner;
-			if (candidate->object_type == &inode_type) {
+			if (candidate->object_type->has_inode) {
+				candidate->offset -= candidate->object_type->inode_offset;
 				add_inode_candidate(candidate);
 				continue;
 			}
@@ -307,7 +318,8 @@ static int inode_class(struct lm_object object, unsigned long lock, enum lockmon
 	for (candidate = *(inode_candidates + type); candidate->types; candidate++) {
 		inode.start = lock - candidate->offset;
 		if (inode.start - object.start <= lm_cache_size(object.cache) - sizeof(struct inode) &&
-		    IS_ALIGNED(inode.start, sizeof(long)) && lm_is_inode(inode))
+		    IS_ALIGNED(inode.start, sizeof(long)) && lm_is_inode(inode) &&
+		    (!candidate->object_type->proof || candidate->object_type->proof(inode)))
 			return candidate->class;
 	}
 	return -1;

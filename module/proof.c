@@ -3,6 +3,7 @@
 #include <linux/fs.h>
 #include <linux/fs_struct.h>
 #include <linux/jbd2.h>
+#include <linux/magic.h>
 #include <linux/memcontrol.h>
 #include <linux/mount.h>
 #include <linux/pipe_fs_i.h>
@@ -28,6 +29,13 @@ static unsigned long peek_word(unsigned long address)
 
 /* The value of a pointer field, or NULL if it cannot be read. */
 #define PEEK(field) ((typeof(field))peek_word((unsigned long)&(field)))
+
+bool lm_is_socket_inode(struct lm_object object)
+{
+	const struct inode *inode = (const struct inode *)object.start;
+
+	return S_ISSOCK(inode->i_mode) && PEEK(inode->i_sb->s_magic) == SOCKFS_MAGIC;
+}
 
 bool lm_is_dentry(struct lm_object object)
 {

@@ -20,6 +20,8 @@ static __always_inline bool lm_is_inode(struct lm_object object)
 	return inode->i_data.host == inode;
 }
 
+/* For an object that has proved to be an inode. */
+bool lm_is_socket_inode(struct lm_object object);
 bool lm_is_dentry(struct lm_object object);
 bool lm_is_file(struct lm_object object);
 bool lm_is_seq_file(struct lm_object object);
