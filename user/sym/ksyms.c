@@ -255,7 +255,9 @@ static const char *lock_name(const struct ksym_table *table, const struct ksym *
 
 const char *ksyms_name_percpu(struct ksyms *ksyms, uint64_t address)
 {
-	const struct ksym_table *table = ksyms->file.count ? &ksyms->file : running(ksyms, false);
+	/* Only symbols that start from 0 are at the head of the list. */
+	const struct ksym_table *table = ksyms->file.count ? &ksyms->file :
+					 running(ksyms, is_kernel_address(address));
 	const struct ksym *symbol;
 
 	if (!table->percpu_end || address >= table->percpu_end + PERCPU_MODULE_ROOM)
