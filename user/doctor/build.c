@@ -128,7 +128,8 @@ static const char *mend_build(struct exam *exam, const char *release)
 {
 	if (!host_has(&exam->host, exam_text(exam, "/lib/modules/%s/build/Makefile", release)))
 		return mend_headers(exam, release);
-	return exam_text(exam, "sudo dkms install lockmon/%s -k %s", exam->dkms_version, release);
+	return exam_text(exam, "sudo dkms install lockmon/%s -k %s --force", exam->dkms_version,
+			 release);
 }
 
 /* A kernel's installation goes through even if its build fails, so look ahead. */

@@ -126,7 +126,9 @@ static void describe_module(struct host *host)
 
 	if (modinfo) {
 		text = read_all(host, gzdopen(dup(fileno(modinfo)), "r"), NULL);
-		pclose(modinfo);
+		/* It names even a file that has gone since the last depmod. */
+		if (pclose(modinfo) > 0)
+			text = "";
 	}
 	host->module = (struct module_file){
 		.path = host_value(host, text, "filename:"),
