@@ -38,9 +38,9 @@ check_cppcheck()
 	((${#sources[@]} == 0)) ||
 		cppcheck --quiet "-j$(nproc)" --error-exitcode=1 --inline-suppr --std=c11 \
 			--enable=warning,performance,portability --platform=unix64 \
-			--suppress=arithOperationsOnVoidPointer \
+			--suppressions-list=scripts/cppcheck.supp \
 			--library=posix,gnu --include=scripts/cppcheck.h -Iinclude -Iuser \
-			-D_GNU_SOURCE --template=gcc "${sources[@]}"
+			-D_GNU_SOURCE -DLOCKMON_VERSION=\"0\" --template=gcc "${sources[@]}"
 }
 
 check_shell()
