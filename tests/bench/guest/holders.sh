@@ -11,6 +11,7 @@
 
 . "$(dirname "$0")/lib.sh"
 
+load[1]=1000
 heading 'Holders and user stacks'
 versus 'perf lock contention -ab -o -t' 'lockmon contention -a -o -t'
 versus 'perf lock contention -ab -o -v' 'lockmon contention -a -o -v' \

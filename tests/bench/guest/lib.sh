@@ -8,7 +8,7 @@ set -euo pipefail
 shopt -s inherit_errexit
 
 # The load of the instruction counts, and a wrapper for it.
-load=(mix 600 mmap dir fpos write pipe socket epoll proc fork)
+load=(mix 2000 mmap dir fpos write pipe socket epoll proc fork)
 around=()
 
 # perf finds tracepoints there.
