@@ -49,7 +49,7 @@ static int find_in_root(int root, const char *path)
 		.resolve = RESOLVE_IN_ROOT | RESOLVE_NO_MAGICLINKS,
 	};
 
-	return root < 0 ? -1 : syscall(SYS_openat2, root, path, &how, sizeof(how));
+	return root < 0 ? -1 : syscall(__NR_openat2, root, path, &how, sizeof(how));
 }
 
 static int find_path(const char *path)

@@ -65,7 +65,7 @@ static bool confine(int socket)
 	signal(SIGPROF, SIG_DFL);
 	prctl(PR_SET_NAME, "lockmon-elf");
 	limit_memory();
-	return !dup2(socket, 0) && !syscall(SYS_close_range, 1U, ~0U, 0) && drop_privilege();
+	return !dup2(socket, 0) && !syscall(__NR_close_range, 1U, ~0U, 0) && drop_privilege();
 }
 
 /* This stands in for libdwfl's own search, which would ask debuginfod servers. */
