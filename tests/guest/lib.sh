@@ -244,14 +244,3 @@ release()
 	wait
 	stalled=0
 }
-
-# stress SECONDS STRESSOR...: two workers of each.
-stress()
-{
-	local each arguments=()
-
-	for each in "${@:2}"; do
-		arguments+=("--$each" 2)
-	done
-	stress-ng --quiet --timeout "$1" --vm-bytes 32M --hdd-bytes 8M "${arguments[@]}"
-}

@@ -18,7 +18,7 @@ check "only real waits count, or the report says why not" '
 
 lockmon start
 fix wait lock=zone
-stress 5 vm mmap fork dentry sock
+stress-ng --quiet --timeout 5 --vm 2 --vm-bytes 32M --mmap 2 --fork 2 --dentry 2
 dump --by lock
 check "allocator locks are reported" 'any(.rows[]; .lock == "zone_lock")'
 shows "lockdep is still on" 'debug_locks: +1' /proc/lockdep_stats

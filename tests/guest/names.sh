@@ -77,7 +77,13 @@ while read -r verdict description; do
 done <verdicts
 holds "every case was judged" test "$(wc -l <verdicts)" = $((${#cases[@]} / 2))
 check "an address says whose it is" '
-	rows(.task == "case6" and .lock == "mmap_lock") | any(.place | test($pid))' --arg pid $other
+	rows(.task == "case0" and .lock == "siglock") | length > 0 and all(.place == "pid \(.tid)")'
+# Only memory cgroups make a kernel note which process owns an mm.
+if has_config MEMCG; then
+	check "also another process's" '
+		rows(.task == "case6" and .lock == "mmap_lock") | any(.place == "pid \($pid)")' \
+		--arg pid $other
+fi
 
 dump --by lock -S fixture_wants_
 check "--by lock adds up the instances" 'rows(.lock == "inode.i_rwsem") | map(.count) == [3]'

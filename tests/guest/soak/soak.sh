@@ -153,6 +153,7 @@ cycle()
 
 ten_thousand_waiters()
 {
+	echo 32768 | tee /proc/sys/kernel/{threads-max,pid_max} >/dev/null
 	modprobe lockmon
 	capture_crowd 'type=rwsem:R count=10000' -L "$(at rwsem)" -Y rwsem,rwlock-rt
 	check "10,000 waiters: $(query '"\(.count) counted, \(.lost) lost"')" '.count + .lost == 10000'
