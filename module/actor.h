@@ -17,19 +17,20 @@ static inline u32 lm_id_in(struct pid_namespace *ns, u32 id)
 	return pid_nr_ns(find_pid_ns(id, &init_pid_ns), ns);
 }
 
-/* In an interrupt, current is a bystander. */
-static __always_inline void lm_actor_current(struct lockmon_actor *actor, struct pid_namespace *ns)
+/* Returns false in an interrupt, where current is a bystander. */
+static __always_inline bool lm_actor_current(struct lockmon_actor *actor, struct pid_namespace *ns)
 {
 	if (likely(in_task())) {
 		actor->kind = LOCKMON_ACTOR_TASK;
 		actor->id = lm_id_in(ns, current->pid);
 		memcpy(actor->comm, current->comm, sizeof(actor->comm));
-		return;
+		return true;
 	}
 	*actor = (struct lockmon_actor){
 		.kind = in_nmi() ? LOCKMON_ACTOR_NMI :
 			hardirq_count() ? LOCKMON_ACTOR_HARDIRQ : LOCKMON_ACTOR_SOFTIRQ,
 	};
+	return false;
 }
 
 #endif /* LM_ACTOR_H */

@@ -34,7 +34,7 @@ static __always_inline struct cgroup *lm_cgroup_current(bool v1)
 	struct css_set *set = rcu_dereference_raw(current->cgroups);
 
 #ifdef CONFIG_CGROUP_PERF
-	if (v1)
+	if (unlikely(v1))
 		return set->subsys[perf_event_cgrp_id]->cgroup;
 #endif
 	return set->dfl_cgrp;

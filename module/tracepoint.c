@@ -11,9 +11,8 @@
 #endif
 
 #ifdef LM_HAVE_CONTENTION_TRACEPOINTS
-#define FLAG_COMBINATIONS 64
-
-static u8 types_by_flags[FLAG_COMBINATIONS + 1] __read_mostly;
+/* Six bits of the flags are in use. */
+static u8 types_by_flags[U8_MAX + 1] __read_mostly;
 
 static void init_types(void)
 {
@@ -34,7 +33,7 @@ static void init_types(void)
 
 static void on_begin(void *data, void *lock, unsigned int flags)
 {
-	enum lockmon_type type = *(types_by_flags + min_t(u32, flags, FLAG_COMBINATIONS));
+	enum lockmon_type type = *(types_by_flags + (u8)flags);
 
 	if (READ_ONCE(lm_events_are_filtered)) {
 		if (flags == LCB_F_MUTEX)

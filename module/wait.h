@@ -45,9 +45,6 @@ static __always_inline void lm_wait_fill_key(const struct lm_recorder *recorder,
 	key->lock_kind = name.kind;
 	key->lock_offset = name.offset;
 	key->lock = name.value;
-	key->cgroup = 0;
-	if (recorder->dims & LOCKMON_DIM_CGROUP && in_task())
-		key->cgroup = lm_cgroup_current_id(recorder->filter->cgroup_v1);
 	if (recorder->dims & LOCKMON_DIM_STACK || name.kind > LM_LOCK_CLASS)
 		depth = lm_stack_save(key->frames, recorder->depth, origin, cpu->scratch);
 	lm_key_set_depth(key, depth);
@@ -90,12 +87,15 @@ static __always_inline void lm_wait_begin(struct lm_recorder *recorder, unsigned
 
 	waiter->lock = lock;
 	waiter->ended = 0;
-	waiter->spun = type == LOCKMON_TYPE_MUTEX ? -now : 0;
+	waiter->spun = -now;
 	waiter->flags = type == LOCKMON_TYPE_MUTEX ? LM_WAITER_SPINNING : 0;
 	waiter->cpu = raw_smp_processor_id();
 	waiter->key.type = type;
 	if (likely(wanted)) {
-		lm_actor_current(&waiter->actor, recorder->ns);
+		waiter->key.cgroup = 0;
+		if (lm_actor_current(&waiter->actor, recorder->ns) &&
+		    recorder->dims & LOCKMON_DIM_CGROUP)
+			waiter->key.cgroup = lm_cgroup_current_id(recorder->filter->cgroup_v1);
 		lm_wait_fill_key(recorder, cpu, &waiter->key, lock, origin);
 		if (unlikely(recorder->dims & LOCKMON_DIM_ADDRESS))
 			waiter->place_id = lm_id_in(recorder->ns, lm_lock_process(lock, &waiter->key));

@@ -38,7 +38,7 @@
  * @lock: its address, which nothing may dereference once the wait is over
  * @began: set last, to publish the record; 0 in a free one
  * @ended: 0 until then
- * @spun: time spent spinning, less the present spell's starting moment
+ * @spun: a mutex waiter's time spent spinning, less the present spell's starting moment
  * @displaced: belongs to the slot, not the wait: a bit for each later step at
  *	which there is a waiter whose home is here
  * @cpu: where it began
