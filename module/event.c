@@ -2,6 +2,7 @@
 #include <linux/cpu.h>
 #include <linux/rculist.h>
 #include <linux/smp.h>
+#include <linux/tracepoint.h>
 
 #include "account.h"
 #include "event.h"
@@ -187,43 +188,50 @@ noinline void lm_event_end(unsigned long lock, int error)
 		leave(flags);
 }
 
-/*
- * Whether any recorder wants a wait for @lock, unless that is 0, or may have the task
- * down as waiting. A spinlock may be part of what it waits for, and must then be known.
- */
-static __always_inline bool is_of_concern(unsigned long lock, enum lockmon_type type)
+/* A spinlock may be part of what the task waits for, and a waiter may have changed CPU. */
+static __always_inline bool may_concern(const struct lm_recorder *recorder, unsigned long lock,
+					enum lockmon_type type)
 {
-	struct lm_recorder *recorder;
-
-	rcu_read_lock_sched_notrace();
-	for_each_recorder(recorder)
-		if ((lock && lm_filter_wants(recorder->filter, lock, type)) ||
-		    lm_waiter_may_exist(&recorder->waiters))
-			break;
-	rcu_read_unlock_sched_notrace();
-	return recorder;
+	if (lm_filter_wants(recorder->filter, lock, type))
+		return true;
+	if (lm_type_spins(type))
+		/* An rwlock must be known, for its inner spinlock to be left out. */
+		return type != LOCKMON_TYPE_SPINLOCK || lm_waiter_may_exist(&recorder->waiters);
+	return recorder->filter->cpus && lm_waiter_may_exist(&recorder->waiters);
 }
 
 void lm_event_begin_if_wanted(unsigned long lock, enum lockmon_type type, struct lm_origin origin)
 {
-	/* An rwlock must be known, for its inner spinlock to be left out. */
-	if (!lm_types_have(LM_RWLOCK_TYPES, type) && !is_of_concern(lock, type))
-		return;
-	if (lm_type_spins(type))
+	struct lm_recorder *recorder;
+
+	for_each_recorder(recorder)
+		if (may_concern(recorder, lock, type))
+			break;
+	if (recorder && lm_type_spins(type))
 		lm_event_spin_begin(lock, type, origin);
-	else
+	else if (recorder)
 		lm_event_begin(lock, type, origin);
+}
+
+static __always_inline bool may_be_waiting(void)
+{
+	struct lm_recorder *recorder;
+
+	for_each_recorder(recorder)
+		if (lm_waiter_may_exist(&recorder->waiters))
+			return true;
+	return false;
 }
 
 void lm_event_mutex_sleep_if_wanted(unsigned long lock)
 {
-	if (is_of_concern(0, LOCKMON_TYPE_MUTEX))
+	if (may_be_waiting())
 		lm_event_mutex_sleep(lock);
 }
 
 void lm_event_end_if_wanted(unsigned long lock, int error)
 {
-	if (raw_cpu_read(cpu_state.top.lock) == lock || is_of_concern(0, LOCKMON_TYPE_UNKNOWN))
+	if (raw_cpu_read(cpu_state.top.lock) == lock || may_be_waiting())
 		lm_event_end(lock, error);
 }
 
@@ -310,8 +318,8 @@ void lm_events_remove(struct lm_recorder *recorder)
 {
 	hlist_del_rcu(&recorder->node);
 	note_filters();
-	synchronize_rcu();
-	/* A kprobe may be running on a CPU that RCU is not watching. */
+	/* This waits for the _if_wanted() functions, and the IPIs for the events themselves. */
+	tracepoint_synchronize_unregister();
 	cpus_read_lock();
 	kick_all_cpus_sync();
 	cpus_read_unlock();

@@ -43,7 +43,7 @@ void lm_event_cgroup_removed(struct cgroup *cgroup, const char *path);
 
 /*
  * While every capture has a filter, most events are of no concern to any of them.
- * These find that out for much less than the functions above. RCU must be watching.
+ * These find that out for much less than the functions above. For tracepoints only.
  */
 extern bool lm_events_are_filtered;
 void lm_event_begin_if_wanted(unsigned long lock, enum lockmon_type type, struct lm_origin origin);

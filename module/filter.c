@@ -13,6 +13,7 @@ struct lm_filter *lm_filter_alloc(void)
 
 	if (filter) {
 		filter->types = LM_ALL_TYPES;
+		filter->highest_lock = ULONG_MAX;
 		filter->cgroup_v1 = lm_cgroup_is_v1();
 	}
 	return filter;
@@ -117,6 +118,12 @@ void lm_filter_add_range(struct lm_filter *filter, struct lockmon_range range)
 {
 	/* Under PREEMPT_RT, a writer first waits for the rt-mutex inside the lock. */
 	range.end = max(range.end, range.start + LM_RWBASE_INNER + 1);
+	if (!filter->has_classes) {
+		if (!filter->nr_ranges || range.start < filter->lowest_lock)
+			filter->lowest_lock = range.start;
+		if (!filter->nr_ranges || range.end > filter->highest_lock)
+			filter->highest_lock = range.end;
+	}
 	filter->ranges[filter->nr_ranges++] = range;
 	filter->has_more = true;
 }

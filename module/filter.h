@@ -18,6 +18,8 @@ struct lm_filter {
 	bool has_classes;	/* or caches */
 	bool cgroup_v1;
 	u64 min_wait;
+	unsigned long lowest_lock;	/* the bounds of @ranges, for a quick no */
+	unsigned long highest_lock;
 	unsigned long *cpus;
 	unsigned long *processes;	/* by global id */
 	unsigned long *threads;
@@ -40,12 +42,15 @@ int lm_filter_add_cpu(struct lm_filter *filter, u32 cpu);
 /* @id is in the caller's pid namespace. */
 int lm_filter_add_process(struct lm_filter *filter, u32 id);
 int lm_filter_add_thread(struct lm_filter *filter, u32 id);
-/* Each of these three at most LOCKMON_MAX_TERMS times. A class may be "&cache". */
+/*
+ * Each of these three at most LOCKMON_MAX_TERMS times. A class may be "&cache".
+ * Classes come before ranges.
+ */
 int lm_filter_add_class(struct lm_filter *filter, const char *name);
 int lm_filter_add_cgroup(struct lm_filter *filter, u64 id);
 void lm_filter_add_range(struct lm_filter *filter, struct lockmon_range range);
 
-/* The rest are for probes, with preemption off. */
+/* The rest are for probes, in any context. */
 
 void lm_filter_fork(struct lm_filter *filter, const struct task_struct *parent,
 		    const struct task_struct *child);
@@ -81,10 +86,13 @@ static __always_inline bool lm_filter_wants_cgroup(const struct lm_filter *filte
 {
 	struct cgroup *const *cgroup = filter->cgroups, *const *end = cgroup + filter->nr_cgroups;
 
-	for (; in_task() && cgroup < end; cgroup++)
-		if (lm_cgroup_current_is_in(*cgroup, filter->cgroup_v1))
-			return true;
-	return false;
+	if (!in_task())
+		return false;
+	rcu_read_lock_sched_notrace();
+	while (cgroup < end && !lm_cgroup_current_is_in(*cgroup, filter->cgroup_v1))
+		cgroup++;
+	rcu_read_unlock_sched_notrace();
+	return cgroup < end;
 }
 
 static __always_inline bool lm_filter_wants_task(const struct lm_filter *filter)
@@ -107,10 +115,11 @@ static __always_inline bool lm_filter_wants(const struct lm_filter *filter, unsi
 		return false;
 	if (likely(!filter->has_more))
 		return true;
-	return (!lm_filter_follows_tasks(filter) || lm_filter_wants_task(filter)) &&
+	return lock >= filter->lowest_lock && lock <= filter->highest_lock &&
+	       (!filter->nr_cgroups || lm_filter_wants_cgroup(filter)) &&
+	       (!lm_filter_follows_tasks(filter) || lm_filter_wants_task(filter)) &&
 	       (!filter->cpus || test_bit(raw_smp_processor_id(), filter->cpus)) &&
-	       lm_filter_may_want_lock(filter, lock) &&
-	       (!filter->nr_cgroups || lm_filter_wants_cgroup(filter));
+	       lm_filter_may_want_lock(filter, lock);
 }
 
 #endif /* LM_FILTER_H */

@@ -120,7 +120,7 @@ static __always_inline struct lm_waiter *lm_waiter_find(const struct lm_waiters 
 	return lm_waiter_find_displaced(waiters, lock, span);
 }
 
-/* False only if the current task has no record. Needs only preemption off. */
+/* False only if the current task has no record. Interrupts may be on. */
 static __always_inline bool lm_waiter_may_exist(const struct lm_waiters *waiters)
 {
 	struct lm_waiter *home = lm_waiter_at(waiters, lm_waiter_home());
