@@ -10,7 +10,7 @@
 # vm-suite: all
 # vm-timeout: 3600
 # vm-memory: 2560
-# vm-allow-log: netlink: .*badreq|callbacks suppressed|APIC: Stale IRR
+# vm-allow-log: netlink: .*badreq|callbacks suppressed|APIC: Stale IRR|a scan area
 
 # shellcheck source=tests/guest/lib.sh
 . /tests/guest/lib.sh
@@ -77,7 +77,8 @@ make_waits()
 
 squeeze_memory()
 {
-	nice stress-ng --quiet --timeout 5 --vm 1 --vm-bytes 80% --vm-populate
+	nice stress-ng --quiet --timeout 5 --vm 1 --vm-bytes 80% --vm-populate 2>/dev/null ||
+		(($? == 3))	# it ran out of memory, which is the aim
 }
 
 # Waits of the background load can be lost too, and a loss names no lock.
