@@ -4,8 +4,9 @@
 # Everything that could hurt a host, at once and for a long time. The rig then
 # checks the kernel's log, and on the debug kernel scans for leaks.
 #
-# SOAK_SECONDS, on the kernel's command line, is the least that it lasts. Load
-# cycles and bad requests are in proportion: 500 and 100,000 in 30 minutes.
+# It first loads and unloads the module SOAK_CYCLES times, with 200 bad requests
+# each time, and then runs storms until about SOAK_SECONDS have passed. Both go on
+# the kernel's command line. By default there are 500 cycles to 30 minutes.
 #
 # vm-suite: all
 # vm-timeout: 3600
@@ -16,9 +17,7 @@
 . /tests/guest/lib.sh
 
 duration=${SOAK_SECONDS:-600}
-wanted_cycles=$(((duration * 500 + 1799) / 1800))
-wanted_requests=$(((duration * 100000 + 1799) / 1800))
-planned_rounds=$((duration / 120 + 1))
+wanted_cycles=${SOAK_CYCLES:-$(((duration * 500 + 1799) / 1800))}
 cycles=0 requests=0 rounds=0
 all_dims=lock,address,type,stack,task,process,cgroup,cpu,holder,holder-stack
 audited=lockfix_closed,lockfix_rwsem,lockfix_spinlock,lockfix_interrupt,lockfix_spray
@@ -81,6 +80,17 @@ squeeze_memory()
 		(($? == 3))	# it ran out of memory, which is the aim
 }
 
+bad_requests()
+{
+	badreq "$requests" 200 >/dev/null
+	requests=$((requests + 200))
+}
+
+progress()
+{
+	echo "$SECONDS s: $cycles load cycles, $requests bad requests, $rounds storms"
+}
+
 # Waits of the background load can be lost too, and a loss names no lock.
 check_audit()
 {
@@ -94,8 +104,7 @@ check_audit()
 
 storm()
 {
-	local batch=$((wanted_requests / planned_rounds + 1)) each
-	local repeaters=()
+	local each repeaters=()
 
 	modprobe lockmon
 	fix reset
@@ -119,12 +128,11 @@ storm()
 	for each in kill_a_reader unplug_a_cpu swap_modules make_waits squeeze_memory; do
 		repeat $each
 	done
-	as_nobody -all badreq "$rounds" $((batch / 8)) denied >/dev/null
-	unshare --user --map-root-user --net badreq "$rounds" $((batch / 8)) denied >/dev/null
-	badreq "$rounds" $((batch / 2)) >/dev/null
+	as_nobody -all badreq "$rounds" 100 denied >/dev/null
+	unshare --user --map-root-user --net badreq "$rounds" 100 denied >/dev/null
+	bad_requests
 	lockmon stop eighth
-	badreq $((rounds + 1000)) $((batch / 2 + 1)) >/dev/null
-	requests=$((requests + batch))
+	bad_requests
 	sleep 5
 	: >over
 	for each in "${repeaters[@]}"; do
@@ -148,6 +156,7 @@ cycle()
 	modprobe lockmon
 	lockmon start --probe "${probes[cycles % 7]}"
 	fix miss count=10
+	bad_requests
 	((cycles % 5)) || lockmon dump >/dev/null
 	unload
 }
@@ -173,14 +182,15 @@ load
 ten_thousand_waiters
 
 taskset -c 1,2 nice -n 19 race mmap 36000 &
-while ((SECONDS < duration || cycles < wanted_cycles || requests < wanted_requests)); do
-	rounds=$((rounds + 1))
-	if ((SECONDS < duration || requests < wanted_requests)); then
-		storm
-	fi
-	while ((cycles < wanted_cycles && cycles < rounds * (wanted_cycles / planned_rounds + 1))); do
-		cycle
-	done
-	echo "$SECONDS s: $cycles load cycles, $requests bad requests"
+while ((cycles < wanted_cycles)); do
+	cycle
+	((cycles % 25)) || progress
 done
-echo "$SECONDS s, $rounds rounds, $cycles load cycles, $requests bad requests"
+took=0
+while ((rounds == 0 || SECONDS + took / 2 < duration)); do
+	rounds=$((rounds + 1))
+	took=$SECONDS
+	storm
+	took=$((SECONDS - took))
+	progress
+done
