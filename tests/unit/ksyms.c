@@ -30,6 +30,7 @@ static const char listing[] =
 	"ffffffff82000040 T foobar\n"
 	"ffffffff82000080 b table\n"
 	"ffffffff82004000 B _end\n"
+	"0000000000002040 a $d\t[extra]\n"
 	"0000000000002040 a per_cpu_of_module\t[extra]\n"
 	"ffffffffc0002000 d of_module\t[extra]\n";
 

@@ -21,6 +21,9 @@ void ksym_table_add(struct ksym_table *table, struct ksym symbol, const char *na
 {
 	size_t size = strlen(name) + 1;
 
+	/* arm64 marks where code and data begin with "$x" and "$d". */
+	if (*name == '$')
+		return;
 	if (!strcmp(name, "__per_cpu_start")) {
 		table->percpu_start = symbol.address;
 		return;
