@@ -18,7 +18,7 @@ static size_t footprint(const struct lm_label *label)
 
 void lm_labels_sweep(struct lm_labels *labels)
 {
-	struct lm_label *label;
+	struct lm_label *label = NULL;
 	unsigned long id;
 
 	xa_for_each(&labels->by_id, id, label) {
