@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Staging waits that spin, by what a queued spinlock's word shows. */
 #include <linux/kallsyms.h>
-#include <linux/ptrace.h>
 #include <linux/smp.h>
+#include <linux/stacktrace.h>
 #include <linux/string.h>
-#include <asm/irq_regs.h>
 
 #include "lockfix.h"
 
@@ -76,11 +75,25 @@ bool spin_has_queue(arch_spinlock_t *lock)
 /* A probe on a function's entry is within this many bytes of it. */
 #define PROLOGUE_BYTES 16
 
-static void sample_position(void *position)
-{
-	struct pt_regs *regs = get_irq_regs();
+struct trace {
+	unsigned int count;
+	unsigned long entries[24];
+};
 
-	*(unsigned long *)position = regs ? instruction_pointer(regs) : 0;
+/* get_irq_regs() would not do: x86 does not set it for this kind of interrupt. */
+static void sample_stack(void *data)
+{
+	struct trace *trace = data;
+
+	trace->count = stack_trace_save(trace->entries, ARRAY_SIZE(trace->entries), 0);
+}
+
+static bool is_in_slow_path(unsigned long address)
+{
+	char name[KSYM_SYMBOL_LEN];
+
+	sprint_symbol(name, address);
+	return strstr(name, "queued_spin_lock_slowpath+") && !strstr(name, "[lockmon]");
 }
 
 /*
@@ -89,17 +102,17 @@ static void sample_position(void *position)
  */
 bool spin_tests_and_sets(unsigned int cpu)
 {
-	char name[KSYM_SYMBOL_LEN];
-	unsigned long position = 0;
+	struct trace trace = {};
+	unsigned int i;
 
 	if (!boot_cpu_has(X86_FEATURE_HYPERVISOR) || irqs_disabled())
 		return false;
-	smp_call_function_single(cpu, sample_position, &position, true);
-	sprint_symbol(name, position - PROLOGUE_BYTES);
-	if (!strstr(name, "queued_spin_lock_slowpath+"))
-		return false;
-	sprint_symbol(name, position);
-	return strstr(name, "queued_spin_lock_slowpath+");
+	smp_call_function_single(cpu, sample_stack, &trace, true);
+	for (i = 0; i < trace.count; i++)
+		if (is_in_slow_path(trace.entries[i]) &&
+		    is_in_slow_path(trace.entries[i] - PROLOGUE_BYTES))
+			return true;
+	return false;
 }
 
 #else
