@@ -179,13 +179,26 @@ summarise()
 		}' "$1/all-verdicts"
 }
 
+# An emulated CPU can go on running a breakpoint that another has patched out, and
+# the guest then dies. That takes very hot code, as spin_unlock() is, which the kernel
+# patches whenever contended_release gains its first probe or loses its last. So the
+# tracepoint is switched on for good before the other CPUs start. Benchmarks are
+# left alone: they use it only with -icount, which runs one CPU at a time.
+pin_hot_code()
+{
+	if [[ " ${boot[needs]} " != *" bench "* ]] &&
+		grep -q __tracepoint_contended_release "$(kernel "$1")/build/Module.symvers"; then
+		echo trace_event=lock:contended_release
+	fi
+}
+
 kernel_cmdline()
 {
 	local console=ttyS0
 
 	[[ $(kernel_arch "$1") == amd64 ]] || console=ttyAMA0
 	echo "console=$console loglevel=5 panic=-1 oops=panic tsc=reliable no_timer_check" \
-		"cryptomgr.notests random.trust_cpu=on KERNEL=$1 ${boot[cmdline]}"
+		"cryptomgr.notests random.trust_cpu=on $(pin_hot_code "$1") KERNEL=$1 ${boot[cmdline]}"
 }
 
 # watch_guest KERNEL WORK QEMU_COMMAND...: runs and judges it, then ends it.
