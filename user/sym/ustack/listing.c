@@ -1,15 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/sysmacros.h>
+#include <unistd.h>
 
 #include "sym/ustack/listing.h"
 
 #define MAX_THREADS	64
 #define THREAD_STACK	(256 << 10)
+/* Room for a path in which every byte is escaped. */
+#define LONGEST_LINE	(32 << 10)
 
 /* They may outlive whoever started them. */
 static atomic_uint threads;
@@ -38,25 +42,39 @@ static bool parse_line(char *line, struct region *region)
 	return access[2] == 'x' && region_has_file(region);
 }
 
+/* Takes the whole lines of @text, and moves the rest to its start. */
+static bool take_lines(char *text, struct mapping **mappings)
+{
+	struct region region = { .time = monotonic_now() };
+	char *line = text, *end;
+
+	for (; (end = strchr(line, '\n')); line = end + 1)
+		if (parse_line(line, &region) && !mapping_push(mappings, &region))
+			return false;
+	memmove(text, line, strlen(line) + 1);
+	return true;
+}
+
+/* Not through stdio: exit() would wait for a stream that this thread is stuck in. */
 static struct mapping *read_maps(pid_t task)
 {
 	struct mapping *mappings = NULL;
-	char path[32], *line = NULL;
-	struct region region;
-	size_t room = 0;
-	FILE *maps;
+	char path[32], text[LONGEST_LINE];
+	size_t kept = 0;
+	ssize_t size;
+	int maps;
 
 	snprintf(path, sizeof(path), "/proc/%d/maps", task);
-	maps = fopen(path, "re");
-	if (!maps)
+	maps = open(path, O_RDONLY | O_CLOEXEC);
+	if (maps < 0)
 		return NULL;
-	while (getline(&line, &room, maps) > 0) {
-		region.time = monotonic_now();
-		if (parse_line(line, &region) && !mapping_push(&mappings, &region))
+	while ((size = read(maps, text + kept, sizeof(text) - 1 - kept)) > 0) {
+		text[kept + (size_t)size] = '\0';
+		if (!take_lines(text, &mappings))
 			break;
+		kept = strlen(text);
 	}
-	free(line);
-	fclose(maps);
+	close(maps);
 	return mappings;
 }
 
