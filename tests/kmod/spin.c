@@ -72,28 +72,11 @@ bool spin_has_queue(arch_spinlock_t *lock)
 
 #ifdef CONFIG_X86
 
-/* A probe on a function's entry is within this many bytes of it. */
-#define PROLOGUE_BYTES 16
+#define SAMPLE_DEPTH 16
 
-struct trace {
-	unsigned int count;
-	unsigned long entries[24];
-};
-
-/* get_irq_regs() would not do: x86 does not set it for this kind of interrupt. */
-static void sample_stack(void *data)
+static void sample_stack(void *frames)
 {
-	struct trace *trace = data;
-
-	trace->count = stack_trace_save(trace->entries, ARRAY_SIZE(trace->entries), 0);
-}
-
-static bool is_in_slow_path(unsigned long address)
-{
-	char name[KSYM_SYMBOL_LEN];
-
-	sprint_symbol(name, address);
-	return strstr(name, "queued_spin_lock_slowpath+") && !strstr(name, "[lockmon]");
+	stack_trace_save(frames, SAMPLE_DEPTH, 0);
 }
 
 /*
@@ -102,16 +85,18 @@ static bool is_in_slow_path(unsigned long address)
  */
 bool spin_tests_and_sets(unsigned int cpu)
 {
-	struct trace trace = {};
+	unsigned long frames[SAMPLE_DEPTH] = {};
+	char name[KSYM_SYMBOL_LEN];
 	unsigned int i;
 
 	if (!boot_cpu_has(X86_FEATURE_HYPERVISOR) || irqs_disabled())
 		return false;
-	smp_call_function_single(cpu, sample_stack, &trace, true);
-	for (i = 0; i < trace.count; i++)
-		if (is_in_slow_path(trace.entries[i]) &&
-		    is_in_slow_path(trace.entries[i] - PROLOGUE_BYTES))
+	smp_call_function_single(cpu, sample_stack, frames, true);
+	for (i = 0; i < SAMPLE_DEPTH && frames[i]; i++) {
+		sprint_symbol(name, frames[i]);
+		if (strstr(name, "queued_spin_lock_slowpath"))
 			return true;
+	}
 	return false;
 }
 
