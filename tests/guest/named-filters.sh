@@ -11,7 +11,7 @@
 load
 
 lockmon start paths -L lockfix_closed -S fixture_path_3
-lockmon start mixed -L 'lockfix_a,&dentry' --by cpu
+lockmon start mixed -L 'lockfix_a,&dentry+0x10' --by cpu
 lockmon start secret -L "$(address_of lockfix_a)"
 lockfix miss count=100 paths=10 ',' wait lock=a count=2 ',' wait lock=b
 
@@ -26,7 +26,7 @@ check "one -L that the kernel cannot take leaves all to the reader" \
 lockmon status >list
 shows "status gives the filters" '-S fixture_path_3' list
 lacks "but no address" 'ffff' list
-refused 'cannot keep' lockmon start leak -L "$(address_of lockfix_a),&dentry"
+refused 'cannot keep' lockmon start leak -L "$(address_of lockfix_a),&dentry+0x10"
 refused 'does not keep task' lockmon dump --capture paths --by task
 refused 'temporary' lockmon dump --capture paths -J 1us@lockfix_a
 refused 'cannot name a capture' lockmon start 'a b'
