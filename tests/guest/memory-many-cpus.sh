@@ -1,13 +1,14 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# With room for 255 CPUs, the most that this machine type has, it takes 64 MiB.
+# With room for 256 CPUs, a default capture takes at most 64 MiB. Later kernels
+# count only the CPUs that the firmware offers.
 #
-# vm-kernels: 6.12
-# vm-cpus: 2,maxcpus=255
+# vm-kernels: 6.1
+# vm-cmdline: possible_cpus=256
 
 # shellcheck source=tests/guest/lib-memory.sh
 . "$(dirname "$0")/lib-memory.sh"
 
-shows "the kernel expects them all" '^0-254$' /sys/devices/system/cpu/possible
+shows "the kernel expects them all" '^0-255$' /sys/devices/system/cpu/possible
 check_memory 64
