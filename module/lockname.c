@@ -39,8 +39,7 @@ struct lm_lock_name lm_lock_name_by_memory(unsigned long lock, enum lockmon_type
 
 u32 lm_mmap_lock_process(unsigned long lock)
 {
-	/* Under PREEMPT_RT a writer may wait at an offset in the lock. */
-#if defined(CONFIG_MEMCG) && !defined(CONFIG_PREEMPT_RT)
+#ifdef CONFIG_MEMCG
 	const struct rw_semaphore *sem = (const struct rw_semaphore *)lock;
 	const struct mm_struct *mm = container_of(sem, struct mm_struct, mmap_lock);
 	const struct task_struct *owner = rcu_dereference_raw(mm->owner);

@@ -54,9 +54,10 @@ static __always_inline u32 lm_lock_process(unsigned long lock, const struct lm_k
 {
 	if ((lm_is_own_mmap_lock(lock) && !(current->flags & PF_KTHREAD)) || lm_is_own_siglock(lock))
 		return current->tgid;
-	if (key->lock_kind == LM_LOCK_CLASS && key->lock == LM_CLASS_MMAP_LOCK)
-		return lm_mmap_lock_process(lock);
-	return 0;
+	if (key->lock_kind != LM_LOCK_CLASS || key->lock != LM_CLASS_MMAP_LOCK)
+		return 0;
+	/* Under PREEMPT_RT a writer may wait for the rt-mutex inside it. */
+	return lm_mmap_lock_process(lock - (key->type == LOCKMON_TYPE_RT_MUTEX ? LM_RWBASE_INNER : 0));
 }
 
 #endif /* LM_LOCKNAME_H */

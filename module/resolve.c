@@ -142,6 +142,12 @@ static void remember_table(struct lm_resolver *resolver, unsigned long start, un
 	*table = (struct lockmon_range){ start, address + 1 };
 }
 
+/* Leaves the name to the reader, who may have a better list of symbols. */
+static struct lm_label *static_label(struct lm_resolver *resolver, unsigned long address)
+{
+	return lm_label_add(&resolver->labels, SUBJECT(STATIC, .value = address), "", "", 0);
+}
+
 static struct lm_label *symbol_label(struct lm_resolver *resolver, unsigned long address)
 {
 	struct lm_symbol *symbol = &resolver->symbol;
@@ -157,6 +163,9 @@ static struct lm_label *symbol_label(struct lm_resolver *resolver, unsigned long
 	label = follow_shortcut(resolver, SHORTCUT(SYMBOL, address));
 	if (label || !lm_symbol_find(symbol, address))
 		return label;
+	/* A lock class key has no size, and may be given for the variable at its address. */
+	if (str_has_prefix(symbol->name, "__key.") || str_has_prefix(symbol->name, "__wkey."))
+		return static_label(resolver, address);
 
 	/* The size that the kernel gives for a module's data is not to be trusted. */
 	start = address - symbol->offset;
@@ -217,9 +226,7 @@ static struct lm_label *lock_label(struct lm_resolver *resolver, const struct lm
 		return slab_label(resolver, key);
 	if (site.variable)
 		return percpu_label(resolver, &site);
-	if (may_be_static(key->lock))
-		return lm_label_add(&resolver->labels, SUBJECT(STATIC, .value = key->lock), "", "", 0);
-	return NULL;
+	return may_be_static(key->lock) ? static_label(resolver, key->lock) : NULL;
 }
 
 static void resolve_extra(struct lm_resolver *resolver, struct lm_key_extra *to,

@@ -284,7 +284,7 @@ enum lockmon_label_attr {
  * @LOCKMON_LABEL_PERCPU: a per-CPU lock, with no text. The address is its
  *	variable's, as in /proc/kallsyms; so is the offset, where those start
  *	from zero.
- * @LOCKMON_LABEL_STATIC: a static lock that the kernel has no symbol for
+ * @LOCKMON_LABEL_STATIC: a static lock whose symbol the module cannot find
  */
 enum lockmon_label_kind {
 	LOCKMON_LABEL_FRAME,

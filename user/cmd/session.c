@@ -30,6 +30,10 @@ void session_close(struct session *session)
 const char *session_name_lock(struct session *session, enum lockmon_label_kind kind,
 			      uint64_t value)
 {
-	return kind == LOCKMON_LABEL_PERCPU ? ksyms_name_percpu(&session->ksyms, value) :
-					      ksyms_name_static(&session->ksyms, value);
+	if (kind == LOCKMON_LABEL_PERCPU)
+		return ksyms_name_percpu(&session->ksyms, value);
+	/* The module gets only one of the symbols at an address, maybe not the lock's. */
+	if (session_has(session, LOCKMON_F_DATA_SYMBOLS))
+		return ksyms_name_running(&session->ksyms, value);
+	return ksyms_name_static(&session->ksyms, value);
 }

@@ -271,15 +271,24 @@ const char *ksyms_name_percpu(struct ksyms *ksyms, uint64_t address)
 	return symbol && is_percpu(table, symbol) ? lock_name(table, symbol, address) : NULL;
 }
 
-const char *ksyms_name_static(const struct ksyms *ksyms, uint64_t address)
+static const char *static_name(const struct ksym_table *table, uint64_t address)
 {
-	const struct ksym_table *table = &ksyms->file;
 	const struct ksym *symbol = is_kernel_address(address) ? symbol_at(table, address) : NULL;
 
 	/* What lies past the kernel's last symbol belongs to a module. */
 	if (!symbol || (symbol == &table->items[table->count - 1] && address != symbol->address))
 		return NULL;
 	return lock_name(table, symbol, address);
+}
+
+const char *ksyms_name_static(const struct ksyms *ksyms, uint64_t address)
+{
+	return static_name(&ksyms->file, address);
+}
+
+const char *ksyms_name_running(struct ksyms *ksyms, uint64_t address)
+{
+	return is_kernel_address(address) ? static_name(running(ksyms, true), address) : NULL;
 }
 
 static size_t table_find(const struct ksym_table *table, const char *name,

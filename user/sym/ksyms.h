@@ -51,6 +51,8 @@ void ksyms_release(struct ksyms *ksyms);
 /* A lock's interned name, or NULL. Per-CPU symbols may start from 0. */
 const char *ksyms_name_percpu(struct ksyms *ksyms, uint64_t address);
 const char *ksyms_name_static(const struct ksyms *ksyms, uint64_t address);
+/* By the running kernel's own list, which must have data symbols. */
+const char *ksyms_name_running(struct ksyms *ksyms, uint64_t address);
 
 struct ksym_match {
 	uint64_t address;
