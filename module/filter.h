@@ -82,17 +82,19 @@ static __always_inline bool lm_filter_may_want_lock(const struct lm_filter *filt
 bool lm_filter_wants_class(const struct lm_filter *filter, unsigned long lock,
 			   enum lockmon_type type);
 
+/* For a filter that has cgroups. */
 static __always_inline bool lm_filter_wants_cgroup(const struct lm_filter *filter)
 {
-	struct cgroup *const *cgroup = filter->cgroups, *const *end = cgroup + filter->nr_cgroups;
+	struct cgroup *const *first = filter->cgroups;
+	unsigned long left = filter->nr_cgroups;
 
 	if (!in_task())
 		return false;
 	rcu_read_lock_sched_notrace();
-	while (cgroup < end && !lm_cgroup_current_is_in(*cgroup, filter->cgroup_v1))
-		cgroup++;
+	while (!lm_cgroup_current_is_in(first[left - 1], filter->cgroup_v1) && --left)
+		;
 	rcu_read_unlock_sched_notrace();
-	return cgroup < end;
+	return left;
 }
 
 static __always_inline bool lm_filter_wants_task(const struct lm_filter *filter)
@@ -115,8 +117,8 @@ static __always_inline bool lm_filter_wants(const struct lm_filter *filter, unsi
 		return false;
 	if (likely(!filter->has_more))
 		return true;
-	return lock >= filter->lowest_lock && lock <= filter->highest_lock &&
-	       (!filter->nr_cgroups || lm_filter_wants_cgroup(filter)) &&
+	return (!filter->nr_cgroups || lm_filter_wants_cgroup(filter)) &&
+	       lock >= filter->lowest_lock && lock <= filter->highest_lock &&
 	       (!lm_filter_follows_tasks(filter) || lm_filter_wants_task(filter)) &&
 	       (!filter->cpus || test_bit(raw_smp_processor_id(), filter->cpus)) &&
 	       lm_filter_may_want_lock(filter, lock);
