@@ -22,7 +22,8 @@ check "pipes work" prints 119 query .count -i- < <(lockmon record -i- -o- <"$SAM
 jq -S . saved >sorted
 jq -c '.future = {a: [1]} | .rows[0].future = 1 | .dimensions += ["future"]' saved >extended
 { printf '\357\273\277'; sed 's/$/\r/' saved; } >windows
-for file in sorted extended windows; do
+sed 's/"wait"/"w\\u0061it"/; s/"rwsem:W"/"rwsem\\u003aW"/; s/"0x/"\\u0030x/' saved >escaped
+for file in sorted extended windows escaped; do
 	check "$file, it reads the same" prints "$expected" everything $file
 done
 
@@ -41,6 +42,10 @@ jq '.rows[1].wait[1] = -5' saved >negative
 jq '.rows[0].histogram = [9, 1, 8, 1]' saved >disordered
 jq '.rows[0].lock = "x" * 2000000' saved >long-entry
 sed "s/\"failed\":2/\"failed\":$(printf '[%.0s' {1..5000})$(printf ']%.0s' {1..5000})/" saved >deep
+jq '.rows[1] = 5' saved >not-a-row
+sed '1s/^{/{"future":[1,2},/' saved >bad-skipped
+sed 's/"failed":2/"failed":02/' saved >leading-zero
+LC_ALL=C sed 's/"mmap_lock"/"caf\xe9"/' saved >latin-1
 while read -r file message; do
 	check "$file is refused" refuses "^lockmon: $file: .*$message" dump -i "$file"
 done <<'END'
@@ -60,7 +65,11 @@ bad-stack	rows\[2\]: 'stack'
 negative	rows\[1\]: 'wait'
 disordered	rows\[0\]: 'histogram'
 long-entry	limit of 1 MiB
-deep		'failed' must be
+deep		nested deeper than the limit
+not-a-row	rows\[1\]: 'row' must be an object
+bad-skipped	line 1, column 15: ',' or a closing bracket expected
+leading-zero	bad JSON
+latin-1		bad JSON.*0xe9
 END
 
 cut_anywhere()

@@ -1,8 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Reads a large JSON text in place, by cutting it into pieces. As a Jansson tree
- * a snapshot takes twenty times its size in memory and five times as long, so
- * Jansson is only given the strings that have escapes.
+ * Reads a large JSON text in place, by cutting it into pieces. The text must have
+ * passed json_check(): nothing here looks for its end, or for faults of syntax.
+ *
+ * Jansson cannot do this job in the 2 s that any command has for 100,000 rows.
+ * Whether given the file or one entry at a time, it takes over half of that to
+ * parse one such snapshot, and diff reads two. Its tree of a whole file is also
+ * ten times the file's size. So it only decodes the strings that have escapes.
  */
 #ifndef LOCKMON_FORMAT_JSON_SPLIT_H
 #define LOCKMON_FORMAT_JSON_SPLIT_H
@@ -18,6 +22,7 @@ struct piece {
 	const char *end;
 };
 
+/* @keys are as piece_content() gives them. */
 struct object {
 	size_t count;
 	struct piece keys[MAX_MEMBERS];
@@ -26,27 +31,27 @@ struct object {
 
 /* Walks the elements of an array. */
 struct splitter {
-	struct piece rest;
-	char closer;
+	const char *at;
 	size_t taken;
 };
 
-/* These return -1 with an error. A failed @object has the members before the fault. */
-int split_object(struct object *object, struct piece text);
-int split_array(struct splitter *splitter, struct piece text);
-/* Returns 1, or 0 after the last. */
-int split_next(struct splitter *splitter, struct piece *value);
+/* False if @text is something else, or an object of more than MAX_MEMBERS. */
+bool split_object(struct object *object, struct piece text);
+bool split_array(struct splitter *splitter, struct piece text);
+/* False after the last. */
+bool split_next(struct splitter *splitter, struct piece *value);
 
 struct piece object_get(const struct object *object, const char *key);
 
-/* These are false, or NULL, if @piece is anything else. */
+/* These are false, zero or NULL if @piece is anything else. */
 bool piece_is(struct piece piece, const char *literal);
-bool piece_is_string(struct piece piece, const char *word);
-/* From 0 to INT64_MAX. */
+/* What a string says, with no quotes or escapes, if it is within MAX_STRING. */
+struct piece piece_content(struct piece piece);
+/* The same, interned. */
+const char *piece_text(struct piece piece);
+/* Digits, from 0 to INT64_MAX. */
 bool piece_number(struct piece piece, uint64_t *number);
 /* A string of up to 16 hexadecimal digits after "0x". */
 bool piece_hex(struct piece piece, uint64_t *number);
-/* Interned. */
-const char *piece_text(struct piece piece);
 
 #endif

@@ -26,15 +26,17 @@ static const char *as_text(struct reader *reader, struct piece value, const char
 	const char *text = piece_text(value);
 
 	if (!text)
-		refuse(reader, key, "a valid string, within the limit of 1 MiB");
+		refuse(reader, key, "a string, within the limit of 1 MiB");
 	return text;
 }
 
 static uint32_t as_word(struct reader *reader, struct piece value, const char *key,
 			const char *const *words, size_t count)
 {
+	struct piece word = piece_content(value);
+
 	for (uint32_t i = 0; i < count; i++) {
-		if (piece_is_string(value, words[i]))
+		if (piece_is(word, words[i]))
 			return i;
 	}
 	refuse(reader, key, "one of the format's words for it");
@@ -46,14 +48,17 @@ static size_t as_array(struct reader *reader, struct piece value, const char *ke
 {
 	struct splitter splitter;
 	struct piece element;
-	int more;
+	bool fits;
 
 	if (!value.start || reader->failed)
 		return 0;
-	more = split_array(&splitter, value) ? -1 : split_next(&splitter, &element);
-	for (; more > 0 && splitter.taken <= room; more = split_next(&splitter, &element))
-		elements[splitter.taken - 1] = element;
-	if (!more)
+	fits = split_array(&splitter, value);
+	while (fits && split_next(&splitter, &element)) {
+		fits = splitter.taken <= room;
+		if (fits)
+			elements[splitter.taken - 1] = element;
+	}
+	if (fits)
 		return splitter.taken;
 	refuse(reader, key, "an array, within its limit of length");
 	return 0;
@@ -68,11 +73,12 @@ static bool as_tuple(struct reader *reader, struct piece value, const char *key,
 	return value.start && !reader->failed;
 }
 
-static void as_object(struct reader *reader, struct piece value, struct object *object)
+static void as_object(struct reader *reader, struct piece value, const char *key,
+		      struct object *object)
 {
 	object->count = 0;
-	if (value.start && !reader->failed && split_object(object, value))
-		reader->failed = true;
+	if (value.start && !reader->failed && !split_object(object, value))
+		refuse(reader, key, "an object, within the limit of 64 keys");
 }
 
 uint64_t read_number(struct reader *reader, const struct object *object, const char *key,
@@ -113,13 +119,15 @@ size_t read_array(struct reader *reader, const struct object *object, const char
 void read_object(struct reader *reader, const struct object *object, const char *key,
 		 struct object *member)
 {
-	as_object(reader, object_get(object, key), member);
+	as_object(reader, object_get(object, key), key, member);
 }
 
 enum lockmon_type read_type(struct reader *reader, struct piece name)
 {
+	struct piece word = piece_content(name);
+
 	for (unsigned int type = 0; type < LOCKMON_TYPE_COUNT; type++) {
-		if (piece_is_string(name, type_name(type)))
+		if (piece_is(word, type_name(type)))
 			return type;
 	}
 	refuse(reader, "type", "a lock type, spelled as lockmon prints it");
@@ -141,7 +149,7 @@ void read_frame(struct reader *reader, struct piece text)
 	struct object entry;
 	struct frame frame;
 
-	as_object(reader, text, &entry);
+	as_object(reader, text, "frame", &entry);
 	frame = (struct frame){
 		.symbol = read_text(reader, &entry, "symbol"),
 		.module = read_text(reader, &entry, "module"),
@@ -271,7 +279,7 @@ void read_row(struct reader *reader, struct piece text)
 	struct piece place[2];
 	struct object entry;
 
-	as_object(reader, text, &entry);
+	as_object(reader, text, "row", &entry);
 	row.key = read_key(reader, &entry);
 	if (as_tuple(reader, object_get(&entry, "place"), "place", place, ARRAY_SIZE(place))) {
 		row.place = as_word(reader, place[0], "place", place_words, ARRAY_SIZE(place_words));
@@ -295,7 +303,7 @@ void read_waiter(struct reader *reader, struct piece text)
 	struct waiter waiter;
 	struct object entry;
 
-	as_object(reader, text, &entry);
+	as_object(reader, text, "waiter", &entry);
 	waiter = (struct waiter){
 		.key = read_key(reader, &entry),
 		.age = read_number(reader, &entry, "age_ns", TALLY_MAX),

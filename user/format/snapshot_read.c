@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "format/json_check.h"
 #include "format/snapshot_entry.h"
 #include "format/snapshot_file.h"
 #include "model/error.h"
@@ -26,14 +26,19 @@ static struct piece content_of(const char *start, size_t length)
 
 	if (starts_with(text, BYTE_ORDER_MARK))
 		text.start += strlen(BYTE_ORDER_MARK);
-	while (text.start < text.end && isspace((unsigned char)*text.start))
+	return text;
+}
+
+static struct piece from_first_letter(struct piece text)
+{
+	while (text.start < text.end && is_json_space(*text.start))
 		text.start++;
 	return text;
 }
 
 int snapshot_sniff(const char *start, size_t length)
 {
-	struct piece text = content_of(start, length);
+	struct piece text = from_first_letter(content_of(start, length));
 
 	if (text.start == text.end)
 		return fail("the file is empty");
@@ -46,23 +51,23 @@ int snapshot_sniff(const char *start, size_t length)
 	return *text.start == '{' ? 0 : fail("not a lockmon snapshot");
 }
 
-/* What the file is matters more than what is wrong with it, so this overrules @err. */
-static int identify(const struct object *document, int err)
+static int identify(struct object *document, struct piece text)
 {
+	bool whole = split_object(document, text);
 	struct piece format = object_get(document, "format");
 	uint64_t version;
 
 	if (!format.start && object_get(document, "total_ns").start)
 		return fail("this is a report, not a snapshot; 'lockmon record' saves those");
-	if (format.start ? !piece_is_string(format, SNAPSHOT_FORMAT) : !err)
+	if (!piece_is(piece_content(format), SNAPSHOT_FORMAT))
 		return fail("not a lockmon snapshot");
 	if (!piece_number(object_get(document, "version"), &version))
 		version = 0;
-	if (format.start && version > SNAPSHOT_VERSION)
+	if (version > SNAPSHOT_VERSION)
 		return fail("the snapshot is of version %" PRIu64 ", newer than lockmon %s reads",
 			    version, LOCKMON_VERSION);
-	if (err)
-		return -1;
+	if (!whole)
+		return fail("the snapshot has more than the limit of %d keys", MAX_MEMBERS);
 	if (!version || !object_get(document, "rows").start ||
 	    !object_get(document, "duration_ns").start)
 		return fail("the snapshot lacks a valid 'version', 'rows' or 'duration_ns'");
@@ -89,7 +94,7 @@ static uint32_t read_dims(struct reader *reader, const struct object *document)
 
 	for (size_t i = 0; i < count; i++) {
 		for (int dim = 0; dim < DIM_COUNT; dim++)
-			dims |= piece_is_string(names[i], dim_name(dim)) ? BIT(dim) : 0;
+			dims |= piece_is(piece_content(names[i]), dim_name(dim)) ? BIT(dim) : 0;
 	}
 	return dims & ~BIT(DIM_CALLER);
 }
@@ -141,18 +146,17 @@ static int read_list(struct reader *reader, const struct object *document, const
 {
 	struct piece list = object_get(document, key), entry;
 	struct splitter splitter;
-	int more;
 
 	if (!list.start)
 		return 0;
-	if (split_array(&splitter, list))
+	if (!split_array(&splitter, list))
 		return fail("'%s' must be an array", key);
-	while ((more = split_next(&splitter, &entry)) > 0) {
+	while (split_next(&splitter, &entry)) {
 		read_entry(reader, entry);
 		if (reader->failed)
-			break;
+			return fail("%s[%zu]: %s", key, splitter.taken - 1, error_message());
 	}
-	return more ? fail("%s[%zu]: %s", key, splitter.taken - 1, error_message()) : 0;
+	return 0;
 }
 
 static int read_document(struct reader *reader, const struct object *document, uint32_t dims)
@@ -174,11 +178,12 @@ static int read_document(struct reader *reader, const struct object *document, u
 int snapshot_read(struct snapshot *snapshot, const char *text, size_t length, uint32_t dims)
 {
 	struct reader reader = { .snapshot = snapshot };
+	struct piece content = content_of(text, length);
 	struct object document;
 	int err;
 
-	if (snapshot_sniff(text, length) ||
-	    identify(&document, split_object(&document, content_of(text, length))))
+	if (snapshot_sniff(text, length) || json_check(content.start, content.end - content.start) ||
+	    identify(&document, from_first_letter(content)))
 		return -1;
 	err = read_document(&reader, &document, dims);
 	free(reader.frames);
