@@ -7,10 +7,9 @@
 #include "format/json_split.h"
 #include "model/intern.h"
 
-/* The characters that give a text its structure. */
-static const bool structural[256] = {
-	['"'] = true, [','] = true, [':'] = true,
-	['['] = true, [']'] = true, ['{'] = true, ['}'] = true,
+/* Within brackets, no other character matters. */
+static const bool nests[256] = {
+	['"'] = true, ['['] = true, [']'] = true, ['{'] = true, ['}'] = true,
 };
 
 static size_t length_of(struct piece piece)
@@ -25,21 +24,37 @@ static const char *closing_quote(const char *at)
 	return at;
 }
 
-/* Returns the comma, colon or closing bracket that follows a value. */
-static const char *value_end(const char *at)
+static const char *closing_bracket(const char *at)
 {
-	for (size_t depth = 0;; at++) {
-		if (!structural[(unsigned char)*at])
-			continue;
+	for (size_t depth = 1; depth;) {
+		while (!nests[(unsigned char)*++at])
+			;
 		if (*at == '"')
 			at = closing_quote(at);
 		else if (*at == '[' || *at == '{')
 			depth++;
-		else if (!depth)
-			return at;
-		else if (*at == ']' || *at == '}')
+		else
 			depth--;
 	}
+	return at;
+}
+
+static const char *skip_space(const char *at)
+{
+	while (is_json_space(*at))
+		at++;
+	return at;
+}
+
+static const char *value_end(const char *at)
+{
+	if (*at == '"')
+		return closing_quote(at) + 1;
+	if (*at == '[' || *at == '{')
+		return closing_bracket(at) + 1;
+	while (*at > ' ' && *at != ',' && *at != ']' && *at != '}')
+		at++;
+	return at;
 }
 
 bool split_array(struct splitter *splitter, struct piece text)
@@ -51,19 +66,14 @@ bool split_array(struct splitter *splitter, struct piece text)
 /* In an object, it gives keys and values in turn. */
 bool split_next(struct splitter *splitter, struct piece *value)
 {
-	const char *start = splitter->at, *end;
+	const char *start = splitter->at;
 
+	if (*start != ']' && *start != '}')
+		start = skip_space(start + 1);
 	if (*start == ']' || *start == '}')
 		return false;
-	while (is_json_space(*++start))
-		;
-	end = value_end(start);
-	splitter->at = end;
-	if (end == start)
-		return false;
-	while (is_json_space(end[-1]))
-		end--;
-	*value = (struct piece){ start, end };
+	*value = (struct piece){ start, value_end(start) };
+	splitter->at = skip_space(value->end);
 	splitter->taken++;
 	return true;
 }

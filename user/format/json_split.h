@@ -29,7 +29,7 @@ struct object {
 	struct piece values[MAX_MEMBERS];
 };
 
-/* Walks the elements of an array. */
+/* Walks the elements of an array. @at is the bracket or comma before the next. */
 struct splitter {
 	const char *at;
 	size_t taken;
