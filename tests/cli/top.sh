@@ -81,6 +81,15 @@ check "flags choose the first view" sees 'caller cgroup type\|[^|]* do_epoll_ctl
 check "NO_COLOR takes the colour away" lacks "$colour" -e
 check "but leaves the selection to be seen" sees $'\e\\[(0;)?7m[^|]*do_epoll_ctl' -e
 
+# Two locks that have given up their addresses.
+from_snapshots 'snapshot(1; [mapping + waits([[2, 1e6]]), polling + waits([[1, 1e6]]) |
+	.detail = "lock"]; []) | .dimensions += ["address"]' >coarse.json
+open_screen "$top -i coarse.json --by address"
+sees 'q quit'
+check "by address, a row opens to its own lock" pressing 'Down Enter' \
+	'\|Each second: 1.00 ms in [^|]*\|callers[^|]*\|[^|]*\|[^|]* mutex\|\|'
+check "and the filter sees the locks' names" pressing 'BSpace / epm Enter' '1 of 2 rows'
+
 generate 1000 >many.json
 open_screen "$top -i many.json --by stack,lock"
 sees 'q quit'

@@ -103,8 +103,6 @@ static void draw_rows(struct top *top, struct window *window)
 	struct dim_list names = top->groupings[top->grouping];
 	struct sheet sheet;
 
-	if (names.set & BIT(DIM_ADDRESS) && top_keeps(top, DIM_LOCK))
-		dim_list_add(&names, DIM_LOCK);
 	dim_list_add(&names, DIM_TYPE);
 	sheet_fit(&sheet, top, &top->list, &names, &top->list.view.sum);
 	sheet_heading(&sheet, window->y++);

@@ -52,12 +52,15 @@ bool top_keeps(const struct top *top, enum dim dim)
 	return dim == DIM_TYPE || top->snapshot.dims & BIT(dim == DIM_CALLER ? DIM_STACK : dim);
 }
 
-static void add_grouping(struct top *top, const struct dim_list *by)
+static void add_grouping(struct top *top, struct dim_list by)
 {
+	/* A view by address tells locks apart as well. */
+	if (by.set & BIT(DIM_ADDRESS) && top_keeps(top, DIM_LOCK))
+		dim_list_add(&by, DIM_LOCK);
 	for (size_t i = 0; i < top->grouping_count; i++)
-		if (top->groupings[i].set == by->set)
+		if (top->groupings[i].set == by.set)
 			return;
-	top->groupings[top->grouping_count++] = *by;
+	top->groupings[top->grouping_count++] = by;
 }
 
 /* The user's own, then each dimension that the snapshot has and a line can show. */
@@ -69,13 +72,13 @@ static void list_groupings(struct top *top)
 	};
 
 	if (top->spec.by.count)
-		add_grouping(top, &top->spec.by);
+		add_grouping(top, top->spec.by);
 	for (size_t i = 0; i < ARRAY_SIZE(offered); i++) {
 		struct dim_list by = {};
 
 		dim_list_add(&by, offered[i]);
 		if (top_keeps(top, offered[i]))
-			add_grouping(top, &by);
+			add_grouping(top, by);
 	}
 }
 
