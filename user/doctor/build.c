@@ -21,11 +21,11 @@ static const struct distribution *distribution(struct host *host)
 		/* Debian has this name for its own kernel too. */
 		{ "", "apt-get install", "linux-image-generic", "linux-headers-" },
 	};
-	const char *release = host_read(host, "/etc/os-release", NULL);
+	const char *id = host_setting(host, "/etc/os-release", "ID=");
+	const char *like = host_setting(host, "/etc/os-release", "ID_LIKE=");
 	const struct distribution *each = known;
 
-	while (!strstr(host_value(host, release, "ID="), each->id) &&
-	       !strstr(host_value(host, release, "ID_LIKE="), each->id))
+	while (!strstr(id, each->id) && !strstr(like, each->id))
 		each++;
 	return each;
 }

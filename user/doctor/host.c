@@ -11,6 +11,7 @@
 
 /* Above any /proc/kallsyms, which is the largest file that is read. */
 #define MAX_FILE_SIZE (64U << 20)
+#define BLANKS " \t\r\n"
 
 char *host_keep(struct host *host, char *text)
 {
@@ -67,16 +68,35 @@ const char *host_line(struct host *host, const char *path)
 	return prefix(host, text, strcspn(text, "\n"));
 }
 
-const char *host_value(struct host *host, const char *text, const char *key)
+/* What follows @key on the last line that starts with it, indented or not. */
+static const char *after_key(const char *text, const char *key)
 {
-	const char *value = "";
+	const char *rest = "";
 
-	for (; *text; text = strchrnul(text, '\n'), text += strspn(text, "\n")) {
+	for (; *text; text = strchrnul(text, '\n')) {
+		text += strspn(text, BLANKS);
 		if (!strncmp(text, key, strlen(key)))
-			value = text + strlen(key);
+			rest = text + strlen(key);
 	}
-	value += strspn(value, " \t\"'");
-	return prefix(host, value, strcspn(value, "\"'\r\n"));
+	return rest;
+}
+
+/* The value in a line such as "signer:  a key". */
+static const char *field(struct host *host, const char *text, const char *key)
+{
+	const char *value = after_key(text, key);
+
+	value += strspn(value, " \t");
+	return prefix(host, value, strcspn(value, "\n"));
+}
+
+const char *host_setting(struct host *host, const char *path, const char *key)
+{
+	const char *value = after_key(host_read(host, path, NULL), key);
+
+	if (*value == '"' || *value == '\'')
+		return prefix(host, value + 1, strcspn(value + 1, *value == '"' ? "\"\n" : "'\n"));
+	return prefix(host, value, strcspn(value, BLANKS));
 }
 
 const char *host_newest(struct host *host, const char *pattern)
@@ -100,7 +120,7 @@ const char *host_newest(struct host *host, const char *pattern)
 
 bool host_config(struct host *host, const char *name)
 {
-	return *host_value(host, host->config, host_keep(host, xasprintf("CONFIG_%s=", name)));
+	return *after_key(host->config, host_keep(host, xasprintf("CONFIG_%s=", name)));
 }
 
 bool host_in_user_namespace(struct host *host)
@@ -112,7 +132,7 @@ bool host_in_user_namespace(struct host *host)
 
 bool host_capable(struct host *host, unsigned int capability)
 {
-	const char *set = host_value(host, host_read(host, "/proc/self/status", NULL), "CapEff:");
+	const char *set = field(host, host_read(host, "/proc/self/status", NULL), "CapEff:");
 
 	return (strtoull(set, NULL, 16) >> capability & 1) && !host_in_user_namespace(host);
 }
@@ -131,10 +151,10 @@ static void describe_module(struct host *host)
 			text = "";
 	}
 	host->module = (struct module_file){
-		.path = host_value(host, text, "filename:"),
-		.version = host_value(host, text, "version:"),
-		.signer = host_value(host, text, "signer:"),
-		.is_signed = *host_value(host, text, "sig_id:"),
+		.path = field(host, text, "filename:"),
+		.version = field(host, text, "version:"),
+		.signer = field(host, text, "signer:"),
+		.is_signed = *field(host, text, "sig_id:"),
 	};
 }
 

@@ -38,8 +38,8 @@ bool host_has(struct host *host, const char *path);
 const char *host_read(struct host *host, const char *path, size_t *size);
 /* Its first line. */
 const char *host_line(struct host *host, const char *path);
-/* The rest of the last line of @text that starts with @key, less blanks and quotes. */
-const char *host_value(struct host *host, const char *text, const char *key);
+/* The value that a file of shell variables gives to @key, which ends in "=". */
+const char *host_setting(struct host *host, const char *path, const char *key);
 /* The part that "*" stands for in the match of @pattern with the highest version. */
 const char *host_newest(struct host *host, const char *pattern);
 

@@ -126,8 +126,7 @@ struct finding check_signature(struct exam *exam)
 /* Where DKMS keeps the certificate that it signs with. */
 static const char *certificate_path(struct host *host)
 {
-	const char *settings = host_read(host, "/etc/dkms/framework.conf", NULL);
-	const char *chosen = host_value(host, settings, "mok_certificate=");
+	const char *chosen = host_setting(host, "/etc/dkms/framework.conf", "mok_certificate=");
 
 	if (*chosen)
 		return chosen;
