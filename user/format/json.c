@@ -37,6 +37,17 @@ json_t *json_types(uint32_t types)
 	return array;
 }
 
+json_t *json_dims(uint32_t dims)
+{
+	json_t *array = json_array();
+
+	for (unsigned int dim = 0; dim < DIM_COUNT; dim++) {
+		if (dims & BIT(dim))
+			json_array_append_new(array, json_string(dim_name(dim)));
+	}
+	return array;
+}
+
 json_t *json_losses(const struct snapshot *snapshot)
 {
 	json_t *object = json_object();

@@ -11,8 +11,9 @@
 /* Takes the reference to @value; NULL is null. */
 void json_set(json_t *object, const char *key, json_t *value);
 json_t *json_count(uint64_t value);
-/* An array of their names. */
+/* Arrays of their names. */
 json_t *json_types(uint32_t types);
+json_t *json_dims(uint32_t dims);
 /* An object, by reason. */
 json_t *json_losses(const struct snapshot *snapshot);
 /* Sets a key for each of @by, with the ids, place and type that go with them. */

@@ -74,17 +74,14 @@ static json_t *origin_json(const struct origin *origin)
 
 static json_t *heading_json(const struct snapshot *snapshot)
 {
-	json_t *object = json_object(), *dims = json_array();
+	uint32_t dims = (snapshot->dims | BIT(DIM_TYPE)) & ~BIT(DIM_CALLER);
+	json_t *object = json_object();
 
 	set_text(object, "format", SNAPSHOT_FORMAT);
 	set_count(object, "version", SNAPSHOT_VERSION);
 	json_set(object, "origin", origin_json(&snapshot->origin));
 	json_set(object, "duration_ns", json_count(snapshot->duration));
-	for (int dim = 0; dim < DIM_COUNT; dim++) {
-		if (dim != DIM_CALLER && (snapshot->dims | BIT(DIM_TYPE)) & BIT(dim))
-			json_array_append_new(dims, json_string(dim_name(dim)));
-	}
-	json_set(object, "dimensions", dims);
+	json_set(object, "dimensions", json_dims(dims));
 	json_set(object, "uncovered", json_types(snapshot->uncovered));
 	json_set(object, "by_kprobe", json_types(snapshot->by_kprobe));
 	json_set(object, "lost", json_losses(snapshot));

@@ -83,16 +83,12 @@ void status_print_table(FILE *out, const struct status *status)
 static json_t *capture_object(const struct capture_status *capture)
 {
 	const struct lockmon_capture_info *info = &capture->info;
-	json_t *dims = json_array();
 
-	for (unsigned int dim = 0; dim < DIM_COUNT; dim++)
-		if (capture->dims & BIT(dim))
-			json_array_append_new(dims, json_string(dim_name(dim)));
 	return json_pack("{s:s?, s:I, s:I, s:o, s:s?, s:o, s:o, s:o, s:I, s:I, s:I, s:I}",
 			 "name", capture->name,
 			 "pid", (json_int_t)info->owner_pid,
 			 "duration_ns", (json_int_t)(info->now - info->started),
-			 "by", dims,
+			 "by", json_dims(capture->dims),
 			 "filters", capture->filters,
 			 "covered", json_types(capture->wanted & info->covered),
 			 "by_kprobe", json_types(info->by_kprobe),

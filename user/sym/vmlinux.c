@@ -16,8 +16,7 @@ static void read_section(struct ksym_table *table, Elf *elf, Elf_Scn *section, s
 		const char *name = elf_strptr(elf, names, symbol.st_name);
 		int type = GELF_ST_TYPE(symbol.st_info);
 
-		/* arm64 marks runs of code and data with symbols such as "$d". */
-		if (!name || !*name || *name == '$' || symbol.st_shndx == SHN_UNDEF ||
+		if (!name || !*name || symbol.st_shndx == SHN_UNDEF ||
 		    (type != STT_OBJECT && type != STT_FUNC && type != STT_NOTYPE))
 			continue;
 		/* An absolute symbol that is no address would pass for a per-CPU one. */
