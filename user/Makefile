@@ -3,7 +3,7 @@
 #
 #   O=DIR       build there (default: build)
 #   WERROR=1    warnings are errors
-#   LIBDW=0     no user stacks: builds *_nodw.c in place of *_dw.c
+#   LIBDW=0     no user stacks: builds *_nodw.c in place of sym/ustack/
 #   NCURSES=0   no "top": builds *_nocurses.c in place of *_curses.c
 
 O ?= build
@@ -27,8 +27,6 @@ ifeq ($(LIBDW),1)
 packages += libdw
 sources := $(filter-out %_nodw.c,$(sources)) $(sort $(wildcard sym/ustack/*.c))
 demangler := -liberty
-else
-sources := $(filter-out %_dw.c,$(sources))
 endif
 ifeq ($(NCURSES),1)
 packages += ncursesw
@@ -50,7 +48,7 @@ fuzzers := $(patsubst ../tests/%.c,$(O)/%,$(wildcard ../tests/fuzz/*.c))
 
 all: $(O)/lockmon
 
-# Changes when the flags or the list of sources do, so that all is rebuilt.
+# Changes when the flags or the libraries do, so that all is rebuilt.
 $(O)/flags: FORCE
 	@$(PKG_CONFIG) --print-errors --exists $(packages)
 	@mkdir -p $(@D)
@@ -96,9 +94,16 @@ uninstall:
 	$(RM) $(DESTDIR)$(BINDIR)/lockmon $(DESTDIR)$(MANDIR)/man8/lockmon.8 \
 		$(DESTDIR)$(COMPLETIONDIR)/lockmon
 
+# By name: $(O) may hold other files, such as a kernel's or these sources.
+stems := $(addprefix $(O)/,$(basename main.c $(wildcard */*.c sym/ustack/*.c)))
+directories := $(sort $(dir $(stems) $(units) $(fuzzers)))
 clean:
-	$(RM) -r $(addprefix $(O)/,$(sort $(dir $(sources))) unit fuzz sanitized)
-	$(RM) $(addprefix $(O)/,flags lockmon liblockmon.a main.o main.d)
+	@$(RM) $(stems:=.o) $(stems:=.d) $(units) $(units:=.d) $(fuzzers) $(fuzzers:=.d)
+	$(RM) $(addprefix $(O)/,flags lockmon liblockmon.a)
+	$(RM) -r $(O)/sanitized
+	@for each in $(O)/sym/ustack $(filter-out $(O)/,$(directories)); do \
+		[ ! -d $$each ] || rmdir --ignore-fail-on-non-empty $$each; \
+	done
 
 sparse:
 	sparse -Wsparse-error '-D__has_include(x)=0' $(cppflags) -I/usr/include/$(machine) \
