@@ -53,6 +53,14 @@ case_fork_exec_and_dlopen_after_all_have_ended()
 	       exec ../subject-renamed plain
 }
 
+# The listing shows gamma, which was not there yet at the first sample.
+case_library_swapped_before_the_listing()
+{
+	needs_events
+	expect "$NAMED;$CUT" "$(plugin_stack gamma)" -- --attach --behind ../subject-ld-fixed \
+		plugin ../plugin-alpha.so plugin ../plugin-gamma.so
+}
+
 case_exec_among_lost_events()
 {
 	needs_events

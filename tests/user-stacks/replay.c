@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * replay [--late] [--attach] [--symfs DIR] COMMAND...
+ * replay [--late] [--behind] [--attach] [--symfs DIR] COMMAND...
  *
  * Stands in for the module: COMMAND samples itself and sends the samples to
  * descriptor 3. Prints a line for each, with frames joined by ";".
  *
  * --late       unwinds nothing until COMMAND has ended
+ * --behind     unwinds the first sample only when the second comes
  * --attach     starts following mappings only when the first sample comes
  */
 #include <errno.h>
@@ -24,7 +25,7 @@
 /* Several times the period at which events are read. */
 #define LINGER_US 200000
 
-static int late, attach;
+static int late, behind, attach;
 static const char *symfs;
 
 static struct ustack *start(void)
@@ -86,6 +87,7 @@ static char **parse_options(int argc, char **argv)
 {
 	static const struct option options[] = {
 		{ "late", no_argument, &late, 1 },
+		{ "behind", no_argument, &behind, 1 },
 		{ "attach", no_argument, &attach, 1 },
 		{ "symfs", required_argument, NULL, 's' },
 		{ 0 }
@@ -114,11 +116,13 @@ int main(int argc, char **argv)
 	while (recv(channel, &message, sizeof(message), 0) > 0) {
 		if (!us)
 			us = start();
-		if (late) {
+		if (late || (behind && !count)) {
 			kept = grow(kept, count, sizeof(*kept));
 			kept[count++] = message;
 			usleep(LINGER_US);
 		} else {
+			if (behind && count == 1)
+				add(us, kept, 1);
 			add(us, &message, ++count);
 			ustack_flush(us);
 		}

@@ -11,9 +11,8 @@ bool region_has_file(const struct region *region)
 
 bool regions_agree(const struct region *a, const struct region *b)
 {
-	/* On overlayfs, events and listings may give one file different devices. */
-	return a->file.inode == b->file.inode && a->start - a->offset == b->start - b->offset &&
-	       (a->file.device == b->file.device || !strcmp(a->path, b->path));
+	return a->file.device == b->file.device && a->file.inode == b->file.inode &&
+	       a->start - a->offset == b->start - b->offset;
 }
 
 bool mapping_push(struct mapping **chain, const struct region *region)

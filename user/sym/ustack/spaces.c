@@ -333,9 +333,12 @@ static struct mapping *listed_mapping(const struct base *base, uint64_t address)
 	struct mapping *listed = mapping_find(base->listed, address, address + 1, ANY_TIME);
 	struct mapping *rival = mapping_find(base->rival, address, address + 1, ANY_TIME);
 
+	/* An event has covered whatever was there before, and the listing may be later. */
+	if (!base->polled)
+		return rival ? NULL : listed;
 	if (listed && rival)
 		return regions_agree(&listed->region, &rival->region) ? listed : NULL;
-	return !listed && base->polled ? rival : listed;
+	return listed ?: rival;
 }
 
 struct mapping *space_mapping(const struct space *space, uint64_t address, uint64_t time)
