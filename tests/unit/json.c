@@ -18,7 +18,7 @@ static const char sound[] =
 /* Returns a copy with no byte to spare, so that a sanitizer sees any overrun. */
 static char *spoil(size_t *length)
 {
-	static const char letters[] = "{}[]\",:\\ \n\v0019-+.eutx\x7f\xc3\xff";
+	static const char letters[] = "{}[]\",:\\\n \v0019-+.eutx\x7f\xc3\xff";
 	char text[sizeof(sound) + 2];
 
 	*length = strlen(sound);
