@@ -76,7 +76,8 @@ static void it_takes_and_reads_what_jansson_does(void **state)
 		json_t *value = memchr(text, 0, length) ? NULL : json_loadb(text, length, 0, NULL);
 
 		if (!json_check(text, length) != !!value)
-			fail_msg("Jansson %s: %.*s", value ? "takes" : "refuses", (int)length, text);
+			print_error("%.*s\n", (int)length, text);
+		assert_int_equal(!json_check(text, length), !!value);
 		if (value) {
 			while (is_json_space(*piece.start))
 				piece.start++;
