@@ -142,6 +142,15 @@ int collector_attach(struct collector *collector, const struct capture *capture,
 	return result;
 }
 
+void collector_keep(const struct collector *collector, struct sweep *sweep)
+{
+	user_stacks_keep(&collector->user_stacks, sweep);
+	whereabouts_keep(&collector->whereabouts, sweep);
+	interval_keep(&collector->interval, sweep);
+	sweep_keep_snapshot(sweep, &collector->pending);
+	sweep_keep_name(sweep, collector->note.description);
+}
+
 void collector_release(struct collector *collector)
 {
 	user_stacks_stop(&collector->user_stacks);

@@ -39,6 +39,7 @@ int collector_start(struct collector *collector, uint32_t dims, pid_t only);
 /* With @from_now, snapshots leave out what @capture has seen so far. */
 int collector_attach(struct collector *collector, const struct capture *capture, uint32_t dims,
 		     bool from_now);
+void collector_keep(const struct collector *collector, struct sweep *sweep);
 void collector_release(struct collector *collector);
 
 /* These two are for temporary captures. A sample stands for @ns. */

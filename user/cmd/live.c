@@ -317,6 +317,7 @@ enum live_event live_wait(struct live *live, int fd)
 		}
 		if (do_chores(live, now))
 			return LIVE_FAILED;
+		woken = woken || sweep_is_due();
 	}
 	return live->ended || live->interrupted ? LIVE_ENDED : LIVE_WOKEN;
 }
@@ -333,14 +334,22 @@ int live_take(struct live *live, struct snapshot *snapshot)
 	return result;
 }
 
+void live_sweep(const struct live *live, struct sweep *sweep)
+{
+	collector_keep(&live->collector, sweep);
+	sweep_finish(sweep);
+}
+
 int live_next(struct live *live, struct snapshot *snapshot)
 {
 	enum live_event event;
 
 	if (live->reported)
 		return 0;
-	do
+	do {
+		if (sweep_is_due())
+			live_sweep(live, &(struct sweep){});
 		event = live_wait(live, -1);
-	while (event == LIVE_WOKEN);
+	} while (event == LIVE_WOKEN);
 	return event == LIVE_FAILED || live_take(live, snapshot) ? -1 : 1;
 }

@@ -10,6 +10,7 @@
 #define LOCKMON_CMD_LIVE_H
 
 #include "cmd/options.h"
+#include "model/sweep.h"
 
 struct live;
 
@@ -24,21 +25,23 @@ int live_close(struct live *live);
 
 /*
  * Waits until a report is due and fills the empty @snapshot. Returns 1, 0 if
- * there are no more, or -1.
+ * there are no more, or -1. It sweeps, so the caller must hold nothing interned.
  */
 int live_next(struct live *live, struct snapshot *snapshot);
 
-/* The two halves of live_next(), for a caller with other things to wait for. */
+/* The parts of live_next(), for a caller with other things to wait for. */
 enum live_event {
 	LIVE_FAILED = -1,
 	LIVE_DUE,	/* an interval is over */
 	LIVE_ENDED,	/* so is the duration or the command, or a signal came */
-	LIVE_WOKEN,	/* @fd can be read, or a signal handler ran */
+	LIVE_WOKEN,	/* @fd can be read, a signal handler ran, or a sweep is due */
 };
 
 /* Keeps the capture drained meanwhile. @fd may be -1. */
 enum live_event live_wait(struct live *live, int fd);
 /* Fills the empty @snapshot at any time. Returns 0 or -1; release it either way. */
 int live_take(struct live *live, struct snapshot *snapshot);
+/* Finishes @sweep, which has been shown all that the caller holds. */
+void live_sweep(const struct live *live, struct sweep *sweep);
 
 #endif

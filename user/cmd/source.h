@@ -14,7 +14,7 @@ int source_add_file(struct snapshot *snapshot, const char *path, uint32_t dims);
 /* The same for each file of -i, keeping also what the filters need. */
 int source_add_inputs(struct snapshot *snapshot, const struct options *options, uint32_t dims);
 
-/* Returns 0, or -1 with an error, which ends the run. */
+/* Returns 0, or -1 with an error, which ends the run. It must keep nothing interned. */
 typedef int (*report_fn)(const struct options *options, const struct snapshot *snapshot,
 			 FILE *out);
 

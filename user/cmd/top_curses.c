@@ -50,7 +50,21 @@ static int take_keys(struct top *top)
 	return !signalled;
 }
 
-/* The same. A capture that fails is closed; its last figures stay up, under the reason. */
+/* Listings are made anew from the snapshot, so they need not be kept. */
+static int sweep_around(struct top *top, const struct live *live)
+{
+	struct sweep sweep = {};
+
+	sweep_keep_snapshot(&sweep, &top->snapshot);
+	sweep_keep_row(&sweep, &top->chosen);
+	live_sweep(live, &sweep);
+	return top_update(top);
+}
+
+/*
+ * Returns as take_keys() does. A capture that fails is closed; its last figures
+ * stay up, under the reason.
+ */
 static int await_change(struct top *top, struct live **live)
 {
 	struct snapshot snapshot = {};
@@ -60,6 +74,8 @@ static int await_change(struct top *top, struct live **live)
 		poll(&(struct pollfd){ .fd = STDIN_FILENO, .events = POLLIN }, 1, IDLE_MS);
 		return 1;
 	}
+	if (sweep_is_due() && sweep_around(top, *live))
+		return -1;
 	event = live_wait(*live, STDIN_FILENO);
 	if (event == LIVE_WOKEN || event == LIVE_ENDED)
 		return event == LIVE_WOKEN;

@@ -42,6 +42,14 @@ void user_stacks_stop(struct user_stacks *stacks)
 	*stacks = (struct user_stacks){};
 }
 
+void user_stacks_keep(const struct user_stacks *stacks, struct sweep *sweep)
+{
+	for (size_t i = 0; i < stacks->parked_count; i++)
+		sweep_keep_row(sweep, &stacks->parked[i].row);
+	for (size_t i = 0; i < stacks->stack_count; i++)
+		sweep_keep_table(sweep, &stacks->by_stack[i]);
+}
+
 void user_stacks_park(struct user_stacks *stacks, const struct row *row, uint32_t sample)
 {
 	struct parked_row *parked;

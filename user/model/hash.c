@@ -83,3 +83,42 @@ void hash_release(struct hash_set *set)
 	free(set->slots);
 	*set = (struct hash_set){};
 }
+
+static bool is_same(const void *item, const void *key)
+{
+	return item == key;
+}
+
+static uint64_t hash_address(const void *address)
+{
+	return mix(seed(), (uintptr_t)address);
+}
+
+static bool has_address(const struct hash_set *addresses, const void *address)
+{
+	return hash_find(addresses, hash_address(address), is_same, address);
+}
+
+bool hash_add_address(struct hash_set *addresses, const void *address)
+{
+	if (has_address(addresses, address))
+		return false;
+	hash_insert(addresses, hash_address(address), (void *)address);
+	return true;
+}
+
+void hash_retain(struct hash_set *set, const struct hash_set *addresses)
+{
+	struct hash_set old = *set;
+
+	/* In a smaller table, items that come in the order of their hashes would pile up. */
+	set->slots = old.size ? xcalloc(old.size, sizeof(*set->slots)) : NULL;
+	set->used = 0;
+	for (size_t i = 0; i < old.size; i++) {
+		if (old.slots[i].item && has_address(addresses, old.slots[i].item))
+			hash_insert(set, old.slots[i].hash, old.slots[i].item);
+		else
+			free(old.slots[i].item);
+	}
+	free(old.slots);
+}

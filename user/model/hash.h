@@ -25,4 +25,9 @@ void *hash_find(const struct hash_set *set, uint64_t hash, hash_match_fn match, 
 void hash_insert(struct hash_set *set, uint64_t hash, void *item);
 void hash_release(struct hash_set *set);
 
+/* For a set that goes by address, not content. Returns whether @address is new to it. */
+bool hash_add_address(struct hash_set *addresses, const void *address);
+/* Takes out of @set, and frees, each item that is not among @addresses. */
+void hash_retain(struct hash_set *set, const struct hash_set *addresses);
+
 #endif

@@ -2,11 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "model/hash.h"
 #include "model/intern.h"
 #include "model/text.h"
-
-#define BLOCK_SIZE 65536
 
 struct span {
 	const char *text;
@@ -17,20 +14,6 @@ const char *const name_unknown = "unknown";
 const char *const name_other = "other";
 
 static struct hash_set names;
-
-void *intern_alloc(size_t size)
-{
-	static char *spare;
-	static size_t left;
-
-	size = roundup(size, sizeof(uint64_t));
-	if (size > left) {
-		left = MAX(size, BLOCK_SIZE);
-		spare = xcalloc(1, left);
-	}
-	left -= size;
-	return spare + left;
-}
 
 static bool name_matches(const void *item, const void *key)
 {
@@ -52,7 +35,7 @@ static const char *store(const char *text, size_t length)
 		return name_unknown;
 	if (name_matches(name_other, &span))
 		return name_other;
-	name = memcpy(intern_alloc(length + 1), text, length);
+	name = memcpy(xcalloc(length + 1, 1), text, length);
 	hash_insert(&names, hash, name);
 	return name;
 }
@@ -94,4 +77,14 @@ const char *intern_format(const char *format, ...)
 const char *intern_known(const char *bytes)
 {
 	return bytes && *bytes ? intern(bytes) : NULL;
+}
+
+size_t intern_count(void)
+{
+	return names.used;
+}
+
+void intern_retain(const struct hash_set *addresses)
+{
+	hash_retain(&names, addresses);
 }

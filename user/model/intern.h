@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Names, frames and stacks are interned: each distinct one is stored once, for
- * the life of the process. Equal ones are the same pointer, in any snapshot.
+ * Names, frames and stacks are interned: each distinct one is stored once, so equal
+ * ones are the same pointer, in any snapshot. They last until a sweep (sweep.h)
+ * finds no use for them.
  */
 #ifndef LOCKMON_MODEL_INTERN_H
 #define LOCKMON_MODEL_INTERN_H
 
-#include "model/util.h"
+#include "model/hash.h"
 
 /* The interned "unknown" and "other" (detail that was given up). */
 extern const char *const name_unknown;
@@ -22,7 +23,8 @@ __printf(1, 2) const char *intern_format(const char *format, ...);
 /* NULL for NULL or "". */
 const char *intern_known(const char *bytes);
 
-/* Zeroed memory that is never freed. */
-void *intern_alloc(size_t size);
+/* For sweeps: how many names there are, and freeing all that are not among @addresses. */
+size_t intern_count(void);
+void intern_retain(const struct hash_set *addresses);
 
 #endif

@@ -292,6 +292,12 @@ void interval_cut(struct interval *interval, struct snapshot *snapshot, bool cum
 	interval_release(&earlier);
 }
 
+void interval_keep(const struct interval *interval, struct sweep *sweep)
+{
+	sweep_keep_table(sweep, &interval->seen);
+	sweep_keep_table(sweep, &interval->unpaid);
+}
+
 void interval_release(struct interval *interval)
 {
 	row_table_release(&interval->seen);

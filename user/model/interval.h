@@ -10,7 +10,7 @@
 #ifndef LOCKMON_MODEL_INTERVAL_H
 #define LOCKMON_MODEL_INTERVAL_H
 
-#include "model/snapshot.h"
+#include "model/sweep.h"
 
 /* What has been reported so far. Zero is the start of the capture. */
 struct interval {
@@ -25,6 +25,7 @@ struct interval {
  * of the capture, and so are its finished waits if it is @cumulative.
  */
 void interval_cut(struct interval *interval, struct snapshot *snapshot, bool cumulative);
+void interval_keep(const struct interval *interval, struct sweep *sweep);
 void interval_release(struct interval *interval);
 
 #endif

@@ -98,7 +98,7 @@ static struct frame *frame_store(const struct frame *wanted)
 
 	if (frame)
 		return frame;
-	frame = intern_alloc(sizeof(*frame));
+	frame = xcalloc(1, sizeof(*frame));
 	*frame = *wanted;
 	frame->function = NULL;
 	frame->ambiguous = false;
@@ -167,7 +167,7 @@ const struct stack *stack_intern(const struct frame *const *frames, size_t depth
 	stack = hash_find(&stack_set, hash, stack_matches, &list);
 	if (stack)
 		return stack;
-	stack = intern_alloc(sizeof(*stack) + size);
+	stack = xcalloc(1, sizeof(*stack) + size);
 	stack->serial = (uint32_t)stack_serials();
 	stack->depth = (uint32_t)list.depth;
 	memcpy(stack->frames, frames, size);
@@ -203,6 +203,26 @@ size_t stack_serials(void)
 {
 	/* The empty stack is number 0, and is not in the set. */
 	return stack_set.used + 1;
+}
+
+void stacks_retain(const struct hash_set *addresses)
+{
+	uint32_t frames = 0, stacks = 0;
+
+	hash_retain(&frame_set, addresses);
+	hash_retain(&stack_set, addresses);
+	for (size_t i = 0; i < frame_set.size; i++) {
+		struct frame *frame = frame_set.slots[i].item;
+
+		if (frame)
+			frame->serial = frames++;
+	}
+	for (size_t i = 0; i < stack_set.size; i++) {
+		struct stack *stack = stack_set.slots[i].item;
+
+		if (stack)
+			stack->serial = ++stacks;
+	}
 }
 
 size_t stack_caller(const struct stack *stack)

@@ -61,6 +61,8 @@ const struct stack *stack_other(void);
 /* Each serial so far is below these. */
 size_t frame_serials(void);
 size_t stack_serials(void);
+/* For sweeps: frees the frames and stacks that are not among @addresses, and renumbers. */
+void stacks_retain(const struct hash_set *addresses);
 
 /* The index of the first frame outside locking code, or the depth if none is. */
 size_t stack_caller(const struct stack *stack);

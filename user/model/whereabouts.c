@@ -146,6 +146,19 @@ void whereabouts_apply(struct whereabouts *seen, struct snapshot *snapshot)
 	whereabouts_release(seen);
 }
 
+void whereabouts_keep(const struct whereabouts *seen, struct sweep *sweep)
+{
+	for (size_t i = 0; i < seen->holders.size; i++) {
+		const struct holder *holder = seen->holders.slots[i].item;
+
+		if (!holder)
+			continue;
+		sweep_keep_name(sweep, holder->lock);
+		for (size_t spot = 0; spot < holder->spot_count; spot++)
+			sweep_keep_stack(sweep, holder->spots[spot].stack);
+	}
+}
+
 void whereabouts_release(struct whereabouts *seen)
 {
 	for (size_t i = 0; i < seen->holders.size; i++) {

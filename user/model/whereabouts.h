@@ -3,7 +3,7 @@
 #ifndef LOCKMON_MODEL_WHEREABOUTS_H
 #define LOCKMON_MODEL_WHEREABOUTS_H
 
-#include "model/snapshot.h"
+#include "model/sweep.h"
 
 /* Zero is empty. */
 struct whereabouts {
@@ -25,6 +25,7 @@ void whereabouts_add(struct whereabouts *seen, const struct row_key *key,
  * The samples are then used up.
  */
 void whereabouts_apply(struct whereabouts *seen, struct snapshot *snapshot);
+void whereabouts_keep(const struct whereabouts *seen, struct sweep *sweep);
 void whereabouts_release(struct whereabouts *seen);
 
 #endif
