@@ -62,7 +62,7 @@ static struct row_key key_for(const char *name)
 int capture_read(struct link *link, const char *name, uint32_t flags,
 		 const struct record_sink *sink, struct capture *capture)
 {
-	uint64_t now = ++reads;
+	uint64_t now = flags ? ++reads : reads;
 	struct row row;
 
 	capture_start(link, name, NULL, capture);
@@ -84,7 +84,7 @@ int capture_read(struct link *link, const char *name, uint32_t flags,
 		sink->row(sink->context, &row, 0);
 	}
 	most_interned = MAX(most_interned, intern_count() + frame_serials() + stack_serials());
-	if (reads == last_read)
+	if (flags && reads == last_read)
 		raise(SIGINT);
 	return 0;
 }

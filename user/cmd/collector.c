@@ -71,6 +71,11 @@ static int read_capture(struct collector *collector, uint32_t content)
 	return 0;
 }
 
+int collector_glance(struct collector *collector)
+{
+	return read_capture(collector, 0);
+}
+
 int collector_drain(struct collector *collector)
 {
 	int result = read_capture(collector, LOCKMON_READ_DRAIN);

@@ -42,8 +42,10 @@ int collector_attach(struct collector *collector, const struct capture *capture,
 void collector_keep(const struct collector *collector, struct sweep *sweep);
 void collector_release(struct collector *collector);
 
-/* These two are for temporary captures. A sample stands for @ns. */
+/* These three are for temporary captures. A glance only updates ->capture.info. */
+int collector_glance(struct collector *collector);
 int collector_drain(struct collector *collector);
+/* The sample stands for @ns. */
 int collector_sample(struct collector *collector, uint64_t ns);
 
 /* Fills the empty @snapshot. After the @last, a temporary capture is stopped. */

@@ -5,9 +5,11 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <sys/signalfd.h>
+#include <sys/sysinfo.h>
 #include <unistd.h>
 
 #include "cmd/collector.h"
+#include "cmd/pace.h"
 #include "cmd/progress.h"
 #include "cmd/workload.h"
 #include "model/clock.h"
@@ -15,12 +17,10 @@
 
 #define NEVER			UINT64_MAX
 #define FALLBACK_SECONDS	5
-#define DRAIN_SLOWEST		(100 * NSEC_PER_MSEC)
-#define DRAIN_FASTEST		(10 * NSEC_PER_MSEC)
-/* The module has few buffers for samples of user stacks. */
-#define DRAIN_SAMPLES		(20 * NSEC_PER_MSEC)
 #define SAMPLE_PERIOD		(10 * NSEC_PER_MSEC)
 #define PROGRESS_PERIOD		(200 * NSEC_PER_MSEC)
+/* About as many rows as each CPU of a large host gathers before the module folds them. */
+#define UNFOLDED_ROWS		128
 
 struct live {
 	const struct options *options;
@@ -28,15 +28,15 @@ struct live {
 	struct collector collector;
 	struct workload workload;
 	struct progress progress;
+	struct pace pace;
 
 	/* Moments, or NEVER. */
 	uint64_t began;
 	uint64_t ends;
 	uint64_t next_report;
-	uint64_t next_drain;
+	uint64_t next_drain;		/* or glance */
 	uint64_t next_sample;
 	uint64_t next_progress;
-	uint64_t drain_period;
 	uint64_t sample_period;
 	uint64_t sample_cost;		/* how long the last one took */
 
@@ -147,18 +147,29 @@ static bool only_command_counts(const struct options *options)
 	       !(filter_given(&options->filter) & (FILTER_CPUS | FILTER_TASKS | FILTER_CGROUPS));
 }
 
+static enum pace_kind choose_pace(const struct collector *collector)
+{
+	if (collector->user_stacks.unwinder)
+		return PACE_SAMPLES;
+	/* A glance sees only the store. With -M, one CPU's table may be as large. */
+	if (collector->options->rows ||
+	    collector->capture.info.max_rows < UNFOLDED_ROWS * (uint32_t)get_nprocs())
+		return PACE_BLIND;
+	return PACE_GLANCING;
+}
+
 static void set_timers(struct live *live, uint64_t duration)
 {
 	const struct collector *collector = &live->collector;
 	uint64_t now = monotonic_now();
 
 	progress_start(&live->progress, live->options, duration);
+	pace_start(&live->pace, choose_pace(collector), collector->capture.info.max_rows, now);
 	live->began = now;
-	live->drain_period = DRAIN_SAMPLES;
 	live->sample_period = SAMPLE_PERIOD;
 	live->ends = duration ? now + duration : NEVER;
 	live->next_report = live->options->interval ? now + live->options->interval : NEVER;
-	live->next_drain = collector->name ? NEVER : now + live->drain_period;
+	live->next_drain = collector->name ? NEVER : pace_next(&live->pace, now);
 	live->next_sample = collector->samples_holders ? now + live->sample_period : NEVER;
 	live->next_progress = live->progress.enabled ? now : NEVER;
 }
@@ -226,20 +237,20 @@ int live_close(struct live *live)
 	return status;
 }
 
-/* A store that fills gives up detail, so drain sooner while it is filling. */
-static int drain(struct live *live)
+static int drain_if_need_be(struct live *live, uint64_t now)
 {
 	struct collector *collector = &live->collector;
-	uint64_t slowest = collector->user_stacks.unwinder ? DRAIN_SAMPLES : DRAIN_SLOWEST;
-	size_t room = collector->capture.info.max_rows;
+	bool due = now >= live->pace.drain_at;
 
-	if (collector_drain(collector))
+	if (!due && collector_glance(collector))
 		return -1;
-	if (collector->records > room / 4)
-		live->drain_period = MAX(live->drain_period / 4, DRAIN_FASTEST);
-	else if (collector->records < room / 16)
-		live->drain_period = MIN(live->drain_period * 2, slowest);
-	live->next_drain = monotonic_now() + live->drain_period;
+	if (due || pace_is_filling(&live->pace, collector->capture.info.rows)) {
+		if (collector_drain(collector))
+			return -1;
+		now = monotonic_now();
+		pace_drained(&live->pace, collector->records, now);
+	}
+	live->next_drain = pace_next(&live->pace, now);
 	return 0;
 }
 
@@ -272,7 +283,7 @@ static int do_chores(struct live *live, uint64_t now)
 	}
 	if (now >= live->next_sample && sample(live, now))
 		return -1;
-	return now >= live->next_drain ? drain(live) : 0;
+	return now >= live->next_drain ? drain_if_need_be(live, now) : 0;
 }
 
 /* Returns whether the caller's @fd, or a signal handler, ended the sleep. */
