@@ -155,6 +155,14 @@ static const char *gather_name(void *context, enum lockmon_label_kind kind, uint
 	return names->name_lock(names->context, kind, value);
 }
 
+static bool has_holder_stack(const struct snapshot *snapshot)
+{
+	for (size_t i = 0; i < snapshot->waiter_count; i++)
+		if (snapshot->waiters[i].key.holder_stack->depth)
+			return true;
+	return false;
+}
+
 int holders_sample(struct link *link, const struct record_sink *names, struct whereabouts *seen,
 		   uint64_t ns)
 {
@@ -167,7 +175,8 @@ int holders_sample(struct link *link, const struct record_sink *names, struct wh
 	int error = capture_read(link, NULL, LOCKMON_READ_WAITS, &sink, &inquiry.again);
 
 	inquiry.read_at = inquiry.again.info.now;
-	if (!error && look_at_holders(link, snapshot, false))
+	/* A read is dear, and holders that are running leave it nothing to confirm. */
+	if (!error && look_at_holders(link, snapshot, false) && has_holder_stack(snapshot))
 		error = confirm(link, NULL, &inquiry);
 	for (size_t i = 0; !error && i < snapshot->waiter_count; i++) {
 		const struct row_key *key = &snapshot->waiters[i].key;
