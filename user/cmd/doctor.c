@@ -6,7 +6,6 @@
 
 #include "cmd/commands.h"
 #include "kernel/capture.h"
-#include "model/error.h"
 
 /* Only a capture shows which probes attach. It ends with the link. */
 static enum link_fault try_capture(struct link *link)
@@ -27,8 +26,6 @@ int cmd_doctor(struct options *options)
 	struct link link;
 	bool healthy;
 
-	if (options->operand_count)
-		return fail("doctor takes no operand, but got '%s'", options->operands[0]);
 	fault = link_open(&link, true);
 	if (fault == LINK_OK)
 		fault = try_capture(&link);

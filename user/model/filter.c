@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Filters as people type them. sieve.c applies them. */
-#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,40 +12,8 @@
 
 #define MAX_CPU		8191
 #define MAX_PID		4194304
-#define MAX_ITEMS	LOCKMON_MAX_IDS
 
 typedef int (*add_item_fn)(struct filter *filter, char *item);
-
-void string_list_add(struct string_list *list, const char *text)
-{
-	list->items = grow(list->items, list->count, sizeof(*list->items));
-	list->items[list->count++] = xstrdup(text);
-}
-
-void string_list_release(struct string_list *list)
-{
-	for (size_t i = 0; i < list->count; i++)
-		free(list->items[i]);
-	free(list->items);
-	*list = (struct string_list){};
-}
-
-int string_list_split(struct string_list *items, const char *list)
-{
-	char *copy = xstrdup(list), *rest = copy;
-	size_t before = items->count;
-
-	while (rest) {
-		const char *item = strsep(&rest, ", \t\r\n");
-
-		if (*item)
-			string_list_add(items, item);
-	}
-	free(copy);
-	if (items->count > MAX_ITEMS)
-		return fail("a list takes at most %d items", MAX_ITEMS);
-	return items->count > before ? 0 : fail("the list is empty");
-}
 
 static int add_items(struct filter *filter, const char *list, add_item_fn add)
 {
@@ -57,40 +24,6 @@ static int add_items(struct filter *filter, const char *list, add_item_fn add)
 		err = add(filter, items.items[i]);
 	string_list_release(&items);
 	return err;
-}
-
-/* Where @id is, or belongs. */
-static size_t id_position(const struct id_list *list, uint32_t id)
-{
-	size_t low = 0, high = list->count;
-
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (list->items[middle] < id)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
-}
-
-bool id_list_has(const struct id_list *list, uint32_t id)
-{
-	size_t at = id_position(list, id);
-
-	return at < list->count && list->items[at] == id;
-}
-
-static void id_list_add(struct id_list *list, uint32_t id)
-{
-	size_t at = id_position(list, id);
-
-	if (id_list_has(list, id))
-		return;
-	list->items = grow(list->items, list->count, sizeof(id));
-	memmove(list->items + at + 1, list->items + at, (list->count++ - at) * sizeof(id));
-	list->items[at] = id;
 }
 
 static int add_cpu_range(struct filter *filter, char *item)
@@ -115,7 +48,9 @@ static int add_id(struct id_list *list, const char *item)
 	if (parse_number(item, 1, MAX_PID, &id))
 		return -1;
 	id_list_add(list, (uint32_t)id);
-	return list->count > MAX_ITEMS ? fail("a list takes at most %d items", MAX_ITEMS) : 0;
+	if (list->count > LIST_MAX_ITEMS)
+		return fail("a list takes at most %d items", LIST_MAX_ITEMS);
+	return 0;
 }
 
 static int add_pid(struct filter *filter, char *item)
@@ -323,63 +258,4 @@ const char *filter_texts_join(const char *earlier, const char *later)
 	if (!earlier || !later)
 		return earlier ? earlier : later;
 	return intern_format("%s; %s", earlier, later);
-}
-
-bool lock_term_address(const char *term, uint64_t *address)
-{
-	const char *digits = strncasecmp(term, "0x", 2) ? term : term + 2;
-	size_t length = strspn(digits, "0123456789abcdefABCDEF");
-
-	if (!length || length > 16 || digits[length])
-		return false;
-	*address = strtoull(digits, NULL, 16);
-	return true;
-}
-
-/* Whether @lock is a member of the one kind of object that @cache holds. */
-static bool lives_in(const char *cache, const char *lock)
-{
-	static const char *const tenants[][2] = {
-		{ "filp", "file" }, { "files_cache", "files_struct" }, { "fs_cache", "fs_struct" },
-		{ "signal_cache", "signal_struct" }, { "sighand_cache", "sighand_struct" },
-		{ "sighand_cache", "siglock" }, { "mm_struct", "mmap_lock" },
-		{ "shmem_inode_cache", "shmem_inode_info" }, { "sock_inode_cache", "socket" },
-		{ "page->ptl", "page" },
-	};
-	size_t length = strcspn(lock, ".");
-
-	for (size_t i = 0; i < ARRAY_SIZE(tenants); i++) {
-		if (!strcmp(cache, tenants[i][0]) && !strncmp(lock, tenants[i][1], length) &&
-		    !tenants[i][1][length])
-			return true;
-	}
-	return lock[length] && !strncmp(lock, cache, length) && !cache[length];
-}
-
-int lock_terms_check_names(const struct string_list *terms)
-{
-	for (size_t i = 0; i < terms->count; i++) {
-		const char *term = terms->items[i];
-
-		/* Inodes have a cache for each filesystem, and sockets one for each protocol. */
-		if (*term == '&' && !strchr(term, '+') &&
-		    (strstr(term, "inode") || isupper((unsigned char)term[1])))
-			return fail("'%s' holds locks such as inode.i_rwsem or sock.sk_lock, whose names do not tell their cache; give -L those names, or filter a new capture by this cache alone",
-				    term);
-	}
-	return 0;
-}
-
-bool lock_term_matches(const char *term, const char *lock)
-{
-	size_t term_name = strcspn(term, "+?"), lock_name = strcspn(lock, "+?");
-
-	if (*term == '&' && *lock != '&')
-		return lives_in(term + 1, lock);
-	if (strncmp(term, lock, term_name) != 0 ||
-	    (term_name != lock_name && term_name != symbol_base_length(lock)))
-		return false;
-	if (*term == '&' && term[term_name] != '+')
-		return true;
-	return strtoull(term + term_name, NULL, 16) == strtoull(lock + lock_name, NULL, 16);
 }

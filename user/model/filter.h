@@ -3,6 +3,7 @@
 #ifndef LOCKMON_MODEL_FILTER_H
 #define LOCKMON_MODEL_FILTER_H
 
+#include "model/lock_term.h"
 #include "model/snapshot.h"
 
 #define FILTER_CPUS	0x01
@@ -12,18 +13,6 @@
 #define FILTER_LOCKS	0x10
 #define FILTER_SYMBOLS	0x20
 #define FILTER_MIN_WAIT	0x40
-
-/* Sorted, without repeats. */
-struct id_list {
-	uint32_t *items;
-	size_t count;
-};
-
-/* The list owns its strings, which are as typed: not inert. */
-struct string_list {
-	char **items;
-	size_t count;
-};
 
 /* Zero lets all through. */
 struct filter {
@@ -37,17 +26,6 @@ struct filter {
 	enum part mutex_part;		/* -Y mutex:spin; always left to the view */
 	uint64_t min_wait;
 };
-
-bool id_list_has(const struct id_list *list, uint32_t id);
-
-void string_list_add(struct string_list *list, const char *text);
-void string_list_release(struct string_list *list);
-
-/*
- * The items of a list, split at commas and white space, appended to @items.
- * Fails if there are none.
- */
-int string_list_split(struct string_list *items, const char *list);
 
 /* Adds the list that a user typed after a flag. They record an error and return -1. */
 int filter_add_cpus(struct filter *filter, const char *list);
@@ -70,15 +48,6 @@ const char *filter_texts_join(const char *earlier, const char *later);
 
 /* True for @ancestor itself, too. */
 bool cgroup_contains(const char *ancestor, const char *cgroup);
-/* True if an item of -L is wholly hexadecimal, with or without "0x". */
-bool lock_term_address(const char *term, uint64_t *address);
-/*
- * "foo" matches "foo" and "foo.llvm.1", not "foo+0x10". "&dentry" matches any
- * offset in that cache, and the members that live only there: "dentry.d_lock".
- */
-bool lock_term_matches(const char *term, const char *lock);
-/* Fails if a term cannot be judged by the names of locks alone. */
-int lock_terms_check_names(const struct string_list *terms);
 
 /* A filter made ready for one snapshot, less what the source has applied. */
 struct sieve;

@@ -22,7 +22,7 @@ void sweep_keep_name(struct sweep *sweep, const char *name)
 		hash_add_address(&sweep->kept, name);
 }
 
-void sweep_keep_frame(struct sweep *sweep, const struct frame *frame)
+static void keep_frame(struct sweep *sweep, const struct frame *frame)
 {
 	for (; frame && hash_add_address(&sweep->kept, frame); frame = frame->function) {
 		sweep_keep_name(sweep, frame->symbol);
@@ -37,14 +37,14 @@ void sweep_keep_stack(struct sweep *sweep, const struct stack *stack)
 	if (!stack || !hash_add_address(&sweep->kept, stack))
 		return;
 	for (size_t i = 0; i < stack->depth; i++)
-		sweep_keep_frame(sweep, stack->frames[i]);
+		keep_frame(sweep, stack->frames[i]);
 }
 
 static void keep_key(struct sweep *sweep, const struct row_key *key)
 {
 	sweep_keep_name(sweep, key->lock);
 	sweep_keep_name(sweep, key->cgroup);
-	sweep_keep_frame(sweep, key->caller);
+	keep_frame(sweep, key->caller);
 	sweep_keep_stack(sweep, key->stack);
 	sweep_keep_stack(sweep, key->holder_stack);
 	sweep_keep_stack(sweep, key->user_stack);

@@ -19,9 +19,8 @@ struct sweep {
 /* Whether enough has been interned since the last sweep to pay for another. */
 bool sweep_is_due(void);
 
-/* These three take NULL too. */
+/* These two take NULL too. */
 void sweep_keep_name(struct sweep *sweep, const char *name);
-void sweep_keep_frame(struct sweep *sweep, const struct frame *frame);
 void sweep_keep_stack(struct sweep *sweep, const struct stack *stack);
 void sweep_keep_row(struct sweep *sweep, const struct row *row);
 void sweep_keep_table(struct sweep *sweep, const struct row_table *table);
