@@ -207,6 +207,27 @@ static void a_wait_may_miss_one_read(void **state)
 	interval_release(&interval);
 }
 
+static void a_minimum_wait_does_not_count_a_long_one_again(void **state)
+{
+	struct interval interval = {};
+	uint64_t count = 0;
+
+	for (uint64_t read = 1; read <= READS; read++) {
+		struct snapshot snapshot = {};
+		struct tally longer = {};
+
+		add_wait(&snapshot, (struct row_key){}, read * TICK, false);
+		add_wait(&snapshot, (struct row_key){}, 100, true);
+		interval_cut(&interval, &snapshot, false);
+		tally_longer(&longer, &snapshot.table.rows[0]->tally, TICK / 2);
+		count += tally_count(&longer);
+		tally_release(&longer);
+		snapshot_release(&snapshot);
+	}
+	assert_int_equal(count, 1);
+	interval_release(&interval);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -214,6 +235,7 @@ int main(void)
 		cmocka_unit_test(old_extremes_do_not_linger),
 		cmocka_unit_test(a_late_name_takes_over_its_wait),
 		cmocka_unit_test(a_wait_may_miss_one_read),
+		cmocka_unit_test(a_minimum_wait_does_not_count_a_long_one_again),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

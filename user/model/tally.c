@@ -234,9 +234,10 @@ bool tally_longer(struct tally *out, const struct tally *tally, uint64_t min_wai
 	const struct lockmon_times *done = &tally->finished[PART_WHOLE];
 	const struct lockmon_times *open = &tally->unfinished[PART_WHOLE];
 	struct tally whole = *tally, estimate = {};
+	bool some_short = done->count && done->min < min_wait;
 	bool exact = true;
 
-	if (done->count && done->min < min_wait) {
+	if (some_short) {
 		whole = (struct tally){ .worst = tally->worst };
 		if (done->max >= min_wait) {
 			estimate_finished(&estimate, tally, min_wait);
@@ -254,6 +255,9 @@ bool tally_longer(struct tally *out, const struct tally *tally, uint64_t min_wai
 		scale_parts(whole.unfinished, tally->unfinished);
 		exact &= open->count <= 2;
 	}
+	/* Of a mixed lot, the waits in progress are the likeliest to be the carried ones. */
+	for (int part = 0; some_short && part < PART_COUNT; part++)
+		whole.carried[part] = MIN(tally->carried[part], whole.unfinished[part].count);
 	estimate.worst = tally->worst;
 	tally_add(out, &whole);
 	tally_add(out, &estimate);
