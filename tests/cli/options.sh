@@ -37,6 +37,7 @@ probe.'bpf'			dump --probe bpf
 groups.by.lock			dump -d 1h --format prometheus --by task
 -i.and.-d			dump -i file -d 1
 -i.and.a.command		dump -i file -- true
+-o.without.-t			con -i file -ov --format json
 only.once			dump -i- -i-
 unexpected.*'b'			stop a b
 END

@@ -324,6 +324,8 @@ static int check_pairs(const struct options *options)
 		  view },
 		{ options->view.by.count && view, "--by", view },
 		{ options->view.by.count && options->lock_owner, "--by", "-o" },
+		{ options->format && options->lock_owner && !options->threads, "--format",
+		  "-o without -t" },
 		{ options->style.separator && options->view.by.count, "-x", "--by" },
 		{ options->style.separator && options->format, "-x", "--format" },
 	};
