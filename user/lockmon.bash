@@ -5,7 +5,7 @@
 # Offers WORDS for the last item of the comma-separated list being typed.
 _lockmon_list()
 {
-	local typed=${COMP_WORDS[COMP_CWORD]}
+	local typed=${COMP_WORDS[COMP_CWORD]#=}
 
 	mapfile -t COMPREPLY < <(compgen -P "${typed%"${typed##*,}"}" -W "$1" -- "${typed##*,}")
 }
@@ -26,7 +26,8 @@ _lockmon()
 
 	case $flag in
 	help)
-		words=$("$tool" --help | awk '/^  [a-z]/ { print $1 }') ;;
+		words=$("$tool" --help | awk '/^  [a-z]/ { print $1 }')
+		[[ $typed == -* ]] && words='--help --version' ;;
 	--by)
 		words='lock address type caller stack task process cgroup cpu holder holder-stack
 		       user-stack' ;;
@@ -35,12 +36,12 @@ _lockmon()
 		       hold-max contended wait_total wait_max wait_min avg_wait' ;;
 	-Y | --type-filter)
 		words='spinlock rwlock mutex mutex-spin mutex-sleep rwsem semaphore rt-mutex
-		       rwlock-rt percpu-rwsem' ;;
+		       rwlock-rt pcpu-sem percpu-rwsem' ;;
 	-L | --lock-filter)
 		words='mmap_lock siglock rq_lock zone_lock' ;;
 	--format)
 		words='table json'
-		[[ $command == diff || $command == status ]] ||
+		[[ $command == dif* || $command == stat* ]] ||
 			words+=' csv folded pprof flamegraph prometheus' ;;
 	--probe)
 		words='auto tracepoint kretprobe' ;;

@@ -64,7 +64,10 @@ check "the manual has every flag, and no other" diff <(sort -u flags) \
 	<(grep -A 1 '^\.TP' manual | grep -Eo -- '--[a-z-]+' | sort -u)
 check "completion of a flag" prints --histogram completes dump --hi
 check "completion within a list" prints "lock,holder lock,holder-stack" completes dump --by lock,ho
-for flag in --by -F --format --probe; do
+check "completion straight after =" prints "auto tracepoint kretprobe" completes dump --probe =
+check "completion for a command cut short" prints "table json" completes stat --format ''
+check "completion of a flag before any command" prints --version completes --v
+for flag in --by -F -Y --format --probe; do
 	for word in $(completes dump $flag ''); do
 		lockmon dump $flag "$word" --help >/dev/null || echo "$word"
 	done >bad 2>&1
