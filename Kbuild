@@ -3,9 +3,9 @@ obj-m := lockmon.o
 
 lockmon-y := $(addprefix module/, \
 	main.o netlink.o request.o report.o record.o access.o \
-	capture.o fold.o probe.o tracepoint.o kretprobe.o spinwrap.o \
-	event.o wait.o recorder.o account.o waiter.o filter.o table.o \
-	holder.o owner.o sample.o delay.o stack.o \
+	capture.o fold.o probe.o tracepoint.o kretprobe.o spinwrap.o kprobe.o \
+	event.o roster.o wait.o recorder.o account.o waiter.o filter.o table.o \
+	holder.o owner.o sample.o delay.o stack.o context.o \
 	unfinished.o store.o resolve.o label.o \
 	lockname.o members.o proof.o latename.o symbol.o slab.o)
 

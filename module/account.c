@@ -164,7 +164,8 @@ static noinline struct lm_table_row *search(struct lm_recorder *recorder,
 		return lm_table_coarse_row(table, key);
 	}
 	borrowed->filled = table;
-	WRITE_ONCE(cpu->table, borrowed);
+	/* A fold that looks from afar must not take it for all that there is. */
+	smp_store_release(&cpu->table, borrowed);
 	return lm_table_search(borrowed, key, hash);
 }
 

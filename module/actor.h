@@ -4,9 +4,9 @@
 #define LM_ACTOR_H
 
 #include <linux/pid_namespace.h>
-#include <linux/preempt.h>
 #include <linux/sched.h>
 
+#include "context.h"
 #include "uapi/lockmon.h"
 
 /* The id in @ns of the task whose global id is @id, or 0. */
@@ -20,7 +20,7 @@ static inline u32 lm_id_in(struct pid_namespace *ns, u32 id)
 /* Returns false in an interrupt, where current is a bystander. */
 static __always_inline bool lm_actor_current(struct lockmon_actor *actor, struct pid_namespace *ns)
 {
-	if (likely(in_task())) {
+	if (likely(lm_in_task())) {
 		actor->kind = LOCKMON_ACTOR_TASK;
 		actor->id = lm_id_in(ns, current->pid);
 		memcpy(actor->comm, current->comm, sizeof(actor->comm));

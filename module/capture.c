@@ -207,6 +207,7 @@ static int on_module_change(struct notifier_block *block, unsigned long state, v
 		lm_capture_put(captures[count]);
 	}
 	lm_probe_forget_code();
+	lm_members_forget_caches();
 	return NOTIFY_DONE;
 }
 

@@ -17,9 +17,9 @@ struct removed_ring {
 static struct removed_ring __rcu *removed;
 
 /* The rest of this file reads under RCU. */
-static struct cgroup *hierarchy_root(void)
+static struct cgroup *hierarchy_root(bool v1)
 {
-	return &lm_cgroup_current(true)->root->cgrp;
+	return &lm_cgroup_current(v1)->root->cgrp;
 }
 
 bool lm_cgroup_is_v1(void)
@@ -27,14 +27,14 @@ bool lm_cgroup_is_v1(void)
 	bool v1;
 
 	rcu_read_lock();
-	v1 = hierarchy_root() != &cgrp_dfl_root.cgrp;
+	v1 = hierarchy_root(true) != &cgrp_dfl_root.cgrp;
 	rcu_read_unlock();
 	return v1;
 }
 
-static struct cgroup *find(u64 id)
+static struct cgroup *find(u64 id, bool v1)
 {
-	struct cgroup_subsys_state *css, *root = &hierarchy_root()->self;
+	struct cgroup_subsys_state *css, *root = &hierarchy_root(v1)->self;
 
 	css_for_each_descendant_pre(css, root)
 		if (cgroup_id(css->cgroup) == id)
@@ -42,12 +42,12 @@ static struct cgroup *find(u64 id)
 	return NULL;
 }
 
-struct cgroup *lm_cgroup_get(u64 id)
+struct cgroup *lm_cgroup_get(u64 id, bool v1)
 {
 	struct cgroup *cgroup;
 
 	rcu_read_lock();
-	cgroup = find(id);
+	cgroup = find(id, v1);
 	if (cgroup && !css_tryget_online(&cgroup->self))
 		cgroup = NULL;
 	rcu_read_unlock();
@@ -71,18 +71,18 @@ static bool recall(u64 id, char path[LM_CGROUP_PATH_LEN])
 	return false;
 }
 
-bool lm_cgroup_path(u64 id, char path[LM_CGROUP_PATH_LEN])
+bool lm_cgroup_path(u64 id, bool v1, char path[LM_CGROUP_PATH_LEN])
 {
 	struct cgroup *cgroup;
 	bool found;
 
 	rcu_read_lock();
-	cgroup = find(id);
+	cgroup = find(id, v1);
 	path[0] = '\0';
 	/* A path that is too long is cut short, whatever this returns. */
 	if (cgroup)
 		cgroup_path(cgroup, path, LM_CGROUP_PATH_LEN);
-	found = path[0] || recall(id, path);
+	found = path[0] || (v1 == lm_cgroup_is_v1() && recall(id, path));
 	rcu_read_unlock();
 	return found;
 }
@@ -107,7 +107,7 @@ bool lm_cgroup_remember(struct cgroup *cgroup, const char *path)
 	struct removed_ring *ring = rcu_dereference_raw(removed);
 	unsigned int slot;
 
-	if (!ring || &cgroup->root->cgrp != hierarchy_root())
+	if (!ring || &cgroup->root->cgrp != hierarchy_root(true))
 		return false;
 	slot = ring->next++ % REMOVED_KEPT;
 	WRITE_ONCE(ring->cgroups[slot].id, 0);

@@ -11,12 +11,12 @@
 #define LM_CGROUP_PATH_LEN 1024
 
 #ifdef CONFIG_CGROUPS
-/* Process context. */
+/* Process context. A capture keeps the answer that it started with, for @v1 below. */
 bool lm_cgroup_is_v1(void);
 /* Returns the cgroup with a reference held, or NULL. */
-struct cgroup *lm_cgroup_get(u64 id);
+struct cgroup *lm_cgroup_get(u64 id, bool v1);
 /* Also finds one that was removed lately, while those are being remembered. */
-bool lm_cgroup_path(u64 id, char path[LM_CGROUP_PATH_LEN]);
+bool lm_cgroup_path(u64 id, bool v1, char path[LM_CGROUP_PATH_LEN]);
 
 /* Process context, serialised by the caller, around any lm_cgroup_remember(). */
 int lm_cgroup_start(void);
@@ -62,12 +62,12 @@ static inline bool lm_cgroup_is_v1(void)
 	return false;
 }
 
-static inline struct cgroup *lm_cgroup_get(u64 id)
+static inline struct cgroup *lm_cgroup_get(u64 id, bool v1)
 {
 	return NULL;
 }
 
-static inline bool lm_cgroup_path(u64 id, char path[LM_CGROUP_PATH_LEN])
+static inline bool lm_cgroup_path(u64 id, bool v1, char path[LM_CGROUP_PATH_LEN])
 {
 	return false;
 }

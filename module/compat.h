@@ -9,7 +9,7 @@
 #include <linux/mm.h>
 #include <linux/ptrace.h>
 #include <linux/rtmutex.h>
-#include <linux/sched.h>
+#include <linux/sched/task_stack.h>
 #include <linux/uaccess.h>
 
 #include "kernel-features.h"
@@ -32,10 +32,6 @@ static inline bool is_kfence_address(const void *address)
 }
 #endif
 
-#ifndef task_is_running
-#define task_is_running(task) (READ_ONCE((task)->state) == TASK_RUNNING)
-#endif
-
 #ifndef LM_HAVE_RT_MUTEX_BASE
 #define rt_mutex_base rt_mutex
 #endif
@@ -54,6 +50,28 @@ static inline bool is_kfence_address(const void *address)
 #define LM_RWBASE_INNER	0
 #endif
 
+/* Whether the task is first in the queue of @mutex. A waiter's entry is on its stack. */
+static __always_inline bool lm_mutex_has_current_first(const struct mutex *mutex)
+{
+#if defined(CONFIG_PREEMPT_RT)
+	return false;
+#elif defined(LM_HAVE_MUTEX_FIRST_WAITER)
+	return object_is_on_stack(READ_ONCE(mutex->first_waiter));
+#else
+	return object_is_on_stack(READ_ONCE(mutex->wait_list.next)) && !list_empty(&mutex->wait_list);
+#endif
+}
+
+/* What a kretprobe takes besides its instances: room on each CPU for all to be free there. */
+static inline size_t lm_kretprobe_pool_size(unsigned int instances)
+{
+#ifdef LM_HAVE_OBJPOOL
+	return num_possible_cpus() * (roundup_pow_of_two(instances) * sizeof(long) + PAGE_SIZE);
+#else
+	return 0;
+#endif
+}
+
 #if defined(LM_HAVE_PTDESC)
 #define LM_PAGE_PTL	offsetof(struct ptdesc, ptl)
 #elif defined(LM_HAVE_PAGE_PTL)
@@ -64,6 +82,14 @@ static inline bool is_kfence_address(const void *address)
 static inline bool lm_is_linear(unsigned long address)
 {
 	return address >= PAGE_OFFSET && address < (unsigned long)high_memory;
+}
+
+/* The word at a kernel address, or 0 if it cannot be read. */
+static inline unsigned long lm_peek_word(unsigned long address)
+{
+	unsigned long word;
+
+	return copy_from_kernel_nofault(&word, (const void *)address, sizeof(word)) ? 0 : word;
 }
 
 /* Copies within one page of user memory, or fails, without taking a fault. */

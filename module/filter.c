@@ -105,7 +105,7 @@ int lm_filter_add_class(struct lm_filter *filter, const char *name)
 
 int lm_filter_add_cgroup(struct lm_filter *filter, u64 id)
 {
-	struct cgroup *cgroup = lm_cgroup_get(id);
+	struct cgroup *cgroup = lm_cgroup_get(id, filter->cgroup_v1);
 
 	if (!cgroup)
 		return -ENOENT;

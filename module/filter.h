@@ -9,6 +9,7 @@
 #include <linux/cpumask.h>
 
 #include "cgroup.h"
+#include "context.h"
 #include "lockname.h"
 
 /* A NULL set or a zero count lets everything through. */
@@ -88,7 +89,7 @@ static __always_inline bool lm_filter_wants_cgroup(const struct lm_filter *filte
 	struct cgroup *const *first = filter->cgroups;
 	unsigned long left = filter->nr_cgroups;
 
-	if (!in_task())
+	if (!lm_in_task())
 		return false;
 	rcu_read_lock_sched_notrace();
 	while (!lm_cgroup_current_is_in(first[left - 1], filter->cgroup_v1) && --left)
@@ -99,14 +100,14 @@ static __always_inline bool lm_filter_wants_cgroup(const struct lm_filter *filte
 
 static __always_inline bool lm_filter_wants_task(const struct lm_filter *filter)
 {
-	return in_task() && ((filter->processes && test_bit(current->tgid, filter->processes)) ||
-			     (filter->threads && test_bit(current->pid, filter->threads)));
+	return ((filter->processes && test_bit(current->tgid, filter->processes)) ||
+		(filter->threads && test_bit(current->pid, filter->threads))) && lm_in_task();
 }
 
-/* Whether lm_filter_wants() ever says no. */
+/* Whether it ever says no as a wait begins. */
 static inline bool lm_filter_rejects_early(const struct lm_filter *filter)
 {
-	return filter->has_more || filter->types != LM_ALL_TYPES;
+	return filter->has_more || filter->has_classes || filter->types != LM_ALL_TYPES;
 }
 
 /* Whether a wait that begins here and now passes, as far as can be told at once. */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "event.h"
 #include "fold.h"
 #include "memory.h"
+#include "roster.h"
 
 #define PERIOD			HZ
 /* What a thrifty worker may spend in a second. */
@@ -100,10 +100,11 @@ static void empty_into(struct lm_table *table, struct lm_store *store)
 {
 	struct lm_table_row *row = NULL;
 
-	while ((row = lm_table_next(table, row)))
+	while ((row = lm_table_next(table, row))) {
 		lm_store_add(store, row);
+		cond_resched();
+	}
 	lm_table_clear(table);
-	cond_resched();
 }
 
 void lm_fold_now(struct lm_fold *fold)
@@ -113,7 +114,7 @@ void lm_fold_now(struct lm_fold *fold)
 	lockdep_assert_held(&fold->mutex);
 	for_each_possible_cpu(cpu) {
 		struct lm_table **spare = spare_for(fold, cpu);
-		struct lm_table *table = lm_events_take_table(&fold->recorder, cpu, *spare);
+		struct lm_table *table = lm_roster_take_table(&fold->recorder, cpu, *spare);
 
 		/* The last is the CPU's own, and on its node. */
 		while (table) {
@@ -187,7 +188,8 @@ int lm_fold_init(struct lm_fold *fold, unsigned int rows)
 {
 	if (lm_recorder_init(&fold->recorder) || alloc_spares(fold))
 		return -ENOMEM;
-	fold->store = lm_store_alloc(fold->recorder.dims, fold->recorder.depth, rows);
+	fold->store = lm_store_alloc(fold->recorder.dims, fold->recorder.depth, rows,
+				     fold->recorder.filter->cgroup_v1);
 	if (!fold->store)
 		return -ENOMEM;
 	mutex_init(&fold->mutex);

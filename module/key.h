@@ -17,6 +17,8 @@
 #include "uapi/lockmon.h"
 
 #define LM_HOLDER_DEPTH 16
+/* Frames kept for a lock that only its caller can name, when stacks are not. */
+#define LM_NAMING_DEPTH 5
 #define LM_EXTRA_DIMS (LOCKMON_DIM_ALL & \
 		       ~(LOCKMON_DIM_LOCK | LOCKMON_DIM_STACK | LOCKMON_DIM_CGROUP))
 
@@ -137,30 +139,31 @@ static inline void lm_key_coarsen(struct lm_key *coarse, const struct lm_key *ke
 	lm_key_set_depth(coarse, 0);
 }
 
+#define LM_KEY_HEAD_WORDS (sizeof(struct lm_key) / sizeof(u64))
+
 static __always_inline u32 lm_key_hash(const struct lm_key *key)
 {
-	const u64 *word = (const u64 *)key;
-	unsigned long i = key->words - 1;
-	u64 hash = word[0];
+	const u64 *word = (const u64 *)key, *rest = word + LM_KEY_HEAD_WORDS - 1;
+	u64 hash = rol64(rol64(word[0], 11) + key->lock, 11) + key->cgroup;
+	unsigned long i;
 
-	do
-		hash = rol64(hash, 11) + word[i];
-	while (--i);
+	for (i = key->words - LM_KEY_HEAD_WORDS; i; i--)
+		hash = rol64(hash, 11) + rest[i];
 	return (hash ^ hash >> 32) * GOLDEN_RATIO_64 >> 32;
 }
 
 static __always_inline bool lm_key_equal(const struct lm_key *a, const struct lm_key *b)
 {
-	const u64 *left = (const u64 *)a, *right = (const u64 *)b;
-	unsigned long i = a->words - 1;
+	const u64 *left = (const u64 *)a + LM_KEY_HEAD_WORDS - 1;
+	const u64 *right = (const u64 *)b + LM_KEY_HEAD_WORDS - 1;
+	unsigned long i;
 
 	/* The first word holds the length. */
-	if (left[0] != right[0])
+	if (*(const u64 *)a != *(const u64 *)b || a->lock != b->lock || a->cgroup != b->cgroup)
 		return false;
-	do {
-		if (left[i] != right[i])
+	for (i = a->words - LM_KEY_HEAD_WORDS; i; i--)
+		if (unlikely(left[i] != right[i]))
 			return false;
-	} while (--i);
 	return true;
 }
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/kprobes.h>
-
+#include "context.h"
 #include "event.h"
+#include "kprobe.h"
 #include "kretprobe.h"
 
 #ifdef LM_HAVE_KPROBES
@@ -18,7 +18,8 @@ struct slow_path {
 	kretprobe_handler_t on_entry;
 	kretprobe_handler_t on_return;
 	char symbol[KSYM_NAME_LEN];
-	struct kretprobe probe;
+	struct kretprobe *probe;
+	struct kprobe *against_optimising;
 };
 
 static unsigned long *saved_lock(struct kretprobe_instance *instance)
@@ -30,7 +31,9 @@ static unsigned long *saved_lock(struct kretprobe_instance *instance)
 static int begin(struct kretprobe_instance *instance, struct pt_regs *regs, enum lockmon_type type)
 {
 	*saved_lock(instance) = regs_get_kernel_argument(regs, 0);
+	lm_context_enter_task_probe();
 	lm_event_begin(*saved_lock(instance), type, lm_origin_at_entry(regs));
+	lm_context_leave_task_probe();
 	return 0;
 }
 
@@ -87,39 +90,56 @@ static int end_pointer(struct kretprobe_instance *instance, struct pt_regs *regs
  * The compiler may have cloned the function. A .constprop clone still takes the
  * lock first; an .isra clone may not, and a .part is entered midway.
  */
-static int attach(struct lm_source *source)
+static int place(struct slow_path *path)
 {
-	struct slow_path *path = container_of(source, struct slow_path, source);
-	int clone, err = -ENOENT;
+	const struct kretprobe model = {
+		.kp.symbol_name = path->symbol,
+		.entry_handler = path->on_entry,
+		.handler = path->on_return,
+		.data_size = sizeof(unsigned long),
+		.maxactive = path->instances,
+	};
+	unsigned int clone;
+	int err;
 
-	for (clone = -1; clone < MAX_CLONES && err && err != -ENOMEM; clone++) {
-		if (clone < 0)
-			strscpy(path->symbol, path->name, sizeof(path->symbol));
-		else
-			snprintf(path->symbol, sizeof(path->symbol), "%s.constprop.%d", path->name,
-				 clone);
-		memset(&path->probe, 0, sizeof(path->probe));
-		path->probe.kp.symbol_name = path->symbol;
-		path->probe.entry_handler = path->on_entry;
-		path->probe.handler = path->on_return;
-		path->probe.data_size = sizeof(unsigned long);
-		path->probe.maxactive = path->instances;
-		err = register_kretprobe(&path->probe);
+	strscpy(path->symbol, path->name, sizeof(path->symbol));
+	err = lm_kretprobe_place(&path->probe, &model);
+	for (clone = 0; clone < MAX_CLONES && err && err != -ENOMEM; clone++) {
+		snprintf(path->symbol, sizeof(path->symbol), "%s.constprop.%u", path->name, clone);
+		err = lm_kretprobe_place(&path->probe, &model);
 	}
 	return err;
 }
 
-/* Tasks that are still asleep return through the kernel's trampoline, not through us. */
 static void detach(struct lm_source *source)
 {
-	unregister_kretprobe(&container_of(source, struct slow_path, source)->probe);
+	struct slow_path *path = container_of(source, struct slow_path, source);
+
+	lm_kretprobe_remove(&path->probe);
+	lm_kprobe_remove(&path->against_optimising);
+}
+
+static int attach(struct lm_source *source)
+{
+	struct slow_path *path = container_of(source, struct slow_path, source);
+	int err = place(path);
+
+	if (err || !lm_kprobe_may_be_optimised(&path->probe->kp))
+		return err;
+	/* A kretprobe cannot have a post handler of its own. */
+	err = lm_kprobe_place(&path->against_optimising, &(struct kprobe){
+		.symbol_name = path->symbol, .post_handler = lm_kprobe_post_nothing
+	});
+	if (err)
+		detach(source);
+	return err;
 }
 
 static u64 missed(const struct lm_source *source)
 {
-	const struct slow_path *path = container_of(source, struct slow_path, source);
+	const struct kretprobe *probe = container_of(source, struct slow_path, source)->probe;
 
-	return READ_ONCE(path->probe.nmissed) + READ_ONCE(path->probe.kp.nmissed);
+	return READ_ONCE(probe->nmissed) + READ_ONCE(probe->kp.nmissed);
 }
 
 #define PATH(types, optional, ...) { { attach, detach, missed, types, optional }, __VA_ARGS__ }
@@ -150,7 +170,7 @@ static struct slow_path paths[] = {
 };
 
 /* A mutex waiter sleeps here, which ends its spinning. */
-static struct kprobe sleep_probe;
+static struct kprobe *sleep_probe;
 
 static int on_sleep(struct kprobe *probe, struct pt_regs *regs)
 {
@@ -160,16 +180,14 @@ static int on_sleep(struct kprobe *probe, struct pt_regs *regs)
 
 static int attach_sleep(struct lm_source *source)
 {
-	sleep_probe = (struct kprobe){
-		.symbol_name = "schedule_preempt_disabled",
-		.pre_handler = on_sleep,
-	};
-	return register_kprobe(&sleep_probe);
+	return lm_kprobe_place(&sleep_probe, &(struct kprobe){
+		.symbol_name = "schedule_preempt_disabled", .pre_handler = on_sleep
+	});
 }
 
 static void detach_sleep(struct lm_source *source)
 {
-	unregister_kprobe(&sleep_probe);
+	lm_kprobe_remove(&sleep_probe);
 }
 
 static struct lm_source sleep_source = { attach_sleep, detach_sleep, NULL, LM_TYPE(MUTEX), true };
@@ -183,12 +201,13 @@ struct lm_source *lm_kretprobe_source(unsigned int index)
 
 size_t lm_kretprobes_size(void)
 {
-	size_t instances = 0;
+	size_t each = roundup_pow_of_two(sizeof(struct kretprobe_instance) + sizeof(long));
+	size_t size = 0;
 	unsigned int i;
 
 	for (i = 0; i < ARRAY_SIZE(paths); i++)
-		instances += paths[i].instances;
-	return instances * roundup_pow_of_two(sizeof(struct kretprobe_instance) + sizeof(long));
+		size += paths[i].instances * each + lm_kretprobe_pool_size(paths[i].instances);
+	return size;
 }
 #else
 struct lm_source *lm_kretprobe_source(unsigned int index)

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/sched.h>
+
 #include "label.h"
 #include "memory.h"
 
@@ -22,6 +24,7 @@ void lm_labels_sweep(struct lm_labels *labels)
 	unsigned long id;
 
 	xa_for_each(&labels->by_id, id, label) {
+		cond_resched();
 		if (label->used) {
 			label->used = false;
 			continue;

@@ -49,6 +49,15 @@ static __always_inline struct lm_lock_name lm_lock_name(unsigned long lock, enum
 	return lm_lock_name_by_memory(lock, type);
 }
 
+/* Outside slabs, only spinlocks that are allocated are ever known by who takes them. */
+static inline bool lm_lock_may_be_named_by_caller(const struct lm_key *key)
+{
+	if (key->lock_kind != LM_LOCK_ADDRESS)
+		return key->lock_kind == LM_LOCK_SLAB;
+	return (key->type == LOCKMON_TYPE_SPINLOCK || key->type == LOCKMON_TYPE_RT_MUTEX) &&
+	       (lm_is_linear(key->lock) || is_vmalloc_addr((const void *)key->lock));
+}
+
 /* The global id of the process that @lock, as named in @key, belongs to; or 0. */
 static __always_inline u32 lm_lock_process(unsigned long lock, const struct lm_key *key)
 {

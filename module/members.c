@@ -26,8 +26,10 @@ struct object_type {
 	size_t size;
 	const char *cache_name;
 	bool (*proof)(struct lm_object object);
-	/* The cache, once it has been met. These are never destroyed. */
+	/* The cache, once it has been met. */
 	const struct kmem_cache *cache;
+	/* It is one large lock and no more. Nothing else in a cache that small has such a lock. */
+	bool is_bare;
 	/* It may lie anywhere in its slab object, and is found by the inode at @inode_offset. */
 	bool has_inode;
 	size_t inode_offset;
@@ -58,7 +60,7 @@ OBJECT_TYPE(unix_sock, NULL, lm_is_unix_sock);
 OBJECT_TYPE(mem_cgroup_per_node, NULL, lm_is_memcg_node);
 #endif
 #ifdef LM_HAVE_VMA_LOCK
-OBJECT_TYPE(vma_lock, "vma_lock", NULL);
+static struct object_type vma_lock_type = { sizeof(struct vma_lock), "vma_lock", .is_bare = true };
 #endif
 /* A task's slot is cut short of the FPU state that this machine does not use. */
 static struct object_type task_struct_type = {
@@ -223,16 +225,17 @@ struct candidate {
 	u16 class;
 };
 
-#define OFFSET_LISTS 256
+#define OFFSET_LISTS 512
 
 static struct candidate candidates[ARRAY_SIZE(members) * MAX_FACETS];
 static const struct candidate *by_offset[OFFSET_LISTS];
 /* Each filesystem embeds its inodes at an offset of its own, so these go by type. */
 static struct candidate inode_candidates[LOCKMON_TYPE_COUNT][10];
 
-static unsigned int offset_list(unsigned int offset)
+/* Locks are aligned, which leaves a bit to keep the many spinlocks apart from the rest. */
+static unsigned int offset_list(unsigned int offset, bool spinlock)
 {
-	return offset / sizeof(u32) % OFFSET_LISTS;
+	return (offset / sizeof(u16) + spinlock) % OFFSET_LISTS;
 }
 
 static void add_inode_candidate(const struct candidate *candidate)
@@ -254,7 +257,7 @@ static void add_inode_candidate(const struct candidate *candidate)
 void lm_members_init(void)
 {
 	struct candidate *candidate = candidates;
-	unsigned int i, j;
+	unsigned int i, j, list;
 
 	BUILD_BUG_ON(ARRAY_SIZE(members) * 2 > LM_MAX_CLASSES);
 	for (i = 0; i < ARRAY_SIZE(members); i++) {
@@ -270,10 +273,19 @@ void lm_members_init(void)
 				add_inode_candidate(candidate);
 				continue;
 			}
-			candidate->next = by_offset[offset_list(candidate->offset)];
-			by_offset[offset_list(candidate->offset)] = candidate;
+			list = offset_list(candidate->offset, candidate->types == LM_TYPE(SPINLOCK));
+			candidate->next = by_offset[list];
+			by_offset[list] = candidate;
 		}
 	}
+}
+
+void lm_members_forget_caches(void)
+{
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(members); i++)
+		WRITE_ONCE(members[i].object_type->cache, NULL);
 }
 
 bool lm_class_name(unsigned int class, char name[LM_CLASS_NAME_LEN])
@@ -303,7 +315,7 @@ static bool is_of_type(struct lm_object object, struct object_type *type)
 	}
 	if (cache && cache != object.cache)
 		return false;
-	if (cache && !lm_cache_is_merged(cache))
+	if (cache && (!lm_cache_is_merged(cache) || type->is_bare))
 		return true;
 	return type->proof && type->proof(object);
 }
@@ -330,7 +342,8 @@ int lm_member_class(struct lm_object object, unsigned long lock, enum lockmon_ty
 	unsigned int offset = lock - object.start;
 	const struct candidate *candidate;
 
-	for (candidate = by_offset[offset_list(offset)]; candidate; candidate = candidate->next)
+	candidate = by_offset[offset_list(offset, type == LOCKMON_TYPE_SPINLOCK)];
+	for (; candidate; candidate = candidate->next)
 		if (candidate->offset == offset && lm_types_have(candidate->types, type) &&
 		    is_of_type(object, candidate->object_type))
 			return candidate->class;

@@ -18,6 +18,8 @@
 #define LM_CLASS_PAGE_TABLE	4
 
 void lm_members_init(void);
+/* Call when a module has gone, since its caches go with it. */
+void lm_members_forget_caches(void);
 
 /* Writes the name of @class, or returns false if there is no such class. */
 bool lm_class_name(unsigned int class, char name[LM_CLASS_NAME_LEN]);

@@ -6,16 +6,9 @@
 #define OWNER_FLAGS		7UL
 #define RWSEM_OWNED_BY_READERS	1UL
 
-static unsigned long peek_word(unsigned long address)
-{
-	unsigned long word;
-
-	return copy_from_kernel_nofault(&word, (const void *)address, sizeof(word)) ? 0 : word;
-}
-
 static unsigned long rt_mutex_owner_at(unsigned long lock)
 {
-	return peek_word(lock + offsetof(struct rt_mutex_base, owner)) & ~OWNER_FLAGS;
+	return lm_peek_word(lock + offsetof(struct rt_mutex_base, owner)) & ~OWNER_FLAGS;
 }
 
 #ifdef CONFIG_PREEMPT_RT
@@ -41,10 +34,10 @@ unsigned long lm_owner_read(unsigned long lock, enum lockmon_type type)
 	if (type == LOCKMON_TYPE_RT_MUTEX)
 		return rt_mutex_owner_at(lock);
 	if (type == LOCKMON_TYPE_MUTEX)
-		return peek_word(lock + offsetof(struct mutex, owner)) & ~OWNER_FLAGS;
+		return lm_peek_word(lock + offsetof(struct mutex, owner)) & ~OWNER_FLAGS;
 	if (!(BIT(type) & LM_RWSEM_TYPES))
 		return LM_OWNER_UNKNOWN;
-	word = peek_word(lock + offsetof(struct rw_semaphore, owner));
+	word = lm_peek_word(lock + offsetof(struct rw_semaphore, owner));
 	return word & RWSEM_OWNED_BY_READERS ? LM_OWNER_READERS : word & ~OWNER_FLAGS;
 }
 #endif
@@ -53,7 +46,7 @@ static bool has_id(const struct task_struct *task, pid_t id)
 {
 	const struct pid *pid = find_pid_ns(id, &init_pid_ns);
 
-	return pid && peek_word((unsigned long)&task->thread_pid) == (unsigned long)pid;
+	return pid && lm_peek_word((unsigned long)&task->thread_pid) == (unsigned long)pid;
 }
 
 bool lm_owner_describe(struct lockmon_actor *actor, unsigned long owner, unsigned long lock,

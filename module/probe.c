@@ -2,9 +2,9 @@
 #include <linux/mutex.h>
 #include <linux/tracepoint.h>
 
-#include "event.h"
 #include "kretprobe.h"
 #include "probe.h"
+#include "roster.h"
 #include "spinwrap.h"
 #include "tracepoint.h"
 
@@ -120,6 +120,9 @@ static int use_lock_sources(struct lm_connection *connection, const struct lm_re
 	u32 traced = kprobes_only ? 0 : tracepoint_types();
 	int err = 0;
 
+	/* An rwlock must be seen, for its inner spinlock to be left out. */
+	if (types & LM_TYPE(SPINLOCK))
+		types |= LM_RWLOCK_TYPES;
 	if (traced)
 		err = use(connection, lm_tracepoint_source(LM_TRACE_END)) ?:
 		      use(connection, lm_tracepoint_source(LM_TRACE_BEGIN));
@@ -170,7 +173,7 @@ static void hang_up(struct lm_connection *connection)
 	}
 	if (!--nr_connections) {
 		tracepoint_synchronize_unregister();
-		lm_events_stop();
+		lm_roster_stop();
 	}
 }
 
@@ -184,7 +187,7 @@ static int connect(struct lm_connection *connection, struct lm_recorder *recorde
 		return nr_connections ? -EBUSY : -EOPNOTSUPP;
 	if (!nr_connections++) {
 		kprobes_only = mode == LOCKMON_PROBE_KRETPROBE || !have_tracepoints();
-		err = lm_events_start();
+		err = lm_roster_start();
 	}
 	err = err ?: use_other_sources(connection, recorder) ?:
 	      use_lock_sources(connection, recorder, mode);
@@ -198,7 +201,7 @@ static int connect(struct lm_connection *connection, struct lm_recorder *recorde
 		return err;
 	}
 	connection->missed_before = lm_probe_missed(connection);
-	lm_events_add(recorder);
+	lm_roster_add(recorder);
 	return 0;
 }
 
@@ -216,7 +219,7 @@ int lm_probe_connect(struct lm_connection *connection, struct lm_recorder *recor
 void lm_probe_disconnect(struct lm_connection *connection, struct lm_recorder *recorder)
 {
 	mutex_lock(&probe_mutex);
-	lm_events_remove(recorder);
+	lm_roster_remove(recorder);
 	hang_up(connection);
 	mutex_unlock(&probe_mutex);
 }
@@ -235,6 +238,6 @@ u64 lm_probe_missed(const struct lm_connection *connection)
 void lm_probe_forget_code(void)
 {
 	mutex_lock(&probe_mutex);
-	lm_events_forget_code();
+	lm_roster_forget_code();
 	mutex_unlock(&probe_mutex);
 }

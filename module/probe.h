@@ -26,7 +26,7 @@ void lm_probe_exit(void);
 
 /* Those of LOCKMON_F_* that are about probes. */
 u32 lm_probe_features(void);
-/* The types that a new capture can expect to cover. */
+/* The types that there is a source for. One may yet fail to attach. */
 u32 lm_probe_types(void);
 /* The memory that sources take, at most, for a capture that asks for @mode. */
 size_t lm_probe_size(enum lockmon_probe mode);

@@ -17,18 +17,13 @@
  * Until it is proved, a pointer in an object may be anything. Reads keep to the
  * linear map, which has no device registers, and what they find is only compared.
  */
-static unsigned long peek_word(unsigned long address)
+static unsigned long peek_linear(unsigned long address)
 {
-	unsigned long word;
-
-	if (!lm_is_linear(address) || !IS_ALIGNED(address, sizeof(word)) ||
-	    copy_from_kernel_nofault(&word, (const void *)address, sizeof(word)))
-		return 0;
-	return word;
+	return lm_is_linear(address) && IS_ALIGNED(address, sizeof(long)) ? lm_peek_word(address) : 0;
 }
 
 /* The value of a pointer field, or NULL if it cannot be read. */
-#define PEEK(field) ((typeof(field))peek_word((unsigned long)&(field)))
+#define PEEK(field) ((typeof(field))peek_linear((unsigned long)&(field)))
 
 bool lm_is_socket_inode(struct lm_object object)
 {

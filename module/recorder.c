@@ -74,9 +74,13 @@ int lm_recorder_init(struct lm_recorder *recorder)
 {
 	unsigned int id;
 
+	recorder->plain = (recorder->dims & ~LOCKMON_DIM_CGROUP) == LM_PLAIN_DIMS &&
+			  !recorder->filter->has_classes && !recorder->filter->cpus;
 	recorder->cpu = __alloc_percpu_gfp(cpu_size(recorder), SMP_CACHE_BYTES,
 					   GFP_KERNEL | __GFP_NOWARN);
-	if (!recorder->cpu || lm_waiters_init(&recorder->waiters, recorder->depth) ||
+	if (!recorder->cpu ||
+	    lm_waiters_init(&recorder->waiters, recorder->depth,
+			    recorder->dims & LOCKMON_DIM_HOLDER_STACK) ||
 	    init_reserve(&recorder->reserve, recorder->table_size))
 		return -ENOMEM;
 	for_each_possible_cpu(id)

@@ -3,7 +3,7 @@
  * The half of a capture that probes see. All of it is allocated up front.
  *
  * Each CPU's part belongs to that CPU, with interrupts off and its event layer
- * marked busy; see event.h for how anyone else gets at it.
+ * marked busy; see roster.h for how anyone else gets at it.
  */
 #ifndef LM_RECORDER_H
 #define LM_RECORDER_H
@@ -20,8 +20,7 @@
 #define LM_MAX_SPINS	6
 #define LM_MAX_OVER	16
 
-/* Frames kept for a lock that only its caller can name, when stacks are not. */
-#define LM_NAMING_DEPTH	5
+#define LM_PLAIN_DIMS	(LOCKMON_DIM_LOCK | LOCKMON_DIM_STACK)
 
 /* Room for turning one wait into rows. */
 struct lm_workspace {
@@ -61,7 +60,6 @@ struct lm_recorder_cpu {
  * struct lm_recorder - what to record, and where
  * @node: on the event layer's list
  * @cpu: each CPU's part
- * @waiters: sleeping waits in progress
  * @filter: owned
  * @delays: owned, or NULL
  * @holders: or NULL
@@ -69,6 +67,9 @@ struct lm_recorder_cpu {
  * @ns: task ids are recorded as they are here; a reference is held
  * @dims: LOCKMON_DIM_*
  * @depth: room for frames, in a waiter and in a key
+ * @plain: it keeps what a default capture does, LM_PLAIN_DIMS and maybe cgroups, and
+ *	its filter is one that lm_filter_wants() decides for good
+ * @waiters: sleeping waits in progress
  * @table_size: of each per-CPU table
  * @reserve: tables of the same size, for bursts
  * @kick: queued when a fold should not wait; the owner initialises it
@@ -76,7 +77,6 @@ struct lm_recorder_cpu {
 struct lm_recorder {
 	struct hlist_node node;
 	struct lm_recorder_cpu __percpu *cpu;
-	struct lm_waiters waiters;
 	struct lm_filter *filter;
 	struct lm_delays *delays;
 	struct lm_holders *holders;
@@ -84,6 +84,8 @@ struct lm_recorder {
 	struct pid_namespace *ns;
 	u32 dims;
 	unsigned int depth;
+	bool plain;
+	struct lm_waiters waiters;
 	size_t table_size;
 	struct lm_reserve reserve;
 	struct irq_work kick;

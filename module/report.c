@@ -159,7 +159,7 @@ static void resolve(struct reading *reading, const struct lm_key *key)
 {
 	struct lm_store *store = reading->store;
 
-	lm_resolve(&store->resolver, store->key, key, store->dims & LOCKMON_DIM_STACK);
+	lm_resolve(&store->resolver, store->key, key);
 }
 
 static void add_pending_row(struct reading *reading)

@@ -89,12 +89,16 @@ static struct lm_label *add_shortcut(struct lm_resolver *resolver, struct lm_sub
 
 static struct lm_label *cgroup_label(struct lm_resolver *resolver, u64 id)
 {
-	struct lm_label *label = follow_shortcut(resolver, SHORTCUT(CGROUP, id));
+	struct lm_subject subject = SHORTCUT(CGROUP, id);
 
-	if (label || !lm_cgroup_path(id, resolver->path))
-		return label;
-	return add_shortcut(resolver, SHORTCUT(CGROUP, id),
-			    name_label(resolver, LOCKMON_LABEL_CGROUP, resolver->path, "", 0));
+	if (lm_label_find(&resolver->labels, subject))
+		return follow_shortcut(resolver, subject);
+	if (lm_cgroup_path(id, resolver->cgroup_v1, resolver->path))
+		return add_shortcut(resolver, subject,
+				    name_label(resolver, LOCKMON_LABEL_CGROUP, resolver->path, "", 0));
+	/* It is gone for good, and each search walks the whole hierarchy. */
+	lm_label_add(&resolver->labels, subject, "", "", 0);
+	return NULL;
 }
 
 static struct lm_label *class_label(struct lm_resolver *resolver, const char *name)
@@ -130,18 +134,6 @@ static struct lm_label *slab_label(struct lm_resolver *resolver, const struct lm
 			  "", key->lock_offset);
 }
 
-/* Notes that a table of locks runs from @start to @address at least. */
-static void remember_table(struct lm_resolver *resolver, unsigned long start, unsigned long address)
-{
-	struct lockmon_range *table = resolver->tables;
-
-	while (table < resolver->tables + LM_KNOWN_TABLES && table->start != start)
-		table++;
-	if (table == resolver->tables + LM_KNOWN_TABLES)
-		table = &resolver->tables[resolver->next_table++ % LM_KNOWN_TABLES];
-	*table = (struct lockmon_range){ start, address + 1 };
-}
-
 /* Leaves the name to the reader, who may have a better list of symbols. */
 static struct lm_label *static_label(struct lm_resolver *resolver, unsigned long address)
 {
@@ -161,21 +153,16 @@ static struct lm_label *symbol_label(struct lm_resolver *resolver, unsigned long
 		if (address >= table->start && address < table->end)
 			address = table->start;
 	label = follow_shortcut(resolver, SHORTCUT(SYMBOL, address));
-	if (label || !lm_symbol_find(symbol, address))
+	if (label || !lm_symbol_find_variable(symbol, address))
 		return label;
-	/* A lock class key has no size, and may be given for the variable at its address. */
-	if (str_has_prefix(symbol->name, "__key.") || str_has_prefix(symbol->name, "__wkey."))
+	/* The kernel's own symbols have no sizes, so a class key can stand in for a variable. */
+	if (str_has_prefix(symbol->name, "__key."))
 		return static_label(resolver, address);
-
-	/* The size that the kernel gives for a module's data is not to be trusted. */
 	start = address - symbol->offset;
-	if (symbol->offset >= LOCKMON_TABLE_OBJECT ||
-	    (lm_symbol_find(symbol, start + LOCKMON_TABLE_OBJECT) &&
-	     symbol->offset == LOCKMON_TABLE_OBJECT)) {
-		remember_table(resolver, start, address);
+	if (symbol->size > LOCKMON_TABLE_OBJECT) {
+		resolver->tables[resolver->next_table++ % LM_KNOWN_TABLES] =
+			(struct lockmon_range){ start, start + symbol->size };
 		address = start;
-	} else if (!lm_symbol_find(symbol, address)) {
-		return NULL;
 	}
 	return add_shortcut(resolver, SHORTCUT(SYMBOL, address),
 			    name_label(resolver, LOCKMON_LABEL_SYMBOL, symbol->name, symbol->module,
@@ -244,9 +231,9 @@ static void resolve_extra(struct lm_resolver *resolver, struct lm_key_extra *to,
 	}
 }
 
-void lm_resolve(struct lm_resolver *resolver, struct lm_key *to, const struct lm_key *from,
-		bool with_stack)
+void lm_resolve(struct lm_resolver *resolver, struct lm_key *to, const struct lm_key *from)
 {
+	bool with_stack = resolver->keeps_stacks && from->detail == LOCKMON_DETAIL_FULL;
 	const struct lm_key_extra *extra = lm_key_extra(from);
 
 	to->type = from->type;

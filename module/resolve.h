@@ -17,6 +17,8 @@
 
 struct lm_resolver {
 	struct lm_labels labels;
+	bool keeps_stacks;	/* else frames only serve to name locks */
+	bool cgroup_v1;		/* the hierarchy that ids are from */
 	/* Large static objects met lately, whose many locks would each need a look-up. */
 	struct lockmon_range tables[LM_KNOWN_TABLES];
 	unsigned int next_table;
@@ -27,9 +29,8 @@ struct lm_resolver {
 /* Call whenever code comes or goes, after resolving all that came before. */
 void lm_resolver_expire(struct lm_resolver *resolver);
 
-/* @to has room for @from. Frames are kept only if @with_stack. */
-void lm_resolve(struct lm_resolver *resolver, struct lm_key *to, const struct lm_key *from,
-		bool with_stack);
+/* @to has room for @from. */
+void lm_resolve(struct lm_resolver *resolver, struct lm_key *to, const struct lm_key *from);
 
 /* Calls @visit on each label in @key, which is made of labels, that is not 0. */
 void lm_visit_labels(struct lm_labels *labels, const struct lm_key *key,

@@ -3,6 +3,7 @@
 #include <linux/sched/task_stack.h>
 
 #include "compat.h"
+#include "context.h"
 #include "memory.h"
 #include "sample.h"
 
@@ -83,7 +84,7 @@ static u32 save_stack(u8 *to, unsigned long sp)
 
 static bool has_user_state(void)
 {
-	return in_task() && current->mm && !current->in_execve &&
+	return lm_in_task() && current->mm && !current->in_execve &&
 	       !(current->flags & (PF_KTHREAD | PF_IO_WORKER | PF_EXITING)) &&
 	       user_mode(task_pt_regs(current));
 }

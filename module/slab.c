@@ -20,11 +20,10 @@ static void construct(void *object)
 /* The offset of the first aligned 64-bit @value in @size bytes at @start, or -1. */
 static int offset_of_word(const void *start, size_t size, unsigned long value)
 {
-	unsigned long word;
 	size_t offset;
 
-	for (offset = 0; offset < size; offset += sizeof(word))
-		if (!copy_from_kernel_nofault(&word, start + offset, sizeof(word)) && word == value)
+	for (offset = 0; offset < size; offset += sizeof(value))
+		if (lm_peek_word((unsigned long)start + offset) == value)
 			return offset;
 	return -1;
 }

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/kprobes.h>
-
 #include "event.h"
+#include "kprobe.h"
 #include "spinwrap.h"
 
 #ifdef LM_HAVE_KPROBES
@@ -10,6 +9,14 @@
  * through. The return address would not do: a tracer may have replaced it.
  */
 static DEFINE_PER_CPU(unsigned long, wrapped);
+
+static int divert(struct pt_regs *regs, unsigned long wrapper)
+{
+	if (regs_get_kernel_argument(regs, 0) == this_cpu_read(wrapped))
+		return 0;
+	instruction_pointer_set(regs, wrapper);
+	return 1;
+}
 
 #define DEFINE_WRAPPER(slow_path, type, parameters, ...)			\
 static void wrap_##slow_path parameters						\
@@ -21,6 +28,11 @@ static void wrap_##slow_path parameters						\
 	slow_path(__VA_ARGS__);							\
 	lm_event_end((unsigned long)lock, 0);					\
 	this_cpu_write(wrapped, outer);						\
+}										\
+										\
+static int divert_##slow_path(struct kprobe *probe, struct pt_regs *regs)	\
+{										\
+	return divert(regs, (unsigned long)wrap_##slow_path);			\
 }
 
 #define DEFINE_SPINLOCK_WRAPPER(slow_path) \
@@ -40,60 +52,34 @@ DEFINE_WRAPPER(queued_write_lock_slowpath, LOCKMON_TYPE_RWLOCK_WRITE, (struct qr
 struct wrap {
 	struct lm_source source;
 	const char *name;
-	unsigned long wrapper;
-	struct kprobe probe;
+	kprobe_pre_handler_t divert;
+	struct kprobe *probe;
 };
 
-static int divert(struct kprobe *probe, struct pt_regs *regs)
-{
-	if (regs_get_kernel_argument(regs, 0) == this_cpu_read(wrapped))
-		return 0;
-	instruction_pointer_set(regs, container_of(probe, struct wrap, probe)->wrapper);
-	return 1;
-}
-
-static void after_entry(struct kprobe *probe, struct pt_regs *regs, unsigned long flags)
-{
-}
-
-static int place_kprobe(struct wrap *wrap, kprobe_post_handler_t post_handler)
-{
-	wrap->probe = (struct kprobe){
-		.symbol_name = wrap->name,
-		.pre_handler = divert,
-		.post_handler = post_handler,
-	};
-	return register_kprobe(&wrap->probe);
-}
-
-/*
- * A kprobe that is optimised into a jump cannot divert anything, and a post handler
- * prevents that. But one that rides on ftrace must not have a post handler: if it
- * joins another tool's kprobe that has none, older kernels fail to disarm either.
- */
 static int attach(struct lm_source *source)
 {
 	struct wrap *wrap = container_of(source, struct wrap, source);
-	int err = place_kprobe(wrap, NULL);
+	struct kprobe model = { .symbol_name = wrap->name, .pre_handler = wrap->divert };
+	int err = lm_kprobe_place(&wrap->probe, &model);
 
-	if (err || !IS_ENABLED(CONFIG_OPTPROBES) || kprobe_ftrace(&wrap->probe))
+	if (err || !lm_kprobe_may_be_optimised(wrap->probe))
 		return err;
-	unregister_kprobe(&wrap->probe);
-	return place_kprobe(wrap, after_entry);
+	lm_kprobe_remove(&wrap->probe);
+	model.post_handler = lm_kprobe_post_nothing;
+	return lm_kprobe_place(&wrap->probe, &model);
 }
 
 static void detach(struct lm_source *source)
 {
-	unregister_kprobe(&container_of(source, struct wrap, source)->probe);
+	lm_kprobe_remove(&container_of(source, struct wrap, source)->probe);
 }
 
 static u64 missed(const struct lm_source *source)
 {
-	return READ_ONCE(container_of(source, struct wrap, source)->probe.nmissed);
+	return READ_ONCE(container_of(source, struct wrap, source)->probe->nmissed);
 }
 
-#define WRAP(slow_path, types) \
-	{ { attach, detach, missed, types }, #slow_path, (unsigned long)wrap_##slow_path }
+#define WRAP(slow_path, types) { { attach, detach, missed, types }, #slow_path, divert_##slow_path }
 
 static struct wrap wraps[] = {
 #ifdef CONFIG_PARAVIRT_SPINLOCKS

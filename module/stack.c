@@ -2,6 +2,7 @@
 #include <linux/moduleparam.h>
 #include <linux/stacktrace.h>
 
+#include "context.h"
 #include "stack.h"
 
 /* The kernel's own account of the stack, from @origin out if that is in it. */
@@ -43,7 +44,7 @@ void lm_stack_verify(const struct lm_frame *frames, const struct lm_frame *end, 
 	expected = save_reference(reference, depth, origin, scratch);
 	atomic_long_inc(&checked);
 	/* Only an interrupt's stack may end before the reference does. */
-	if (count > expected || (count < expected && in_task()) ||
+	if (count > expected || (count < expected && lm_in_task()) ||
 	    memcmp(frames, reference, count * sizeof(*frames)))
 		atomic_long_inc(&differed);
 }

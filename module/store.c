@@ -28,13 +28,15 @@ size_t lm_store_base_cost(void)
 	return sizeof(struct lm_store) + LABEL_BASE_BYTES + SZ_64K;
 }
 
-struct lm_store *lm_store_alloc(u32 dims, unsigned int depth, unsigned int max_rows)
+struct lm_store *lm_store_alloc(u32 dims, unsigned int depth, unsigned int max_rows, bool cgroup_v1)
 {
 	struct lm_store *store = lm_alloc_large(sizeof(*store));
 
 	if (!store)
 		return NULL;
 	lm_labels_init(&store->resolver.labels);
+	store->resolver.keeps_stacks = dims & LOCKMON_DIM_STACK;
+	store->resolver.cgroup_v1 = cgroup_v1;
 	store->dims = dims;
 	store->max_rows = max_rows;
 	store->stride = stride_for(dims, depth);
@@ -67,6 +69,7 @@ struct lm_store_row *lm_store_next(const struct lm_store *store, struct lm_store
 	u8 *end = store->rows + store->rows_touched * store->stride;
 	u8 *next = row ? (u8 *)row + store->stride : store->rows;
 
+	cond_resched();
 	for (; next < end; next += store->stride)
 		if (((struct lm_store_row *)next)->in_use)
 			return (struct lm_store_row *)next;
@@ -218,7 +221,6 @@ static bool give_up_detail(struct lm_store *store)
 	struct lm_store_row *row;
 	bool coarse;
 
-	cond_resched();
 	lm_for_each_store_row(row, store)
 		nr_coarse += row->key.detail != LOCKMON_DETAIL_FULL;
 	coarse = nr_coarse > store->nr_rows / 2;
@@ -261,7 +263,7 @@ void lm_store_add(struct lm_store *store, const struct lm_table_row *from)
 	unsigned int i;
 
 	make_room(store);
-	lm_resolve(&store->resolver, store->key, &from->key, store->dims & LOCKMON_DIM_STACK);
+	lm_resolve(&store->resolver, store->key, &from->key);
 	row = find(store, store->key) ?: create(store, store->key);
 	merge_tally(&row->tally, &from->tally);
 	for (i = 0; i < LOCKMON_BUCKETS; i++)

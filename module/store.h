@@ -46,7 +46,7 @@ size_t lm_store_row_cost(u32 dims, unsigned int depth);
 size_t lm_store_base_cost(void);
 
 /* Release with lm_store_free(), which takes NULL too. */
-struct lm_store *lm_store_alloc(u32 dims, unsigned int depth, unsigned int max_rows);
+struct lm_store *lm_store_alloc(u32 dims, unsigned int depth, unsigned int max_rows, bool cgroup_v1);
 void lm_store_free(struct lm_store *store);
 
 /* Adds a row from a per-CPU table. This cannot fail. */
@@ -55,7 +55,7 @@ void lm_store_add(struct lm_store *store, const struct lm_table_row *from);
 void lm_store_tend(struct lm_store *store);
 void lm_store_clear(struct lm_store *store);
 
-/* The row after @row, or with NULL the first. */
+/* The row after @row, or with NULL the first. It may sleep. */
 struct lm_store_row *lm_store_next(const struct lm_store *store, struct lm_store_row *row);
 
 #define lm_for_each_store_row(row, store) \

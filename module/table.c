@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/mm.h>
 
+#include "lockname.h"
 #include "memory.h"
 #include "table.h"
 
@@ -79,18 +80,26 @@ struct lm_table_row *lm_table_search(struct lm_table *table, const struct lm_key
 
 struct lm_table_row *lm_table_coarse_row(struct lm_table *table, const struct lm_key *key)
 {
+	u64 words[(sizeof(*key) + (LM_NAMING_DEPTH + 1) * sizeof(struct lm_frame)) / sizeof(u64)];
+	struct lm_key *coarse = (struct lm_key *)words;
 	struct lm_table_row *row;
-	struct lm_key coarse;
 
-	lm_key_coarsen(&coarse, key, LOCKMON_DETAIL_LOCK);
-	row = find_or_append(table, &coarse, lm_key_hash(&coarse), table->size - TYPE_ROWS_WORDS);
+	lm_key_coarsen(coarse, key, LOCKMON_DETAIL_LOCK);
+	/* Without its caller, the lock might come out under another name. */
+	if (lm_lock_may_be_named_by_caller(key)) {
+		unsigned int depth = min_t(unsigned int, key->depth, LM_NAMING_DEPTH);
+
+		memcpy(coarse->frames, key->frames, depth * sizeof(*key->frames));
+		lm_key_set_depth(coarse, depth);
+	}
+	row = find_or_append(table, coarse, lm_key_hash(coarse), table->size - TYPE_ROWS_WORDS);
 	if (row)
 		return row;
 
 	if (table->by_type[key->type])
 		return lm_table_at(table, table->by_type[key->type]);
-	lm_key_coarsen(&coarse, key, LOCKMON_DETAIL_TYPE);
-	return append(table, &coarse, &table->by_type[key->type]);
+	lm_key_coarsen(coarse, key, LOCKMON_DETAIL_TYPE);
+	return append(table, coarse, &table->by_type[key->type]);
 }
 
 struct lm_table *lm_reserve_take(struct lm_reserve *reserve)

@@ -68,7 +68,7 @@ static __always_inline void lm_table_row_note(struct lm_table_row *row, u64 time
 
 static inline bool lm_table_is_empty(const struct lm_table *table)
 {
-	return READ_ONCE(table->next_row) == table->first_row;
+	return READ_ONCE(table->next_row) == table->first_row && !READ_ONCE(table->filled);
 }
 
 /* Whether to fold it now, while there is still room for a burst. */

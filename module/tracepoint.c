@@ -34,8 +34,11 @@ static void init_types(void)
 static void on_begin(void *data, void *lock, unsigned int flags)
 {
 	enum lockmon_type type = *(types_by_flags + (u8)flags);
+	struct lm_recorder *plain = READ_ONCE(lm_roster_plain);
 
-	if (READ_ONCE(lm_events_are_filtered)) {
+	if (likely(plain && flags != LCB_F_MUTEX && !lm_type_spins(type))) {
+		lm_event_begin_plain((unsigned long)lock, type, LM_ORIGIN_HERE, plain);
+	} else if (READ_ONCE(lm_roster_is_filtered)) {
 		if (flags == LCB_F_MUTEX)
 			lm_event_mutex_sleep_if_wanted((unsigned long)lock);
 		else
@@ -51,7 +54,7 @@ static void on_begin(void *data, void *lock, unsigned int flags)
 
 static void on_end(void *data, void *lock, int ret)
 {
-	if (READ_ONCE(lm_events_are_filtered))
+	if (READ_ONCE(lm_roster_is_filtered))
 		lm_event_end_if_wanted((unsigned long)lock, ret);
 	else
 		lm_event_end((unsigned long)lock, ret);

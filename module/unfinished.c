@@ -34,17 +34,22 @@ static int collect(struct lm_unfinished *list, const struct lm_waiter *waiter)
 
 int lm_unfinished_collect(struct lm_unfinished *list, const struct lm_recorder *recorder)
 {
-	const size_t stride = recorder->waiters.stride;
-	const u8 *slot, *end = recorder->waiters.slots + LM_WAITER_SLOTS * stride;
+	const struct lm_waiters *waiters = &recorder->waiters;
 	unsigned int cpu, i;
+	unsigned long slots;
 	int err = 0;
 
 	*list = (struct lm_unfinished){
-		.stride = offsetof(struct lm_unfinished_wait, copy) + stride,
+		.stride = offsetof(struct lm_unfinished_wait, copy) + waiters->stride,
 	};
-	for (slot = recorder->waiters.slots; slot < end; slot += stride)
-		if (unlikely(READ_ONCE(((const struct lm_waiter *)slot)->began)))
-			err = err ?: collect(list, (const struct lm_waiter *)slot);
+	for (i = 0; i < LM_WAITER_SLOTS; i += BITS_PER_LONG) {
+		for (slots = READ_ONCE(waiters->used[BIT_WORD(i)]); slots; slots &= slots - 1) {
+			const struct lm_waiter *waiter = lm_waiter_at(waiters, i + __ffs(slots));
+
+			if (unlikely(READ_ONCE(waiter->began)))
+				err = err ?: collect(list, waiter);
+		}
+	}
 	for_each_possible_cpu(cpu)
 		for (i = 0; !err && i < LM_MAX_SPINS; i++)
 			err = collect(list, per_cpu_ptr(recorder->cpu, cpu)->spins[i]);

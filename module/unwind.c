@@ -3,41 +3,45 @@
 #include <linux/sched/task_stack.h>
 #include <asm/unwind.h>
 
+#include "context.h"
 #include "memory.h"
 #include "unwind.h"
 
 #define RULES	16384
 #define WAYS	3
 
-/* How to find the end of a frame: the address just above its return address. */
+/*
+ * How to find the end of a frame: the address just above its return address. Each
+ * kind is a bit, to be tested where it lies.
+ */
 enum rule_kind {
 	RULE_NONE,
-	RULE_SP,		/* sp + offset */
-	RULE_BP,		/* bp + offset */
-	RULE_SP_INDIRECT,	/* *sp + offset, where the stack was switched */
-	RULE_REGS,		/* an entry to the kernel: pt_regs at sp + offset */
-	RULE_LAST,		/* the outermost frame */
-	RULE_NOT_CODE,		/* not a frame at all: freed init text */
-	RULE_UNPROVED,
+	RULE_SP = 0x01,			/* sp + offset */
+	RULE_BP = 0x02,			/* bp + offset */
+	RULE_SP_INDIRECT = 0x04,	/* *sp + offset, where the stack was switched */
+	RULE_REGS = 0x08,		/* an entry to the kernel: pt_regs at sp + offset */
+	RULE_LAST = 0x10,		/* the outermost frame */
+	RULE_NOT_CODE = 0x20,		/* not a frame at all: freed init text */
+	RULE_UNPROVED = 0x40,
 };
 
-/* A rule is written whole, and read in parts. */
-union rule {
-	struct {
-		u32 address;	/* the low half */
-		union {
-			struct {
-				u16 offset;
-				u8 kind;
-				s8 bp_slot;	/* words from the frame's end; 0 if not saved */
-			};
-			s32 shape;
-		};
-	};
-	u64 word;
-};
+/*
+ * A rule is 32 bits: the offset, the kind, and where bp was saved, in words from the
+ * frame's end or 0. A cache entry is a rule above the low half of its address, and
+ * is read and written whole.
+ */
+#define KIND_SHIFT	16
+#define BP_SHIFT	24
 
-#define RULE(rule_kind, ...) ((union rule){ .kind = rule_kind, __VA_ARGS__ })
+static s32 make_rule(enum rule_kind kind, u16 offset, s8 bp_slot)
+{
+	return (u32)bp_slot << BP_SHIFT | kind << KIND_SHIFT | offset;
+}
+
+static __always_inline bool rule_is(long rule, enum rule_kind kind)
+{
+	return rule & kind << KIND_SHIFT;
+}
 
 /*
  * ORC's entries are private, so a rule is learnt by having the kernel take one
@@ -48,10 +52,7 @@ union rule {
 #define QUARTER 512
 
 struct rule_cache {
-	union rule rules[RULES];
-	/* A walk is void if a rule was replaced under it. There may be many writers. */
-	atomic_t changes_begun;
-	atomic_t changes_done;
+	s64 entries[RULES];
 	unsigned long model[4 * QUARTER];
 	/* ORC complains about bad frames only if the task is current. This never is. */
 	struct task_struct nobody;
@@ -64,6 +65,7 @@ struct stack_bounds {
 
 static struct rule_cache *cache __read_mostly;
 static DEFINE_PER_CPU(struct stack_bounds, irq_stack);
+static DEFINE_PER_CPU(unsigned int, evictions);
 
 int lm_unwind_start(void)
 {
@@ -87,12 +89,8 @@ void lm_unwind_forget(void)
 {
 	unsigned int i;
 
-	if (!cache)
-		return;
-	atomic_inc_return(&cache->changes_begun);
-	for (i = 0; i < RULES; i++)
-		WRITE_ONCE(cache->rules[i].word, 0);
-	atomic_inc_return(&cache->changes_done);
+	for (i = 0; cache && i < RULES; i++)
+		WRITE_ONCE(cache->entries[i], 0);
 }
 
 /* The low bits of return addresses are as good as random. */
@@ -101,31 +99,43 @@ static __always_inline unsigned long rule_index(u32 address, unsigned int way)
 	return (way ? (address + way) * GOLDEN_RATIO_32 >> 16 : address) % RULES;
 }
 
-static __always_inline const union rule *find_rule(const union rule *rules, u32 address)
+/* As READ_ONCE(), which would cost an instruction for the address. */
+static __always_inline s64 read_entry(const s64 *entries, u32 address, unsigned int way)
 {
-	static const union rule none;
+	s64 entry;
 
-	BUILD_BUG_ON(WAYS != 3);
-	if (likely(rules[rule_index(address, 0)].address == address))
-		return rules + rule_index(address, 0);
-	if (rules[rule_index(address, 1)].address == address)
-		return rules + rule_index(address, 1);
-	if (rules[rule_index(address, 2)].address == address)
-		return rules + rule_index(address, 2);
-	return &none;
+	asm("movq %1, %0" : "=r" (entry) : "m" (entries[rule_index(address, way)]));
+	return entry;
 }
 
-static void add_rule(u32 address, union rule rule)
+static __always_inline long find_rule(const s64 *entries, u32 address)
 {
+	s64 entry = read_entry(entries, address, 0);
+
+	BUILD_BUG_ON(WAYS != 3);
+	if (unlikely((u32)entry != address)) {
+		entry = read_entry(entries, address, 1);
+		if ((u32)entry != address)
+			entry = read_entry(entries, address, 2);
+		if ((u32)entry != address)
+			entry = 0;
+	}
+	entry >>= 32;
+	/* Or the compiler keeps both the entry and the rule. */
+	OPTIMIZER_HIDE_VAR(entry);
+	return entry;
+}
+
+static void add_rule(u32 address, s32 rule)
+{
+	s64 entry = (u64)rule << 32 | address;
 	unsigned int way;
 
-	rule.address = address;
 	for (way = 0; way < WAYS; way++)
-		if (!cmpxchg(&cache->rules[rule_index(address, way)].word, 0, rule.word))
+		if (!cmpxchg(&cache->entries[rule_index(address, way)], 0, entry))
 			return;
-	way = (u32)atomic_inc_return(&cache->changes_begun) % WAYS;
-	WRITE_ONCE(cache->rules[rule_index(address, way)].word, rule.word);
-	atomic_inc_return(&cache->changes_done);
+	way = raw_cpu_inc_return(evictions) % WAYS;
+	WRITE_ONCE(cache->entries[rule_index(address, way)], entry);
 }
 
 static __always_inline unsigned long stack_word(unsigned long address)
@@ -159,47 +169,49 @@ static __always_inline struct lm_frame *walk(struct lm_frame *frame, const struc
 					     struct lm_origin origin, struct miss *miss)
 {
 	unsigned long sp = (unsigned long)(origin.return_slot + 1), end = task_stack_end();
-	unsigned long address = lm_origin_ip(origin), bp = origin.bp, base;
-	const union rule *rules = cache->rules, *rule;
+	unsigned long bp = origin.bp, base;
+	const s64 *entries = cache->entries;
+	u32 address = lm_origin_ip(origin);
 	struct pt_regs *regs;
-	long shape;
+	long rule;
 
 	if (unlikely(!on_task_stack(sp))) {
 		end = raw_cpu_read(irq_stack.end);
 		if (sp < raw_cpu_read(irq_stack.begin) || sp >= end)
 			return NULL;
 	}
-	frame->value = address;
+	frame++->value = address;
 	for (;;) {
-		rule = find_rule(rules, address);
-		if (likely(rule->kind == RULE_SP))
+		rule = find_rule(entries, address);
+		if (likely(rule_is(rule, RULE_SP)))
 			goto step;
 		base = bp;
-		if (likely(rule->kind == RULE_BP))
+		if (likely(rule_is(rule, RULE_BP)))
 			goto rebase;
 
-		if (likely(rule->kind == RULE_REGS)) {
-			regs = (struct pt_regs *)(sp + rule->offset);
+		if (likely(rule_is(rule, RULE_REGS))) {
+			regs = (struct pt_regs *)(sp + (u16)rule);
 			if ((unsigned long)(regs + 1) > end)
 				return NULL;
-			if (likely(user_mode(regs)) || !in_task() || frame + 1 == limit)
-				return frame + 1;
+			if (likely(user_mode(regs)) || !lm_in_task() || frame == limit)
+				return frame;
 			if (regs->sp <= sp || regs->sp > end)
 				return NULL;
 			sp = regs->sp;
 			bp = regs->bp;
-			(++frame)->value = regs->ip;
+			frame++->value = regs->ip;
 			/* Rules are for the instruction before an address, as after a call. */
 			address = regs->ip + 1;
 			continue;
 		}
-		if (rule->kind == RULE_LAST)
-			return frame + 1;
-		if (rule->kind == RULE_NOT_CODE)
+		if (rule_is(rule, RULE_LAST))
 			return frame;
-		if (miss && rule->kind == RULE_NONE)
-			*miss = (struct miss){ address, frame };
-		if (rule->kind != RULE_SP_INDIRECT || sp == end)
+		OPTIMIZER_HIDE_VAR(frame);
+		if (rule_is(rule, RULE_NOT_CODE))
+			return frame - 1;
+		if (miss && !rule)
+			*miss = (struct miss){ (s32)address, frame - 1 };
+		if (!rule_is(rule, RULE_SP_INDIRECT) || sp == end)
 			return NULL;
 		base = stack_word(sp);
 rebase:
@@ -210,35 +222,22 @@ rebase:
 		}
 		sp = base;
 step:
-		/* In one load, so that even a void walk keeps inside the frame. */
-		shape = READ_ONCE(rule->shape);
-		sp += (u16)shape;
+		sp += (u16)rule;
 		if (unlikely(sp > end))
 			return NULL;
-		if (shape >> 24)
-			bp = stack_word(sp + (shape >> 24) * sizeof(long));
-		if (unlikely(++frame == limit))
+		if (rule >> BP_SHIFT)
+			bp = stack_word(sp + (rule >> BP_SHIFT) * sizeof(long));
+		if (unlikely(frame == limit))
 			return frame;
-		address = stack_word(sp - sizeof(long));
-		frame->value = address;
+		address = *(const u32 *)(sp - sizeof(long));
+		frame++->value = address;
 	}
-}
-
-/* Whether a walk that began when @changes were done may have seen a torn rule. */
-static __always_inline bool is_void(int changes)
-{
-	/* Pairs with the increments around a change. */
-	smp_rmb();
-	return atomic_read(&cache->changes_begun) != changes;
 }
 
 struct lm_frame *lm_unwind(struct lm_frame *frames, const struct lm_frame *limit,
 			   struct lm_origin origin)
 {
-	int changes = atomic_read_acquire(&cache->changes_done);
-
-	frames = walk(frames, limit, origin, NULL);
-	return unlikely(is_void(changes)) ? NULL : frames;
+	return walk(frames, limit, origin, NULL);
 }
 
 /* The address of the model's word that holds @value. */
@@ -262,48 +261,48 @@ static void start_on_model(struct unwind_state *state, unsigned long address)
 	};
 }
 
-static union rule rule_for_code(unsigned long address)
+static s32 rule_for_code(unsigned long address)
 {
 	const unsigned long quarter = QUARTER * sizeof(long), base = (unsigned long)cache->model;
-	unsigned long offset, kind, bp_depth = 0;
+	unsigned long offset, from, bp_depth = 0;
 	struct unwind_state state;
 
 	start_on_model(&state, address);
 	unwind_next_frame(&state);
 	/* This includes generated code, for which ORC only guesses. */
 	if (state.error)
-		return RULE(RULE_UNPROVED);
+		return make_rule(RULE_UNPROVED, 0, 0);
 	if (unwind_done(&state))
-		return RULE(RULE_LAST);
+		return make_rule(RULE_LAST, 0, 0);
 
 	if (state.regs) {
 		offset = (unsigned long)state.regs - base;
 		if (!state.full_regs || !state.signal || offset >= quarter ||
 		    state.bp != state.regs->bp)
-			return RULE(RULE_UNPROVED);
-		return RULE(RULE_REGS, .offset = offset);
+			return make_rule(RULE_UNPROVED, 0, 0);
+		return make_rule(RULE_REGS, offset, 0);
 	}
 
-	kind = RULE_SP + (state.sp - base) / quarter;
+	from = (state.sp - base) / quarter;
 	offset = (state.sp - base) % quarter;
 	if (state.bp != base + quarter) {
 		bp_depth = state.sp - model_source(state.bp);
 		if (!bp_depth || bp_depth > offset || bp_depth > S8_MAX * sizeof(long))
-			return RULE(RULE_UNPROVED);
+			return make_rule(RULE_UNPROVED, 0, 0);
 	}
-	if (kind > RULE_SP_INDIRECT || state.signal || offset < sizeof(long))
-		return RULE(RULE_UNPROVED);
-	return RULE(kind, .offset = offset, .bp_slot = -(bp_depth / sizeof(long)));
+	if (from > ilog2(RULE_SP_INDIRECT) || state.signal || offset < sizeof(long))
+		return make_rule(RULE_UNPROVED, 0, 0);
+	return make_rule(RULE_SP << from, offset, -(bp_depth / sizeof(long)));
 }
 
 /* For an address that is on the stack, but that the reference does not show. */
-static union rule rule_for_stranger(unsigned long address)
+static s32 rule_for_stranger(unsigned long address)
 {
 	struct unwind_state state;
 
 	start_on_model(&state, address);
 	/* If it is code, it is a trampoline, standing in for the true return address. */
-	return RULE(unwind_get_return_address(&state) ? RULE_UNPROVED : RULE_NOT_CODE);
+	return make_rule(unwind_get_return_address(&state) ? RULE_UNPROVED : RULE_NOT_CODE, 0, 0);
 }
 
 static void learn_irq_stack(void)
@@ -326,12 +325,11 @@ void lm_unwind_learn(const struct lm_frame *reference, unsigned int count, unsig
 
 	learn_irq_stack();
 	for (round = 0; round < depth; round++) {
-		int changes = atomic_read_acquire(&cache->changes_done);
 		struct miss miss = {};
 		unsigned int position;
 
 		walk(scratch, scratch + depth, origin, &miss);
-		if (!miss.frame || is_void(changes))
+		if (!miss.frame)
 			return;
 		position = miss.frame - scratch;
 		if (position > count || memcmp(scratch, reference, position * sizeof(*scratch)))

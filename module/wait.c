@@ -6,6 +6,9 @@ void lm_wait_fill_extra(struct lm_recorder *recorder, struct lm_recorder_cpu *cp
 {
 	const struct lm_key *key = &waiter->key;
 
+	/* Waiters are read hundreds of times a second, to sample their holders' stacks. */
+	if (recorder->dims & LOCKMON_DIM_HOLDER_STACK && !lm_type_spins(key->type))
+		lm_waiter_note_use(&recorder->waiters, waiter);
 	if (recorder->holders)
 		lm_holders_join(recorder->holders, waiter, now);
 	if (waiter->flags & LM_WAITER_MUTED)

@@ -33,19 +33,19 @@ static __always_inline bool lm_wait_is_false_alarm(unsigned long lock, enum lock
 #endif
 }
 
-static __always_inline void lm_wait_fill_key(const struct lm_recorder *recorder,
+static __always_inline void lm_wait_fill_key(const struct lm_recorder *recorder, u32 dims,
 					     struct lm_recorder_cpu *cpu, struct lm_key *key,
 					     unsigned long lock, struct lm_origin origin)
 {
 	struct lm_lock_name name = {};
 	unsigned int depth = 0;
 
-	if (likely(recorder->dims & LOCKMON_DIM_LOCK))
+	if (likely(dims & LOCKMON_DIM_LOCK))
 		name = lm_lock_name(lock, key->type);
 	key->lock_kind = name.kind;
 	key->lock_offset = name.offset;
 	key->lock = name.value;
-	if (recorder->dims & LOCKMON_DIM_STACK || name.kind > LM_LOCK_CLASS)
+	if (dims & LOCKMON_DIM_STACK || name.kind > LM_LOCK_CLASS)
 		depth = lm_stack_save(key->frames, recorder->depth, origin, cpu->scratch);
 	lm_key_set_depth(key, depth);
 }
@@ -60,17 +60,26 @@ static __always_inline struct lm_waiter *lm_wait_claim(struct lm_recorder *recor
 	return lm_recorder_spin(cpu, level);
 }
 
-/* Opens a record. One that is not @wanted only serves to follow holders. */
+/* What the caller knows of a wait. As a constant, it lets the compiler drop the tests for it. */
+enum lm_wait_mode {
+	LM_WAIT_MUTED,	/* not wanted: it only serves to follow holders */
+	LM_WAIT_WANTED,
+	LM_WAIT_PLAIN,	/* wanted, by a recorder that is plain */
+};
+
+/* Opens a record. */
 static __always_inline void lm_wait_begin(struct lm_recorder *recorder, unsigned long lock,
-					  enum lockmon_type type, unsigned int level, bool wanted,
-					  struct lm_origin origin)
+					  enum lockmon_type type, unsigned int level,
+					  enum lm_wait_mode mode, struct lm_origin origin)
 {
 	struct lm_recorder_cpu *cpu = raw_cpu_ptr(recorder->cpu);
+	bool wanted = mode != LM_WAIT_MUTED, plain = mode == LM_WAIT_PLAIN;
 	struct lm_waiter *waiter;
+	u32 dims;
 	u64 now;
 
 	if (lm_wait_is_false_alarm(lock, type) ||
-	    (unlikely(recorder->filter->has_classes) &&
+	    (!plain && unlikely(recorder->filter->has_classes) &&
 	     !lm_filter_wants_class(recorder->filter, lock, type)))
 		return;
 	now = lm_event_time();
@@ -79,12 +88,12 @@ static __always_inline void lm_wait_begin(struct lm_recorder *recorder, unsigned
 		lm_account_over(recorder, cpu);
 	waiter = lm_wait_claim(recorder, cpu, level);
 	if (unlikely(!waiter)) {
-		/* A mutex waiter that is not running was lost at its first begin. */
-		if (wanted && (type != LOCKMON_TYPE_MUTEX || task_is_running(current)))
+		if (wanted)
 			this_cpu_inc(recorder->cpu->lost[LOCKMON_LOST_WAITERS]);
 		return;
 	}
 
+	dims = plain ? LM_PLAIN_DIMS : recorder->dims;
 	waiter->lock = lock;
 	waiter->ended = 0;
 	waiter->spun = -now;
@@ -96,13 +105,13 @@ static __always_inline void lm_wait_begin(struct lm_recorder *recorder, unsigned
 		if (lm_actor_current(&waiter->actor, recorder->ns) &&
 		    recorder->dims & LOCKMON_DIM_CGROUP)
 			waiter->key.cgroup = lm_cgroup_current_id(recorder->filter->cgroup_v1);
-		lm_wait_fill_key(recorder, cpu, &waiter->key, lock, origin);
-		if (unlikely(recorder->dims & LOCKMON_DIM_ADDRESS))
+		lm_wait_fill_key(recorder, dims, cpu, &waiter->key, lock, origin);
+		if (unlikely(dims & LOCKMON_DIM_ADDRESS))
 			waiter->place_id = lm_id_in(recorder->ns, lm_lock_process(lock, &waiter->key));
 	} else {
 		waiter->flags |= LM_WAITER_MUTED;
 	}
-	if (unlikely(recorder->dims & LM_WAIT_EXTRA_DIMS))
+	if (unlikely(dims & LM_WAIT_EXTRA_DIMS))
 		lm_wait_fill_extra(recorder, cpu, waiter, now);
 	/* Pairs with lm_waiter_copy(). */
 	smp_store_release(&waiter->began, now);
@@ -114,7 +123,7 @@ static __always_inline bool lm_wait_is_inner(const struct lm_recorder *recorder,
 	const struct lm_waiter *outer;
 
 	outer = lm_waiter_find(&recorder->waiters, lock, sizeof(struct percpu_rw_semaphore));
-	return outer && in_task() && lock == outer->lock + lm_type_inner_offset(outer->key.type);
+	return outer && lm_in_task() && lock == outer->lock + lm_type_inner_offset(outer->key.type);
 }
 
 /* Returns true if this begin is part of a wait that the task is already in. */
@@ -127,10 +136,9 @@ static __always_inline bool lm_wait_resume(struct lm_recorder *recorder, unsigne
 	if (type != LOCKMON_TYPE_MUTEX && !IS_ENABLED(CONFIG_PREEMPT_RT))
 		return false;
 	waiter = lm_waiter_find(&recorder->waiters, lock, LM_RWBASE_INNER);
-	/* A mutex waiter that begins again has been asleep, maybe on another CPU. */
+	/* One that is queued with no record was lost, or began elsewhere or before the capture. */
 	if (likely(!waiter))
-		return unlikely(recorder->filter->cpus) && type == LOCKMON_TYPE_MUTEX &&
-		       !task_is_running(current);
+		return type == LOCKMON_TYPE_MUTEX && lm_mutex_has_current_first((struct mutex *)lock);
 	if (type == LOCKMON_TYPE_MUTEX && !(waiter->flags & LM_WAITER_SPINNING)) {
 		waiter->spun -= lm_event_time();
 		waiter->flags |= LM_WAITER_SPINNING;

@@ -11,8 +11,10 @@ size_t lm_waiter_size(unsigned int depth)
 	return ALIGN(offsetof(struct lm_waiter, key) + lm_key_max_size(0, depth), 64);
 }
 
-int lm_waiters_init(struct lm_waiters *waiters, unsigned int depth)
+int lm_waiters_init(struct lm_waiters *waiters, unsigned int depth, bool notes_use)
 {
+	if (!notes_use)
+		bitmap_fill(waiters->used, LM_WAITER_SLOTS);
 	waiters->stride = lm_waiter_size(depth);
 	waiters->slots = lm_alloc_large(LM_WAITER_SLOTS * waiters->stride);
 	return waiters->slots ? 0 : -ENOMEM;
@@ -32,6 +34,14 @@ static unsigned long distance(unsigned int step)
 static struct lm_waiter *slot_at(const struct lm_waiters *waiters, unsigned long slot)
 {
 	return lm_waiter_at(waiters, slot % LM_WAITER_SLOTS);
+}
+
+void lm_waiter_note_use(struct lm_waiters *waiters, const struct lm_waiter *waiter)
+{
+	unsigned long slot = (lm_waiter_home() + distance(waiter->step)) % LM_WAITER_SLOTS;
+
+	if (!test_bit(slot, waiters->used))
+		set_bit(slot, waiters->used);
 }
 
 struct lm_waiter *lm_waiter_find_displaced(const struct lm_waiters *waiters, unsigned long lock,

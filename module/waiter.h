@@ -74,16 +74,21 @@ struct lm_waiter {
 struct lm_waiters {
 	u8 *slots;
 	size_t stride;
+	/* Slots that may have been used: all, unless claims go to lm_waiter_note_use(). */
+	DECLARE_BITMAP(used, LM_WAITER_SLOTS);
 };
 
 size_t lm_waiter_size(unsigned int depth);
-int lm_waiters_init(struct lm_waiters *waiters, unsigned int depth);
+int lm_waiters_init(struct lm_waiters *waiters, unsigned int depth, bool notes_use);
 void lm_waiters_free(struct lm_waiters *waiters);
 
 /* From any CPU: copies @size bytes of @waiter, if it is waiting. */
 bool lm_waiter_copy(struct lm_waiter *copy, const struct lm_waiter *waiter, size_t size);
 /* From any CPU: whether the wait that began at @began goes on. */
 bool lm_waiter_goes_on(const struct lm_waiter *waiter, u64 began);
+
+/* For the current task's record, before it is published. */
+void lm_waiter_note_use(struct lm_waiters *waiters, const struct lm_waiter *waiter);
 
 struct lm_waiter *lm_waiter_find_displaced(const struct lm_waiters *waiters, unsigned long lock,
 					   unsigned long span);

@@ -20,6 +20,8 @@ trials='
 CONTENTION_TRACEPOINTS check_trace_callback_type_contention_begin
 RELEASE_TRACEPOINT check_trace_callback_type_contended_release
 RT_MUTEX_BASE ((struct rt_mutex_base *)0)->owner
+MUTEX_FIRST_WAITER ((struct mutex *)0)->first_waiter
+OBJPOOL ((struct objpool_head *)0)->cpu_slots
 INVALIDATE_LOCK ((struct address_space *)0)->invalidate_lock
 I_PRIVATE_LOCK ((struct address_space *)0)->i_private_lock
 PRIVATE_LOCK ((struct address_space *)0)->private_lock
@@ -37,8 +39,9 @@ LIST_LRU_ONE_LOCK ((struct list_lru_one *)0)->lock
 # Prints a program with every trial whose name is not in the log $1.
 program()
 {
-	for header in linux/fs.h linux/fs_struct.h linux/list_lru.h linux/mm_types.h \
-		linux/mmzone.h linux/rtmutex.h linux/sched/signal.h trace/events/lock.h; do
+	for header in linux/fs.h linux/fs_struct.h linux/kprobes.h linux/list_lru.h \
+		linux/mm_types.h linux/mmzone.h linux/rtmutex.h linux/sched/signal.h \
+		trace/events/lock.h; do
 		echo "#include <$header>"
 	done
 	echo "$trials" | while read -r name expression; do

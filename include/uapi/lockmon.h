@@ -53,8 +53,8 @@
 
 /**
  * enum lockmon_cmd - requests
- * @LOCKMON_CMD_HELLO: Replies with PROTOCOL, VERSION, FEATURES, TYPES (what a
- *	capture started now would cover), CLASSES (each lock name that the
+ * @LOCKMON_CMD_HELLO: Replies with PROTOCOL, VERSION, FEATURES, TYPES (those
+ *	that this kernel has a source for), CLASSES (each lock name that the
  *	module gives other than symbols and caches) and, if addresses may pass,
  *	ANCHOR.
  * @LOCKMON_CMD_START: Starts a capture, named if NAME is given. A socket owns

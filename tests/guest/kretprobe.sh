@@ -35,6 +35,10 @@ done <<-END
 	semaphore closed no_delay
 END
 
+capture "${probe[@]}" -Y spinlock -- lockfix wait type=spinlock
+check "rwlocks are watched for -Y spinlock, which must leave out the spinlock inside one" '
+	.by_kprobe | contains(["spinlock", "rwlock:R", "rwlock:W"])'
+
 # Where there are no tracepoints, the rest is what every other scenario tests.
 has_tracepoints || exit 0
 

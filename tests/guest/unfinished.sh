@@ -16,6 +16,8 @@ type=$(type_of mutex)
 stall early hold lock=a
 stall early take lock=a
 lockmon start --by lock,address,type,stack
+fix nudge
+fix await count=2
 stall holder hold
 stall waiter take
 fix miss count=2
@@ -47,5 +49,5 @@ check "afterwards it is counted once, whole" '
 	.count == 1 and .waiting == 0 and .min_ns == .total_ns and .max_ns == .total_ns and
 	(.total_ns | between($before - $w.seen; $now - $w.asked)))' \
 	--arg type "$type" --argjson before "$before" --argjson w "$began"
-check "a wait that began before the capture adds nothing" '
+check "a wait that began before the capture adds nothing, though it woke during it" '
 	on("lockfix_a"; $type) == [] and lossless' --arg type "$type"

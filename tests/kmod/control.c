@@ -21,6 +21,7 @@ static const struct verb {
 	{ "hold", order_hold },
 	{ "take", order_take },
 	{ "await", order_await },
+	{ "nudge", order_nudge },
 	{ "proceed", order_proceed },
 	{ "release", order_release },
 	{ "crowd", order_crowd },
@@ -186,6 +187,7 @@ static void __exit lockfix_exit(void)
 {
 	/* This waits for the orders that are running. */
 	remove_proc_entry("lockfix", NULL);
+	spray_exit();
 	interrupts_exit();
 	targets_exit();
 }

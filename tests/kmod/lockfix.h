@@ -140,6 +140,7 @@ int order_free(struct order *order);
 int order_hold(struct order *order);
 int order_take(struct order *order);
 int order_await(struct order *order);
+int order_nudge(struct order *order);
 int order_proceed(struct order *order);
 int order_release(struct order *order);
 void parties_show(struct seq_file *out);
@@ -147,6 +148,7 @@ int order_crowd(struct order *order);
 int order_convoy(struct order *order);
 void convoy_show(struct seq_file *out);
 int order_spray(struct order *order);
+void spray_exit(void);
 
 /* Threads of the fixture's own; control.c. */
 void nap(void);

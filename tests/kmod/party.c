@@ -139,6 +139,22 @@ int order_await(struct order *order)
 	return 0;
 }
 
+/* "nudge": wakes each waiter for nothing. "await" then waits for it to sleep again. */
+int order_nudge(struct order *order)
+{
+	struct party *party;
+
+	spin_lock(&parties_lock);
+	list_for_each_entry(party, &parties, node) {
+		if (!party->waiting || !attempt_sleeps(&party->attempt))
+			continue;
+		party->attempt.sleeps = READ_ONCE(party->attempt.task->nvcsw);
+		wake_up_process(party->attempt.task);
+	}
+	spin_unlock(&parties_lock);
+	return 0;
+}
+
 static int give_cue(enum cue cue)
 {
 	u64 now = fixture_clock();

@@ -17,6 +17,7 @@ for mode in -t -l --lock-cgroup '-Y semaphore'; do
 done
 versus 'perf lock record -a' 'lockmon record -a -o snapshot'
 cost 'lockmon dump -a -L tasklist_lock'
+cost 'lockmon dump -a -L pid.lock'
 mkdir /sys/fs/cgroup/idle
 cost 'lockmon dump -a -p 2'
 cost 'lockmon dump -a -G /idle'
