@@ -4,7 +4,7 @@
 # Under a hypervisor without paravirtual spinlocks, no spinlock fires a
 # tracepoint. A report must not be falsely clean.
 #
-# vm-kernels: 5.10 newest
+# vm-kernels: !arm64
 # vm-hypervisor: yes
 
 # shellcheck source=tests/guest/lib.sh
@@ -20,13 +20,11 @@ check "a temporary capture counts spinlock waits" '
 
 siglock_shows()
 {
-	dump -p $! -d 0.3
+	dump -- race sigaction 0.3
 	[[ $(query 'any(.rows[]; .lock == "siglock" and .caller == "do_sigaction")') == true ]]
 }
 
-race sigaction 600 &
 holds "siglock shows" await siglock_shows
-kill $!
 
 lockmon start
 fix wait type=spinlock

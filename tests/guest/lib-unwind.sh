@@ -32,6 +32,7 @@ verify_unwinder()
 	insmod /root/lockmon-verify.ko
 	modprobe lockfix
 	lockmon start --max-stack 48
+	fix spray count=1
 	reload_modules &
 	reloader=$!
 	for each; do

@@ -223,6 +223,7 @@ run_guest()
 	image=$(kernel "$name")/vmlinuz
 	take_guest_lock
 	qemu_command "$(kernel_arch "$name")" "$image" "${boot[hypervisor]}" "${boot[icount]}"
+	[[ ${boot[parallel]} == yes || ${qemu[*]} == *kvm* ]] || qemu+=(-accel 'tcg,thread=single')
 	# shellcheck disable=SC2086 # one word for each argument
 	watch_guest "$name" "$work" "${qemu[@]}" ${boot[qemu]} -kernel "$image" \
 		-initrd "$work/initramfs" -append "$(kernel_cmdline "$name")"

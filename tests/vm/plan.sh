@@ -5,14 +5,14 @@
 # "options", to the description of a boot.
 
 declare -A defaults=(
-	[timeout]=60 [cpus]=4 [memory]=1536 [hypervisor]=no [icount]=no [cmdline]=''
+	[timeout]=60 [cpus]=4 [memory]=1536 [hypervisor]=no [icount]=no [parallel]=yes
 	[needs]='module tool fixtures progs' [packages]='' [modules]='' [files]=''
 	[build]='' [qemu]='' [allow-log]='' [without]='' [verbose]=no [quiet]=no
-	[kernels]='' [suite]=ci [alone]=no
+	[cmdline]='' [kernels]='' [suite]=ci [alone]=no
 )
 declare -A options scenario boot
 # Scenarios share a boot if they agree on these.
-MACHINE_KEYS=(cpus memory hypervisor icount cmdline qemu)
+MACHINE_KEYS=(cpus memory hypervisor icount parallel cmdline qemu)
 # These only add to a guest, so a shared boot has all that its scenarios name.
 LIST_KEYS=(needs build packages modules files without)
 

@@ -31,6 +31,7 @@ usage()
 	  --memory MIB       (1536)
 	  --hypervisor yes   show the hypervisor bit
 	  --icount yes       one nanosecond for each instruction
+	  --parallel no      emulated CPUs take turns, so hot code can be patched
 	  --cmdline WORDS    kernel parameters; NAME=VALUE reaches the environment
 	  --needs PARTS      verify, perf, perf-test, bench
 	  --build MAKEFILES  put what they make in bin/ on the PATH

@@ -1,24 +1,23 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# Everything that could hurt a host, at once and for a long time. The rig then
-# checks the kernel's log, and on the debug kernel scans for leaks.
+# Everything that could hurt a host, at once, in rounds, for about SOAK_SECONDS (a
+# word for the kernel's command line). The rig then checks the kernel's log, and on
+# the debug kernel scans for leaks.
 #
-# It first loads and unloads the module SOAK_CYCLES times, with 200 bad requests
-# each time, and then runs storms until about SOAK_SECONDS have passed. Both go on
-# the kernel's command line. By default there are 500 cycles to 30 minutes.
+# CPUs run in parallel here, so probes are attached and detached only between
+# rounds; captures come and go within them. cycles.sh does the rest.
 #
 # vm-suite: all
 # vm-timeout: 3600
 # vm-memory: 2560
 # vm-allow-log: netlink: .*badreq|callbacks suppressed|APIC: Stale IRR|a scan area
 
-# shellcheck source=tests/guest/lib.sh
-. /tests/guest/lib.sh
+# shellcheck source=tests/guest/soak/lib.sh
+. /tests/guest/soak/lib.sh
 
-duration=${SOAK_SECONDS:-600}
-wanted_cycles=${SOAK_CYCLES:-$(((duration * 500 + 1799) / 1800))}
-cycles=0 requests=0 rounds=0
+duration=${SOAK_SECONDS:-360}
+rounds=0
 all_dims=lock,address,type,stack,task,process,cgroup,cpu,holder,holder-stack
 audited=lockfix_closed,lockfix_rwsem,lockfix_spinlock,lockfix_interrupt,lockfix_spray
 
@@ -80,17 +79,6 @@ squeeze_memory()
 		(($? == 3))	# it ran out of memory, which is the aim
 }
 
-bad_requests()
-{
-	badreq "$requests" 200 >/dev/null
-	requests=$((requests + 200))
-}
-
-progress()
-{
-	echo "$SECONDS s: $cycles load cycles, $requests bad requests, $rounds storms"
-}
-
 # Waits of the background load can be lost too, and a loss names no lock.
 check_audit()
 {
@@ -122,6 +110,7 @@ storm()
 	make_waits
 
 	rm -f over
+	repeat taskset -c 1,2 nice -n 19 race mmap 2
 	for each in sigaction messages; do
 		repeat nice -n 19 race $each 2
 	done
@@ -131,34 +120,18 @@ storm()
 	as_nobody -all badreq "$rounds" 100 denied >/dev/null
 	unshare --user --map-root-user --net badreq "$rounds" 100 denied >/dev/null
 	bad_requests
-	lockmon stop eighth
-	bad_requests
+	for each in 1 2 3; do
+		lockmon stop eighth
+		bad_requests
+		lockmon start eighth
+	done
 	sleep 5
 	: >over
 	for each in "${repeaters[@]}"; do
 		wait "$each"
 	done
 	check_audit
-	unload
-}
-
-unload()
-{
 	rmmod lockmon
-	cycles=$((cycles + 1))
-}
-
-# Each cycle unloads the module with its probes attached and firing.
-cycle()
-{
-	local probes=(auto auto auto auto auto auto kretprobe)
-
-	modprobe lockmon
-	lockmon start --probe "${probes[cycles % 7]}"
-	fix miss count=10
-	bad_requests
-	((cycles % 5)) || lockmon dump >/dev/null
-	unload
 }
 
 ten_thousand_waiters()
@@ -167,7 +140,7 @@ ten_thousand_waiters()
 	modprobe lockmon
 	capture_crowd 'type=rwsem:R count=10000' -L "$(at rwsem)" -Y rwsem,rwlock-rt
 	check "10,000 waiters: $(query '"\(.count) counted, \(.lost) lost"')" '.count + .lost == 10000'
-	unload
+	rmmod lockmon
 }
 
 contexts=(hardirq)
@@ -181,16 +154,11 @@ fi
 load
 ten_thousand_waiters
 
-taskset -c 1,2 nice -n 19 race mmap 36000 &
-while ((cycles < wanted_cycles)); do
-	cycle
-	((cycles % 25)) || progress
-done
 took=0
 while ((rounds == 0 || SECONDS + took / 2 < duration)); do
 	rounds=$((rounds + 1))
 	took=$SECONDS
 	storm
 	took=$((SECONDS - took))
-	progress
+	echo "$SECONDS s: $rounds storms, $requests bad requests"
 done
