@@ -3,7 +3,7 @@
 #
 # Under confidentiality lockdown all works but -J, and no address gets out.
 #
-# vm-kernels: 5.10 newest rt
+# vm-kernels: !debug !clang
 # vm-alone: yes
 
 # shellcheck source=tests/guest/lib-addresses.sh

@@ -6,7 +6,7 @@
 # vm-suite: all
 # vm-kernels: !debug !clang !arm64
 # vm-packages: e2fsprogs
-# vm-modules: loop
+# vm-modules: loop ext4
 # vm-timeout: 300
 
 # shellcheck source=tests/guest/lib.sh

@@ -46,7 +46,7 @@ holds "the four messages differ" test "$(cksum ./*.said | cut -d ' ' -f 1 | sort
 
 for capability in perfmon sys_admin; do
 	as_nobody "+$capability" lockmon dump --format json -- lockfix miss count=2 >report.json
-	check "$capability is enough" 'on("lockfix_closed"; "semaphore") | sum(.count) == 2'
+	check "$capability is enough" 'rows(.caller == "fixture_wants_no_delay") | sum(.count) == 2'
 done
 
 refused '262,?144' lockmon start enormous -M 2000000000

@@ -3,7 +3,6 @@
 #
 # User stacks on staged waits: exact totals, every format, and who may have them.
 #
-# vm-kernels: 5.10 newest arm64
 
 # shellcheck source=tests/guest/lib.sh
 . "$(dirname "$0")/lib.sh"

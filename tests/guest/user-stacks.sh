@@ -4,7 +4,7 @@
 # A C++ program without frame pointers, whose short-lived threads contend on
 # mmap_lock, is traced from the lock back to each thread's start.
 #
-# vm-kernels: 5.10 newest
+# vm-kernels: !arm64 !debug
 # vm-build: tests/user-stacks/programs.mk
 # vm-timeout: 120
 
@@ -63,6 +63,7 @@ cp $BIN/allocate-lld-pie doomed
 await grep -qs libstdc "/proc/$!/maps"
 rm doomed
 # shellcheck disable=SC2016 # until it has started a few rounds of threads
-profile -p $! -- bash -c 'until (($(</proc/sys/kernel/ns_last_pid) > $$ + 60)); do sleep 0.1; done'
+profile -p $! -- bash -c '
+	until read -r _ _ _ _ last </proc/loadavg && ((last > $$ + 60)); do sleep 0.1; done'
 kill $!
 traced "already running, and deleted"
