@@ -8,8 +8,10 @@ static bool is_page_table_lock(unsigned long lock)
 	unsigned long first = (unsigned long)virt_to_page((void *)PAGE_OFFSET);
 	unsigned long pages = ((unsigned long)high_memory - PAGE_OFFSET) / PAGE_SIZE;
 
+	/* An arm64 CPU with fewer address bits than its kernel gives part of that to vmalloc. */
 	return lock - first < pages * sizeof(struct page) &&
-	       (lock - first) % sizeof(struct page) == LM_PAGE_PTL;
+	       (lock - first) % sizeof(struct page) == LM_PAGE_PTL &&
+	       !is_vmalloc_addr((const void *)lock);
 #else
 	return false;
 #endif

@@ -10,7 +10,7 @@ load
 
 # A read empties the per-CPU tables, so this does not race with the worker that
 # otherwise does.
-lockmon start -L "$(at closed)" -Y semaphore
+lockmon start -M 2000 -L "$(at closed)" -Y semaphore
 for from in 0 250 500 750; do
 	fix miss count=250 paths=1000 from=$from
 	lockmon dump -E 1 >/dev/null

@@ -8,7 +8,7 @@
 
 load
 
-lockmon start --by lock,type,stack -L "$(at closed mutex)" -Y "semaphore,$(type_of mutex)"
+lockmon start -M 2000 --by lock,type,stack -L "$(at closed mutex)" -Y "semaphore,$(type_of mutex)"
 for from in 0 250 500 750; do
 	fix miss count=250 paths=1000 from=$from
 	lockmon dump -E 1 >/dev/null
