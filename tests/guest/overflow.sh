@@ -32,12 +32,16 @@ hot_lock_shows()
 		--arg type "$(type_of rwsem:R)"
 }
 
-late=(miss count=17000 locks=17000 ',' wait type=rwsem:R count=40 us=10000)
-capture --by address -- lockfix "${late[@]}"
+cold=(miss count=17000 locks=17000)
+hot=(wait type=rwsem:R count=40 us=10000)
+capture --by address -- lockfix "${cold[@]}" , "${hot[@]}"
 hot_lock_shows "a hot lock that comes late gets its row"
 
 fix reset
 lockmon start --by address,lock,type -M 1024 -p $$
-lockfix "${late[@]}"
+lockfix "${cold[@]}"
+# On a slow host, the worker is resting by now. A read folds all the same.
+lockmon dump -E 1 >/dev/null
+lockfix "${hot[@]}"
 dump --by address
 hot_lock_shows "also in a named capture that is full"

@@ -19,7 +19,7 @@ dump --by lock,stack
 check "1000 paths give 1000 stacks of one wait, each from the caller on" '
 	.rows | length == 1000 and agree(made.semaphore) and
 	all(.count == 1 and (.stack[0] | startswith("fixture_wants_no_delay+"))) and
-	(map(.stack[1:4] | map(.[:14])) | unique | length == 1000)'
+	(map(.stack | map(select(startswith("fixture_path_")) | .[:14])) | unique | length == 1000)'
 lockmon stop
 
 capture -- lockfix miss count=20 paths=20

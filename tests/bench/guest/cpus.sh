@@ -5,10 +5,11 @@
 #
 # vm-kernels: newest
 # vm-icount: yes
-# vm-cpus: 1,maxcpus=64
-# vm-cmdline: preempt=full
+# vm-cpus: 64
+# vm-cmdline: preempt=full maxcpus=1
 
 . "$(dirname "$0")/lib.sh"
 
-heading "Possible CPUs $(</sys/devices/system/cpu/possible)"
+[[ $(</sys/devices/system/cpu/possible) == 0-63 ]]
+heading '64 possible CPUs'
 cost 'lockmon dump -a'

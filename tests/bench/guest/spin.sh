@@ -14,6 +14,6 @@ load=(rate 200 4 sigaction)
 heading 'Spinlocks alone'
 versus 'perf lock contention -ab' 'lockmon dump -a'
 
-load=(stress-ng --quiet --timeout 1 --pthread 1 --pthread-max 16 --dentry 2 --rename 2 --pipe 1)
+load=(stress-ng --quiet --timeout 1 --fork 1 --futex 1 --dentry 2 --rename 2 --pipe 1)
 heading stress-ng
 versus 'perf lock contention -ab' 'lockmon dump -a'
