@@ -18,14 +18,19 @@ static bool is_missing(const struct object *object)
 	return object->files.fds[FILE_MAIN] < 0;
 }
 
-/* A file that was not found is known by its path, and the others by their inodes. */
+/*
+ * A file that was not found is known by its path, and the others by inode and name.
+ * Btrfs gives its subvolumes one device, and repeats inode numbers between them.
+ */
 static int compare_objects(const void *left, const void *right)
 {
 	const struct object *a = left, *b = right;
 
 	if (is_missing(a) != is_missing(b))
 		return is_missing(a) - is_missing(b);
-	return is_missing(a) ? strcmp(a->path, b->path) : memcmp(&a->id, &b->id, sizeof(a->id));
+	if (is_missing(a))
+		return strcmp(a->path, b->path);
+	return memcmp(&a->id, &b->id, sizeof(a->id)) ?: strcmp(basename(a->path), basename(b->path));
 }
 
 static struct object *look_up(struct objects *objects, const struct object *key)
@@ -113,9 +118,10 @@ static bool is_unchanged(const struct object *object, struct stat *status)
 static struct object *find_held(struct objects *objects, const struct region *region,
 				struct stat *status)
 {
-	struct object key = { .id = region->file };
+	struct object key = { .id = region->file, .path = copy_path(region->path) };
 	struct object *object = look_up(objects, &key);
 
+	free(key.path);
 	if (!object || is_unchanged(object, status))
 		return object;
 	unlist(objects, object);
