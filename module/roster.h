@@ -64,12 +64,12 @@ static __always_inline bool lm_roster_ends_with(const struct lm_recorder *record
 	return !READ_ONCE(recorder->node.next);
 }
 
-/* Call lm_leave() only if this succeeds. */
+/* Call lm_leave() only if this succeeds. Lockdep must know of it: the unwinder uses RCU. */
 static __always_inline bool lm_enter(unsigned long *flags)
 {
-	raw_local_irq_save(*flags);
+	local_irq_save(*flags);
 	if (unlikely(raw_cpu_read(lm_cpu_state.busy))) {
-		raw_local_irq_restore(*flags);
+		local_irq_restore(*flags);
 		return false;
 	}
 	raw_cpu_write(lm_cpu_state.busy, true);
@@ -81,7 +81,7 @@ static __always_inline void lm_leave(unsigned long flags)
 {
 	barrier();
 	raw_cpu_write(lm_cpu_state.busy, false);
-	raw_local_irq_restore(flags);
+	local_irq_restore(flags);
 }
 
 #endif /* LM_ROSTER_H */

@@ -18,7 +18,8 @@
 
 duration=${SOAK_SECONDS:-360}
 rounds=0
-all_dims=lock,address,type,stack,task,process,cgroup,cpu,holder,holder-stack
+all_dims=lock,address,type,stack,task,process,cgroup,cpu,holder
+! grep -q ' __traceiter_contended_release$' /proc/kallsyms || all_dims+=,holder-stack
 audited=lockfix_closed,lockfix_rwsem,lockfix_spinlock,lockfix_interrupt,lockfix_spray
 
 # repeat COMMAND...: in the background, at least once, until the round is over.
