@@ -34,11 +34,9 @@ static void init_types(void)
 static void on_begin(void *data, void *lock, unsigned int flags)
 {
 	enum lockmon_type type = *(types_by_flags + (u8)flags);
-	struct lm_recorder *plain = READ_ONCE(lm_roster_plain);
+	struct lm_recorder *plain;
 
-	if (likely(plain && flags != LCB_F_MUTEX && !lm_type_spins(type))) {
-		lm_event_begin_plain((unsigned long)lock, type, LM_ORIGIN_HERE, plain);
-	} else if (READ_ONCE(lm_roster_is_filtered)) {
+	if (READ_ONCE(lm_roster_is_filtered)) {
 		if (flags == LCB_F_MUTEX)
 			lm_event_mutex_sleep_if_wanted((unsigned long)lock);
 		else
@@ -48,7 +46,11 @@ static void on_begin(void *data, void *lock, unsigned int flags)
 	} else if (lm_type_spins(type)) {
 		lm_event_spin_begin((unsigned long)lock, type, LM_ORIGIN_HERE);
 	} else {
-		lm_event_begin((unsigned long)lock, type, LM_ORIGIN_HERE);
+		plain = READ_ONCE(lm_roster_plain);
+		if (likely(plain))
+			lm_event_begin_plain((unsigned long)lock, type, LM_ORIGIN_HERE, plain);
+		else
+			lm_event_begin((unsigned long)lock, type, LM_ORIGIN_HERE);
 	}
 }
 
