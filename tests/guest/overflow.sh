@@ -41,7 +41,7 @@ fix reset
 lockmon start --by address,lock,type -M 1024 -p $$
 lockfix "${cold[@]}"
 # On a slow host, the worker is resting by now. A read folds all the same.
-lockmon dump -E 1 >/dev/null
+dump --by lock
 lockfix "${hot[@]}"
 dump --by address
 hot_lock_shows "also in a named capture that is full"
