@@ -17,7 +17,7 @@ load
 ip link set lo up
 truncate -s 256M disk
 mke2fs -qt ext4 disk
-modprobe loop
+modprobe -a loop ext4
 mkdir ext4
 mount -o loop disk ext4
 
