@@ -31,7 +31,8 @@ verify_unwinder()
 	has_config UNWINDER_ORC || skip "this kernel has no ORC unwinder to cache"
 	insmod /root/lockmon-verify.ko
 	modprobe lockfix
-	lockmon start --max-stack 48
+	# With room for every stack: the modules' are the coldest.
+	lockmon start --max-stack 48 -M 65536
 	fix spray count=1
 	reload_modules &
 	reloader=$!

@@ -17,7 +17,8 @@ load
 ip link set lo up
 truncate -s 256M disk
 mke2fs -qt ext4 disk
-modprobe -a loop ext4
+modprobe loop
+has_config EXT4_FS || modprobe ext4
 mkdir ext4
 mount -o loop disk ext4
 
@@ -52,12 +53,13 @@ check "99% has a name" '
 check "90% has an exact one" '(rows(.lock_exact) | sum(.total_ns)) >= .total_ns * 0.9'
 
 # Callers that only ever take one lock show that names from real loads are true.
+# Locking code takes a task's own spinlocks on any caller's behalf.
 check "no name contradicts its caller" '
 	{"do_sigaction": "^siglock$", "scheduler_tick": "^rq_lock$", "sched_tick": "^rq_lock$",
 	 "rmqueue_bulk": "^zone_lock$", "free_pcppages_bulk": "^zone_lock$",
 	 "futex_wake": "futex", "futex_q_lock": "futex", "vm_mmap_pgoff": "^mmap_lock",
 	 "folio_lruvec_lock_irqsave": "lru_lock", "lock_rename": "^(inode|super_block)\\.",
 	 "unix_stream_sendmsg": "^(unix_)?sock\\.", "inode_sb_list_add": "^super_block\\."} as $takes |
-	rows(.lock_exact and $takes[.caller]) |
+	rows(.lock_exact and $takes[.caller] and (.lock | test("^task_struct.(pi|blocked)_lock$") | not)) |
 	length > 0 and (map(select($takes[.caller] as $name | .lock | test($name) | not)) |
 			. == [] or (debug | false))'
