@@ -90,9 +90,10 @@ static struct lm_label *add_shortcut(struct lm_resolver *resolver, struct lm_sub
 static struct lm_label *cgroup_label(struct lm_resolver *resolver, u64 id)
 {
 	struct lm_subject subject = SHORTCUT(CGROUP, id);
+	const struct lm_label *shortcut = lm_label_find(&resolver->labels, subject);
 
-	if (lm_label_find(&resolver->labels, subject))
-		return follow_shortcut(resolver, subject);
+	if (shortcut)
+		return lm_label_by_id(&resolver->labels, shortcut->offset);
 	if (lm_cgroup_path(id, resolver->cgroup_v1, resolver->path))
 		return add_shortcut(resolver, subject,
 				    name_label(resolver, LOCKMON_LABEL_CGROUP, resolver->path, "", 0));

@@ -206,6 +206,7 @@ static __always_inline struct lm_frame *walk(struct lm_frame *frame, const struc
 		}
 		if (rule_is(rule, RULE_LAST))
 			return frame;
+		/* Or the compiler works out frame - 1 at every step. */
 		OPTIMIZER_HIDE_VAR(frame);
 		if (rule_is(rule, RULE_NOT_CODE))
 			return frame - 1;
