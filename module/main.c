@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/module.h>
 
-#include "access.h"
-#include "capture.h"
-#include "latename.h"
-#include "netlink.h"
+#include "capture/capture.h"
+#include "naming/at_fold.h"
+#include "netlink/access.h"
+#include "netlink/family.h"
 
 static int __init lockmon_init(void)
 {
@@ -13,7 +13,7 @@ static int __init lockmon_init(void)
 	lm_access_init();
 	lm_slab_init();
 	lm_members_init();
-	lm_latename_init();
+	lm_at_fold_init();
 	err = lm_captures_init();
 	if (err)
 		return err;

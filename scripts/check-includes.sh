@@ -32,9 +32,10 @@ function directory(path, parts) {
 BEGIN {
 	layer["main"] = 6
 	layer["cmd"] = 5
-	layer["doctor"] = layer["top"] = 4
-	layer["kernel"] = layer["sym"] = layer["format"] = 3
+	layer["doctor"] = layer["top"] = layer["snapshot"] = 4
+	layer["kernel"] = layer["sym"] = layer["ustack"] = layer["format"] = 3
 	layer["model"] = 2
+	layer["util"] = 1
 }
 $1 ~ /^user/ {
 	from = directory($1)

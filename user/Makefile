@@ -3,7 +3,7 @@
 #
 #   O=DIR       build there (default: build)
 #   WERROR=1    warnings are errors
-#   LIBDW=0     no user stacks: builds *_nodw.c in place of sym/ustack/
+#   LIBDW=0     no user stacks: builds *_nodw.c in place of the rest of ustack/
 #   NCURSES=0   no "top": builds *_nocurses.c in place of *_curses.c
 
 O ?= build
@@ -25,8 +25,10 @@ packages := libmnl libelf jansson zlib
 sources := $(sort $(wildcard */*.c))
 ifeq ($(LIBDW),1)
 packages += libdw
-sources := $(filter-out %_nodw.c,$(sources)) $(sort $(wildcard sym/ustack/*.c))
+sources := $(filter-out %_nodw.c,$(sources))
 demangler := -liberty
+else
+sources := $(filter-out ustack/%,$(sources)) ustack/ustack_nodw.c
 endif
 ifeq ($(NCURSES),1)
 packages += ncursesw
@@ -95,13 +97,13 @@ uninstall:
 		$(DESTDIR)$(COMPLETIONDIR)/lockmon
 
 # By name: $(O) may hold other files, such as a kernel's or these sources.
-stems := $(addprefix $(O)/,$(basename main.c $(wildcard */*.c sym/ustack/*.c)))
+stems := $(addprefix $(O)/,$(basename main.c $(wildcard */*.c)))
 directories := $(sort $(dir $(stems) $(units) $(fuzzers)))
 clean:
 	@$(RM) $(stems:=.o) $(stems:=.d) $(units) $(units:=.d) $(fuzzers) $(fuzzers:=.d)
 	$(RM) $(addprefix $(O)/,flags lockmon liblockmon.a)
 	$(RM) -r $(O)/sanitized
-	@for each in $(O)/sym/ustack $(filter-out $(O)/,$(directories)); do \
+	@for each in $(filter-out $(O)/,$(directories)); do \
 		[ ! -d $$each ] || rmdir --ignore-fail-on-non-empty $$each; \
 	done
 

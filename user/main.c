@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "cmd/commands.h"
-#include "model/error.h"
+#include "util/error.h"
 
 #define EXIT_USAGE 2
 

@@ -6,8 +6,8 @@
 # shellcheck source=tests/cli/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-mkdir -p out/{kernel,sym/ustack,unit}
-touch out/{lockmon,main.o,kernel/{link.o,link.d,fork.o},sym/ustack/step.o,unit/text}
+mkdir -p out/{kernel,ustack,unit}
+touch out/{lockmon,main.o,kernel/{link.o,link.d,fork.o},ustack/step.o,unit/text}
 env -u MAKEFLAGS make -s -C "$CLI/../../user" "O=$PWD/out" clean
 check "it removes what was built, and nothing else" prints out/kernel/fork.o \
 	find out -type f -o -empty

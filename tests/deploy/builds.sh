@@ -35,7 +35,7 @@ with_compiler()
 	exec gcc "\$@"
 	EOF
 	chmod +x "$scratch/cc"
-	kbuild "$(kernel 6.12)/build" "CC=$scratch/cc" module/delay.o
+	kbuild "$(kernel 6.12)/build" "CC=$scratch/cc" module/probe/delay.o
 }
 
 broken_toolchain_fails_the_build()

@@ -9,7 +9,7 @@
 
 #include <linux/genetlink.h>
 
-#include "kernel/note.h"
+#include "kernel/saved_filters.h"
 #include "model/chain.h"
 #include "model/interval.h"
 

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "format/perf.h"
-#include "format/snapshot_file.h"
 #include "format/waiting.h"
 #include "fuzz.h"
+#include "snapshot/file.h"
 
 /* The length of the input chooses the view, so that any snapshot can be a seed. */
 static void report(FILE *out, const struct snapshot *snapshot, size_t choice)

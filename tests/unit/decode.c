@@ -8,7 +8,7 @@
 
 #include <linux/genetlink.h>
 
-#include "kernel/note.h"
+#include "kernel/saved_filters.h"
 #include "kernel/task.h"
 
 #include <cmocka.h>

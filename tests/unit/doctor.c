@@ -8,8 +8,8 @@
 #include <sys/stat.h>
 
 #include "doctor/doctor.h"
-#include "model/error.h"
 #include "model/type.h"
+#include "util/error.h"
 
 /* Last, as it has a macro named fail. */
 #include <cmocka.h>

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #include "model/chain.h"
-#include "model/whereabouts.h"
+#include "model/holder_samples.h"
 
 #include <cmocka.h>
 
@@ -29,19 +29,19 @@ static struct snapshot sampled(const struct stack *release, uint64_t a, uint64_t
 			       uint64_t running)
 {
 	struct snapshot snapshot = { .dims = DIMS_ALL };
-	struct whereabouts seen = {};
+	struct holder_samples seen = {};
 	struct row row = {
 		.key = { .lock = intern("lock"), .holder = task(1), .holder_stack = release },
 		.tally.finished[PART_WHOLE] = { 10, TOTAL, 1, TOTAL / 2 },
 	};
 
 	snapshot_add(&snapshot, &row);
-	whereabouts_add(&seen, &row.key, stack_at("a"), a);
-	whereabouts_add(&seen, &row.key, stack_at("b"), b);
-	whereabouts_add(&seen, &row.key, stack_empty(), running);
+	holder_samples_add(&seen, &row.key, stack_at("a"), a);
+	holder_samples_add(&seen, &row.key, stack_at("b"), b);
+	holder_samples_add(&seen, &row.key, stack_empty(), running);
 	row.key.holder = task(2);
-	whereabouts_add(&seen, &row.key, stack_at("someone_else"), TOTAL);
-	whereabouts_apply(&seen, &snapshot);
+	holder_samples_add(&seen, &row.key, stack_at("someone_else"), TOTAL);
+	holder_samples_apply(&seen, &snapshot);
 	return snapshot;
 }
 

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "format/json_check.h"
-#include "format/json_split.h"
 #include "model/intern.h"
+#include "snapshot/json_check.h"
+#include "snapshot/json_split.h"
 #include "unit.h"
 
 #define ROUNDS 20000

@@ -8,8 +8,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "model/error.h"
 #include "sym/ksyms.h"
+#include "util/error.h"
 
 #include <cmocka.h>
 

@@ -148,7 +148,7 @@ static void a_sweep_leaves_just_what_a_snapshot_uses(void **state)
 {
 	struct snapshot snapshot = { .dims = DIMS_ALL, .origin.host = intern("host") };
 	struct row row = { .key = key_for("waiter"), .tally.finished[PART_WHOLE] = { 1, 1, 1, 1 } };
-	struct sweep sweep = {};
+	struct intern_gc gc = {};
 	size_t names;
 
 	row.key.holder_stack = key_for("holder").stack;
@@ -160,8 +160,8 @@ static void a_sweep_leaves_just_what_a_snapshot_uses(void **state)
 	snapshot_add_waiter(&snapshot, &(struct waiter){
 		.key = key_for("stuck"), .holder_state = intern("state"),
 	});
-	sweep_keep_snapshot(&sweep, &snapshot);
-	sweep_finish(&sweep);
+	gc_keep_snapshot(&gc, &snapshot);
+	gc_finish(&gc);
 
 	/* Four of those made here, each with a frame and its function; "other"; the empty one. */
 	assert_int_equal(stack_serials(), 4 + 2);

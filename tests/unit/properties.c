@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "format/snapshot_file.h"
 #include "model/view.h"
+#include "snapshot/file.h"
 #include "unit.h"
 
 #define WAITS		600

@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "model/intern.h"
-#include "model/parse.h"
-#include "model/text.h"
 #include "unit.h"
+#include "util/parse.h"
+#include "util/text.h"
 
 static void escapes_what_could_act(void **state)
 {

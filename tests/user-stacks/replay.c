@@ -19,8 +19,8 @@
 #include <sys/wait.h>
 
 #include "message.h"
-#include "model/util.h"
-#include "sym/ustack.h"
+#include "ustack/ustack.h"
+#include "util/util.h"
 
 /* Several times the period at which events are read. */
 #define LINGER_US 200000

@@ -34,6 +34,6 @@ nested.so: nested.cc
 abyss.so: plugin.c abyss.S
 	$(CC) -O2 -shared -fPIC -DNAME=in_abyss -o $@ $^
 
-replay: replay.c message.h $(wildcard $(TOP)/user/sym/ustack/* \
-	$(TOP)/user/model/util.* $(TOP)/user/model/clock.*)
+replay: replay.c message.h $(filter-out %_nodw.c,$(wildcard $(TOP)/user/ustack/* \
+	$(TOP)/user/util/util.* $(TOP)/user/util/clock.*))
 	$(CC) $(CFLAGS) $(SANITIZE) -I$(TOP)/user -o $@ $(filter %.c,$^) -ldw -lelf -lz -liberty

@@ -9,9 +9,9 @@
 #include "cmd/plan.h"
 #include "kernel/holders.h"
 #include "kernel/task.h"
-#include "model/clock.h"
-#include "model/error.h"
 #include "model/type.h"
+#include "util/clock.h"
+#include "util/error.h"
 
 static void take_row(void *context, const struct row *row, uint32_t sample)
 {
@@ -88,7 +88,7 @@ int collector_sample(struct collector *collector, uint64_t ns)
 {
 	const struct record_sink names = { .name_lock = name_lock, .context = collector };
 
-	return holders_sample(&collector->session->link, &names, &collector->whereabouts, ns);
+	return holders_sample(&collector->session->link, &names, &collector->holder_samples, ns);
 }
 
 static void prepare_sampling(struct collector *collector)
@@ -147,19 +147,19 @@ int collector_attach(struct collector *collector, const struct capture *capture,
 	return result;
 }
 
-void collector_keep(const struct collector *collector, struct sweep *sweep)
+void collector_keep(const struct collector *collector, struct intern_gc *gc)
 {
-	user_stacks_keep(&collector->user_stacks, sweep);
-	whereabouts_keep(&collector->whereabouts, sweep);
-	interval_keep(&collector->interval, sweep);
-	sweep_keep_snapshot(sweep, &collector->pending);
-	sweep_keep_name(sweep, collector->note.description);
+	user_stacks_keep(&collector->user_stacks, gc);
+	holder_samples_keep(&collector->holder_samples, gc);
+	interval_keep(&collector->interval, gc);
+	gc_keep_snapshot(gc, &collector->pending);
+	gc_keep_name(gc, collector->note.description);
 }
 
 void collector_release(struct collector *collector)
 {
 	user_stacks_stop(&collector->user_stacks);
-	whereabouts_release(&collector->whereabouts);
+	holder_samples_release(&collector->holder_samples);
 	interval_release(&collector->interval);
 	snapshot_release(&collector->pending);
 	note_release(&collector->note);
@@ -247,7 +247,7 @@ int collector_take(struct collector *collector, struct snapshot *snapshot, bool 
 	user_stacks_deliver(&collector->user_stacks, snapshot);
 	if (collector->by_interval)
 		interval_cut(&collector->interval, snapshot, collector->name);
-	whereabouts_apply(&collector->whereabouts, snapshot);
+	holder_samples_apply(&collector->holder_samples, snapshot);
 	if (collector->samples_holders && !collector->by_interval &&
 	    !session_has(collector->session, LOCKMON_F_RELEASE))
 		explain_missing_stacks(snapshot);

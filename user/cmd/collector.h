@@ -8,9 +8,9 @@
 
 #include "cmd/session.h"
 #include "cmd/user_stacks.h"
-#include "kernel/note.h"
+#include "kernel/saved_filters.h"
+#include "model/holder_samples.h"
 #include "model/interval.h"
-#include "model/whereabouts.h"
 
 struct collector {
 	struct session *session;
@@ -26,7 +26,7 @@ struct collector {
 	size_t records;			/* rows in the last read */
 	uint64_t waits;			/* in all reads */
 	struct user_stacks user_stacks;
-	struct whereabouts whereabouts;
+	struct holder_samples holder_samples;
 	struct interval interval;
 	bool by_interval;
 };
@@ -39,7 +39,7 @@ int collector_start(struct collector *collector, uint32_t dims, pid_t only);
 /* With @from_now, snapshots leave out what @capture has seen so far. */
 int collector_attach(struct collector *collector, const struct capture *capture, uint32_t dims,
 		     bool from_now);
-void collector_keep(const struct collector *collector, struct sweep *sweep);
+void collector_keep(const struct collector *collector, struct intern_gc *gc);
 void collector_release(struct collector *collector);
 
 /* These three are for temporary captures. A glance only updates ->capture.info. */

@@ -3,7 +3,7 @@
 #include "cmd/commands.h"
 #include "cmd/source.h"
 #include "format/perf.h"
-#include "model/error.h"
+#include "util/error.h"
 
 #define PERF_MAX_STACK 8
 

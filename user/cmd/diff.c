@@ -3,8 +3,8 @@
 #include "cmd/output.h"
 #include "cmd/source.h"
 #include "format/diff.h"
-#include "model/error.h"
 #include "model/rate.h"
+#include "util/error.h"
 
 /* Apart from those of an error and of bad usage, so that a gate can tell. */
 #define EXIT_REGRESSED 3
@@ -28,7 +28,7 @@ static int check_filter_names(struct snapshot snapshots[SIDE_COUNT], const struc
 		.origin.cpus = MAX(snapshots[SIDE_BEFORE].origin.cpus,
 				   snapshots[SIDE_AFTER].origin.cpus),
 	};
-	struct sieve *sieve;
+	struct row_filter *filtering;
 
 	for (unsigned int side = 0; side < SIDE_COUNT; side++) {
 		if (snapshot_require(&snapshots[side], filter_dims(filter, ~0U)))
@@ -38,11 +38,11 @@ static int check_filter_names(struct snapshot snapshots[SIDE_COUNT], const struc
 	for (unsigned int side = 0; side < SIDE_COUNT; side++)
 		for (size_t i = 0; i < snapshots[side].table.count; i++)
 			row_table_add(&both.table, snapshots[side].table.rows[i]);
-	sieve = sieve_new(filter, &both);
+	filtering = row_filter_new(filter, &both);
 	snapshot_release(&both);
-	if (!sieve)
+	if (!filtering)
 		return -1;
-	sieve_free(sieve);
+	row_filter_free(filtering);
 	return 0;
 }
 

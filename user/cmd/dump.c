@@ -3,7 +3,7 @@
 #include "cmd/output.h"
 #include "cmd/source.h"
 #include "format/waiting.h"
-#include "model/error.h"
+#include "util/error.h"
 
 static int report(const struct options *options, const struct snapshot *snapshot, FILE *out)
 {

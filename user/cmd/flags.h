@@ -3,7 +3,7 @@
 #ifndef LOCKMON_CMD_FLAGS_H
 #define LOCKMON_CMD_FLAGS_H
 
-#include "model/util.h"
+#include "util/util.h"
 
 /* Groups of flags. A command names those that it takes. */
 #define TAKES_FILTERS	0x0001	/* -a -C -p --tid -G -Y -L -S --min-wait */

@@ -12,8 +12,8 @@
 #include "cmd/pace.h"
 #include "cmd/progress.h"
 #include "cmd/workload.h"
-#include "model/clock.h"
-#include "model/error.h"
+#include "util/clock.h"
+#include "util/error.h"
 
 #define NEVER			UINT64_MAX
 #define FALLBACK_SECONDS	5
@@ -328,7 +328,7 @@ enum live_event live_wait(struct live *live, int fd)
 		}
 		if (do_chores(live, now))
 			return LIVE_FAILED;
-		woken = woken || sweep_is_due();
+		woken = woken || gc_is_due();
 	}
 	return live->ended || live->interrupted ? LIVE_ENDED : LIVE_WOKEN;
 }
@@ -345,10 +345,10 @@ int live_take(struct live *live, struct snapshot *snapshot)
 	return result;
 }
 
-void live_sweep(const struct live *live, struct sweep *sweep)
+void live_gc(const struct live *live, struct intern_gc *gc)
 {
-	collector_keep(&live->collector, sweep);
-	sweep_finish(sweep);
+	collector_keep(&live->collector, gc);
+	gc_finish(gc);
 }
 
 int live_next(struct live *live, struct snapshot *snapshot)
@@ -358,8 +358,8 @@ int live_next(struct live *live, struct snapshot *snapshot)
 	if (live->reported)
 		return 0;
 	do {
-		if (sweep_is_due())
-			live_sweep(live, &(struct sweep){});
+		if (gc_is_due())
+			live_gc(live, &(struct intern_gc){});
 		event = live_wait(live, -1);
 	} while (event == LIVE_WOKEN);
 	return event == LIVE_FAILED || live_take(live, snapshot) ? -1 : 1;

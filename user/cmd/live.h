@@ -10,7 +10,7 @@
 #define LOCKMON_CMD_LIVE_H
 
 #include "cmd/options.h"
-#include "model/sweep.h"
+#include "model/intern_gc.h"
 
 struct live;
 
@@ -42,6 +42,6 @@ enum live_event live_wait(struct live *live, int fd);
 /* Fills the empty @snapshot at any time. Returns 0 or -1; release it either way. */
 int live_take(struct live *live, struct snapshot *snapshot);
 /* Finishes @sweep, which has been shown all that the caller holds. */
-void live_sweep(const struct live *live, struct sweep *sweep);
+void live_gc(const struct live *live, struct intern_gc *gc);
 
 #endif

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "kernel/host.h"
-#include "model/error.h"
+#include "util/error.h"
 
 #define INNER_SUFFIX ".wait_lock"
 

@@ -5,9 +5,9 @@
 #include "cmd/commands.h"
 #include "cmd/plan.h"
 #include "format/status.h"
-#include "kernel/note.h"
-#include "model/error.h"
+#include "kernel/saved_filters.h"
 #include "model/type.h"
+#include "util/error.h"
 
 typedef int (*action_fn)(struct session *session, const struct options *options, const char *name);
 

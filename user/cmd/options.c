@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "cmd/options.h"
-#include "model/error.h"
-#include "model/parse.h"
+#include "util/error.h"
+#include "util/parse.h"
 
 /* getopt_long() gives this plus an enum flag_id, for a flag without a letter. */
 #define LONG_ONLY	256

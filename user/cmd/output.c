@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "cmd/output.h"
-#include "model/error.h"
+#include "util/error.h"
 
 static int cannot_write(const struct output *output)
 {

@@ -8,7 +8,7 @@
 
 #include <stdio.h>
 
-#include "model/util.h"
+#include "util/util.h"
 
 struct output {
 	FILE *stream;

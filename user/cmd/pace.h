@@ -7,7 +7,7 @@
 #ifndef LOCKMON_CMD_PACE_H
 #define LOCKMON_CMD_PACE_H
 
-#include "model/util.h"
+#include "util/util.h"
 
 enum pace_kind {
 	PACE_SAMPLES,	/* the module has few buffers for samples of user stacks */

@@ -3,7 +3,7 @@
 
 #include "cmd/lock_terms.h"
 #include "kernel/host.h"
-#include "model/error.h"
+#include "util/error.h"
 
 /* Room for the frames of locking code, which a view leaves out of its count. */
 #define LOCKING_FRAMES 8
@@ -95,11 +95,11 @@ bool plan_locks_exist(struct session *session, const struct filter *filter,
 		      const struct snapshot *snapshot)
 {
 	const struct filter locks = { .locks = filter->locks };
-	struct sieve *sieve = sieve_new(&locks, snapshot);
+	struct row_filter *filtering = row_filter_new(&locks, snapshot);
 	struct capture_spec unused = {};
 
-	if (!sieve)
+	if (!filtering)
 		return locks_resolve(session, &filter->locks, &unused) != JUDGE_NOBODY;
-	sieve_free(sieve);
+	row_filter_free(filtering);
 	return true;
 }

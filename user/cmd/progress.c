@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "model/error.h"
+#include "util/error.h"
 
 #define ERASE_REST "\033[K"
 

@@ -2,8 +2,8 @@
 #include "cmd/commands.h"
 #include "cmd/output.h"
 #include "cmd/source.h"
-#include "format/snapshot_file.h"
-#include "model/error.h"
+#include "snapshot/file.h"
+#include "util/error.h"
 
 #define DEFAULT_FILE "lockmon.json"
 

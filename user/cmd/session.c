@@ -2,7 +2,7 @@
 #include "cmd/session.h"
 
 #include "doctor/doctor.h"
-#include "model/error.h"
+#include "util/error.h"
 
 int session_open(struct session *session, const struct options *options, bool load)
 {

@@ -8,8 +8,8 @@
 #include "cmd/live.h"
 #include "cmd/output.h"
 #include "cmd/source.h"
-#include "format/snapshot_file.h"
-#include "model/error.h"
+#include "snapshot/file.h"
+#include "util/error.h"
 
 #define FIRST_READ 65536
 

@@ -8,10 +8,10 @@
 #include "cmd/commands.h"
 #include "cmd/live.h"
 #include "cmd/source.h"
-#include "model/error.h"
 #include "top/keys.h"
 #include "top/screen.h"
 #include "top/terminal.h"
+#include "util/error.h"
 
 /* What "lockmon start" keeps, unless it is told otherwise. */
 #define STARTED_DIMS	(BIT(DIM_LOCK) | BIT(DIM_TYPE) | BIT(DIM_STACK) | BIT(DIM_CGROUP))
@@ -51,13 +51,13 @@ static int take_keys(struct top *top)
 }
 
 /* Listings are made anew from the snapshot, so they need not be kept. */
-static int sweep_around(struct top *top, const struct live *live)
+static int gc_around(struct top *top, const struct live *live)
 {
-	struct sweep sweep = {};
+	struct intern_gc gc = {};
 
-	sweep_keep_snapshot(&sweep, &top->snapshot);
-	sweep_keep_row(&sweep, &top->chosen);
-	live_sweep(live, &sweep);
+	gc_keep_snapshot(&gc, &top->snapshot);
+	gc_keep_row(&gc, &top->chosen);
+	live_gc(live, &gc);
 	return top_update(top);
 }
 
@@ -74,7 +74,7 @@ static int await_change(struct top *top, struct live **live)
 		poll(&(struct pollfd){ .fd = STDIN_FILENO, .events = POLLIN }, 1, IDLE_MS);
 		return 1;
 	}
-	if (sweep_is_due() && sweep_around(top, *live))
+	if (gc_is_due() && gc_around(top, *live))
 		return -1;
 	event = live_wait(*live, STDIN_FILENO);
 	if (event == LIVE_WOKEN || event == LIVE_ENDED)

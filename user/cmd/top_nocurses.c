@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/commands.h"
-#include "model/error.h"
+#include "util/error.h"
 
 int cmd_top(struct options *options)
 {

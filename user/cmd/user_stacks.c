@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "model/error.h"
+#include "util/error.h"
 
 struct parked_row {
 	struct row row;
@@ -42,12 +42,12 @@ void user_stacks_stop(struct user_stacks *stacks)
 	*stacks = (struct user_stacks){};
 }
 
-void user_stacks_keep(const struct user_stacks *stacks, struct sweep *sweep)
+void user_stacks_keep(const struct user_stacks *stacks, struct intern_gc *gc)
 {
 	for (size_t i = 0; i < stacks->parked_count; i++)
-		sweep_keep_row(sweep, &stacks->parked[i].row);
+		gc_keep_row(gc, &stacks->parked[i].row);
 	for (size_t i = 0; i < stacks->stack_count; i++)
-		sweep_keep_table(sweep, &stacks->by_stack[i]);
+		gc_keep_table(gc, &stacks->by_stack[i]);
 }
 
 void user_stacks_park(struct user_stacks *stacks, const struct row *row, uint32_t sample)

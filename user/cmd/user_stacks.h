@@ -4,8 +4,8 @@
 #define LOCKMON_CMD_USER_STACKS_H
 
 #include "cmd/options.h"
-#include "model/sweep.h"
-#include "sym/ustack.h"
+#include "model/intern_gc.h"
+#include "ustack/ustack.h"
 
 struct parked_row;
 
@@ -21,7 +21,7 @@ struct user_stacks {
 /* Call it after a workload is forked, and before the capture starts. Records an error. */
 int user_stacks_start(struct user_stacks *stacks, const struct options *options);
 void user_stacks_stop(struct user_stacks *stacks);
-void user_stacks_keep(const struct user_stacks *stacks, struct sweep *sweep);
+void user_stacks_keep(const struct user_stacks *stacks, struct intern_gc *gc);
 
 /* Keeps a copy of @row until the stack of @sample is known. */
 void user_stacks_park(struct user_stacks *stacks, const struct row *row, uint32_t sample);

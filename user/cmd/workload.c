@@ -6,8 +6,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "model/clock.h"
-#include "model/error.h"
+#include "util/clock.h"
+#include "util/error.h"
 
 #define GRACE_NS		(2 * NSEC_PER_SEC)
 #define STATUS_NOT_RUN		127

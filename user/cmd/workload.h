@@ -6,7 +6,7 @@
 #include <signal.h>
 #include <sys/types.h>
 
-#include "model/util.h"
+#include "util/util.h"
 
 /* Zero is no workload, which is never running and has status 0. */
 struct workload {

@@ -6,8 +6,8 @@
 #include "doctor/build.h"
 #include "doctor/running.h"
 #include "doctor/trust.h"
-#include "model/error.h"
-#include "model/text.h"
+#include "util/error.h"
+#include "util/text.h"
 
 /* Causes come before their effects, so the first failure is the one to mend. */
 static const struct {

@@ -6,7 +6,7 @@
 #ifndef LOCKMON_DOCTOR_HOST_H
 #define LOCKMON_DOCTOR_HOST_H
 
-#include "model/util.h"
+#include "util/util.h"
 
 /* The module that modprobe would load. Strings are empty if there is none. */
 struct module_file {

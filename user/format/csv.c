@@ -5,7 +5,7 @@
 
 #include "format/format.h"
 #include "format/quote.h"
-#include "model/error.h"
+#include "util/error.h"
 
 /*
  * ';' separates frames here, and cells for the spreadsheets of some locales. They

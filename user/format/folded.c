@@ -5,7 +5,7 @@
 #include "format/format.h"
 #include "format/path.h"
 #include "format/quote.h"
-#include "model/error.h"
+#include "util/error.h"
 
 /* Some readers skip comments, and most trim a line. */
 static const struct quoting in_frame = { .special = ";\\", .leading = "# " };

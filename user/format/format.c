@@ -2,8 +2,8 @@
 #include <stdlib.h>
 
 #include "format/format.h"
-#include "model/error.h"
-#include "model/parse.h"
+#include "util/error.h"
+#include "util/parse.h"
 
 static const struct format formats[] = {
 	{ .name = "table", .default_by = "lock,caller", .print = table_print },

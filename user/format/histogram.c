@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "format/histogram.h"
-#include "model/text.h"
+#include "util/text.h"
 
 /* Over more buckets than this, a bar stands for a whole doubling. */
 #define MOST_FINE_BARS 12

@@ -7,8 +7,8 @@
 
 #include "format/format.h"
 #include "format/quote.h"
-#include "model/error.h"
 #include "model/type.h"
+#include "util/error.h"
 
 #define DISTRIBUTION	"lockmon_wait_duration_seconds"
 

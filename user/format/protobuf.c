@@ -5,7 +5,7 @@
 #include <zlib.h>
 
 #include "format/protobuf.h"
-#include "model/error.h"
+#include "util/error.h"
 
 #define WIRE_VARINT	0
 #define WIRE_BYTES	2

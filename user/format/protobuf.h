@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "model/util.h"
+#include "util/util.h"
 
 /* Zero is empty. It owns @bytes until it is moved or written. */
 struct message {

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "format/quote.h"
-#include "model/util.h"
+#include "util/util.h"
 
 static bool starts_with_escape_of(const char *text, const char *bytes)
 {

@@ -6,8 +6,8 @@
 
 #include "format/json.h"
 #include "model/chain.h"
-#include "model/error.h"
 #include "model/type.h"
+#include "util/error.h"
 
 /* Each waiter shows its own chain, so a long one must be cut. */
 #define MAX_HOPS 16
@@ -188,7 +188,7 @@ static void print_json(FILE *out, const struct listing *listing)
 	fputs("]}\n", out);
 }
 
-static struct sieve *waiter_sieve(const struct snapshot *snapshot, const struct filter *filter)
+static struct row_filter *waiter_filter(const struct snapshot *snapshot, const struct filter *filter)
 {
 	struct snapshot wider = *snapshot;
 
@@ -197,10 +197,10 @@ static struct sieve *waiter_sieve(const struct snapshot *snapshot, const struct 
 		if (filter_dims(filter, left & -left) & ~snapshot->dims)
 			wider.checked |= left & -left;
 	wider.dims |= WAITER_DIMS;
-	return sieve_new(filter, &wider);
+	return row_filter_new(filter, &wider);
 }
 
-static void choose(struct listing *listing, const struct chain_link *links, struct sieve *sieve)
+static void choose(struct listing *listing, const struct chain_link *links, struct row_filter *filtering)
 {
 	const struct view_spec *spec = listing->spec;
 	size_t count = listing->snapshot->waiter_count;
@@ -210,7 +210,7 @@ static void choose(struct listing *listing, const struct chain_link *links, stru
 	for (const struct chain_link *link = links; link < links + count; link++) {
 		size_t cycle = link->last->cycle;
 
-		if (!sieve_waiter(sieve, link->waiter))
+		if (!row_filter_waiter(filtering, link->waiter))
 			continue;
 		listing->links[listing->count++] = link;
 		listing->deadlocks += cycle && !counted[cycle];
@@ -225,23 +225,23 @@ int waiting_print(FILE *out, const struct snapshot *snapshot, const struct view_
 {
 	struct listing listing = { .snapshot = snapshot, .spec = spec };
 	struct chain_link *links;
-	struct sieve *sieve;
+	struct row_filter *filtering;
 
 	if (!snapshot->has_waiters)
 		return fail("the snapshot does not list the waits that were in progress");
 	if (snapshot->origin.merged > 1)
 		return fail("--waiting takes one snapshot: tasks of different moments form no chains");
-	sieve = waiter_sieve(snapshot, spec->filter);
-	if (!sieve)
+	filtering = waiter_filter(snapshot, spec->filter);
+	if (!filtering)
 		return -1;
 	links = chain_build(snapshot);
-	choose(&listing, links, sieve);
+	choose(&listing, links, filtering);
 	if (json)
 		print_json(out, &listing);
 	else
 		print_table(out, &listing, style);
 	free(listing.links);
 	free(links);
-	sieve_free(sieve);
+	row_filter_free(filtering);
 	return 0;
 }

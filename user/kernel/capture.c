@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "model/clock.h"
-#include "model/error.h"
+#include "util/clock.h"
+#include "util/error.h"
 
 /* Room for the headers, a name and every fixed-size attribute. */
 #define SMALL_REQUEST 512

@@ -163,7 +163,7 @@ static bool has_holder_stack(const struct snapshot *snapshot)
 	return false;
 }
 
-int holders_sample(struct link *link, const struct record_sink *names, struct whereabouts *seen,
+int holders_sample(struct link *link, const struct record_sink *names, struct holder_samples *seen,
 		   uint64_t ns)
 {
 	struct gathering gathering = { .names = names };
@@ -181,7 +181,7 @@ int holders_sample(struct link *link, const struct record_sink *names, struct wh
 	for (size_t i = 0; !error && i < snapshot->waiter_count; i++) {
 		const struct row_key *key = &snapshot->waiters[i].key;
 
-		whereabouts_add(seen, key, key->holder_stack, ns);
+		holder_samples_add(seen, key, key->holder_stack, ns);
 	}
 	free(inquiry.confirmed);
 	snapshot_release(snapshot);

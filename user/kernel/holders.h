@@ -8,7 +8,7 @@
 #define LOCKMON_KERNEL_HOLDERS_H
 
 #include "kernel/capture.h"
-#include "model/whereabouts.h"
+#include "model/holder_samples.h"
 
 /*
  * Gives each of @snapshot's waiters, which were read from the capture @name at
@@ -22,7 +22,7 @@ int holders_describe(struct link *link, const char *name, struct snapshot *snaps
  * Adds to @seen a sample, worth @ns, for each wait in progress in the link's own
  * capture. Locks are named by @names, as the capture's rows are.
  */
-int holders_sample(struct link *link, const struct record_sink *names, struct whereabouts *seen,
+int holders_sample(struct link *link, const struct record_sink *names, struct holder_samples *seen,
 		   uint64_t ns);
 
 #endif

@@ -12,7 +12,7 @@
 #include <sys/sysinfo.h>
 #include <unistd.h>
 
-#include "model/error.h"
+#include "util/error.h"
 
 #define SLAB_DIRECTORY "/sys/kernel/slab"
 

@@ -3,7 +3,7 @@
 #ifndef LOCKMON_MODEL_CALLER_H
 #define LOCKMON_MODEL_CALLER_H
 
-#include "model/util.h"
+#include "util/util.h"
 
 /* @function has no compiler's suffix. Either may be NULL. */
 bool is_locking_code(const char *function, const char *module);

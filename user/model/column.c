@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "model/column.h"
-#include "model/error.h"
-#include "model/parse.h"
+#include "util/error.h"
+#include "util/parse.h"
 
 const struct column_info columns[COLUMN_END] = {
 	[COLUMN_TOTAL]	  = { "total", "wait_total", "total wait", "total_ns", UNIT_NS },

@@ -4,7 +4,7 @@
 #define LOCKMON_MODEL_COLUMN_H
 
 #include "model/tally.h"
-#include "model/text.h"
+#include "util/text.h"
 
 enum column {
 	COLUMN_TOTAL,

@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "model/comparison.h"
-#include "model/error.h"
-#include "model/parse.h"
 #include "model/rate.h"
+#include "util/error.h"
+#include "util/parse.h"
 
 const char *side_name(enum side side)
 {

@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Filters as people type them. sieve.c applies them. */
+/* Filters as people type them. filter_apply.c applies them. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "model/error.h"
 #include "model/filter.h"
-#include "model/parse.h"
 #include "model/type.h"
+#include "util/error.h"
+#include "util/parse.h"
 
 #define MAX_CPU		8191
 #define MAX_PID		4194304

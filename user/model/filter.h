@@ -50,21 +50,21 @@ const char *filter_texts_join(const char *earlier, const char *later);
 bool cgroup_contains(const char *ancestor, const char *cgroup);
 
 /* A filter made ready for one snapshot, less what the source has applied. */
-struct sieve;
+struct row_filter;
 
 /* Fails if the snapshot lacks a dimension, or knows nothing of a name. */
-struct sieve *sieve_new(const struct filter *filter, const struct snapshot *snapshot);
-bool sieve_waiter(struct sieve *sieve, const struct waiter *waiter);
+struct row_filter *row_filter_new(const struct filter *filter, const struct snapshot *snapshot);
+bool row_filter_waiter(struct row_filter *filtering, const struct waiter *waiter);
 /*
  * Returns what passes of @row, valid until the next call, or NULL. What cannot
  * be judged goes into @undecided.
  */
-const struct row *sieve_row(struct sieve *sieve, const struct row *row, struct amount *undecided);
-/* True once sieve_row() has had to estimate. */
-bool sieve_estimated(const struct sieve *sieve);
-void sieve_free(struct sieve *sieve);
+const struct row *row_filter_row(struct row_filter *filtering, const struct row *row, struct amount *undecided);
+/* True once row_filter_row() has had to estimate. */
+bool row_filter_estimated(const struct row_filter *filtering);
+void row_filter_free(struct row_filter *filtering);
 
-/* Makes the empty @out of what passes of @snapshot. Fails as sieve_new() does. */
+/* Makes the empty @out of what passes of @snapshot. Fails as row_filter_new() does. */
 int snapshot_filter(struct snapshot *out, const struct snapshot *snapshot,
 		    const struct filter *filter);
 

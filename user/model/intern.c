@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "model/intern.h"
-#include "model/text.h"
+#include "util/text.h"
 
 struct span {
 	const char *text;

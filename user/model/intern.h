@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * Names, frames and stacks are interned: each distinct one is stored once, so equal
- * ones are the same pointer, in any snapshot. They last until a sweep (sweep.h)
+ * ones are the same pointer, in any snapshot. They last until a sweep (intern_gc.h)
  * finds no use for them.
  */
 #ifndef LOCKMON_MODEL_INTERN_H
 #define LOCKMON_MODEL_INTERN_H
 
-#include "model/hash.h"
+#include "util/hash.h"
 
 /* The interned "unknown" and "other" (detail that was given up). */
 extern const char *const name_unknown;

@@ -292,10 +292,10 @@ void interval_cut(struct interval *interval, struct snapshot *snapshot, bool cum
 	interval_release(&earlier);
 }
 
-void interval_keep(const struct interval *interval, struct sweep *sweep)
+void interval_keep(const struct interval *interval, struct intern_gc *gc)
 {
-	sweep_keep_table(sweep, &interval->seen);
-	sweep_keep_table(sweep, &interval->unpaid);
+	gc_keep_table(gc, &interval->seen);
+	gc_keep_table(gc, &interval->unpaid);
 }
 
 void interval_release(struct interval *interval)

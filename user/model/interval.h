@@ -10,7 +10,7 @@
 #ifndef LOCKMON_MODEL_INTERVAL_H
 #define LOCKMON_MODEL_INTERVAL_H
 
-#include "model/sweep.h"
+#include "model/intern_gc.h"
 
 /* What has been reported so far. Zero is the start of the capture. */
 struct interval {
@@ -25,7 +25,7 @@ struct interval {
  * of the capture, and so are its finished waits if it is @cumulative.
  */
 void interval_cut(struct interval *interval, struct snapshot *snapshot, bool cumulative);
-void interval_keep(const struct interval *interval, struct sweep *sweep);
+void interval_keep(const struct interval *interval, struct intern_gc *gc);
 void interval_release(struct interval *interval);
 
 #endif

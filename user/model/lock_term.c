@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "model/error.h"
 #include "model/stack.h"
+#include "util/error.h"
 
 bool lock_term_address(const char *term, uint64_t *address)
 {

@@ -3,7 +3,7 @@
 #ifndef LOCKMON_MODEL_LOCK_TERM_H
 #define LOCKMON_MODEL_LOCK_TERM_H
 
-#include "model/list.h"
+#include "util/list.h"
 
 /* True if an item of -L is wholly hexadecimal, with or without "0x". */
 bool lock_term_address(const char *term, uint64_t *address);

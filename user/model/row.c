@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "model/error.h"
-#include "model/parse.h"
 #include "model/row.h"
 #include "model/type.h"
+#include "util/error.h"
+#include "util/parse.h"
 
 struct dim_info {
 	const char *name;

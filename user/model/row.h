@@ -3,9 +3,9 @@
 #ifndef LOCKMON_MODEL_ROW_H
 #define LOCKMON_MODEL_ROW_H
 
-#include "model/hash.h"
 #include "model/tally.h"
-#include "model/text.h"
+#include "util/hash.h"
+#include "util/text.h"
 
 /* A set of dimensions has BIT(enum dim). */
 enum dim {

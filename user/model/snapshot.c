@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 
-#include "model/error.h"
 #include "model/snapshot.h"
+#include "util/error.h"
 
 static const char *settle_name(const char *name, bool lost)
 {

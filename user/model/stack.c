@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "model/caller.h"
-#include "model/hash.h"
 #include "model/stack.h"
-#include "model/text.h"
+#include "util/hash.h"
+#include "util/text.h"
 
 /* What makes a frame itself. It has no padding. */
 struct frame_key {

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <string.h>
 
-#include "model/parse.h"
-#include "model/text.h"
 #include "model/type.h"
+#include "util/parse.h"
+#include "util/text.h"
 
 struct type_info {
 	const char *name;

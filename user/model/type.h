@@ -3,8 +3,8 @@
 #ifndef LOCKMON_MODEL_TYPE_H
 #define LOCKMON_MODEL_TYPE_H
 
-#include "model/util.h"
 #include "uapi/lockmon.h"
+#include "util/util.h"
 
 /* Every real type: all but LOCKMON_TYPE_UNKNOWN. */
 #define TYPES_KNOWN (BIT(LOCKMON_TYPE_UNKNOWN) - 1)

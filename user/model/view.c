@@ -249,27 +249,27 @@ static struct builder builder_for(struct view *view)
 int view_build(struct view *view, const struct snapshot *snapshot, const struct view_spec *spec)
 {
 	struct builder builder;
-	struct sieve *sieve;
+	struct row_filter *filtering;
 
 	*view = (struct view){ .snapshot = snapshot, .spec = *spec,
 			       .undecided = snapshot->undecided };
 	view->spec.by_name |= snapshot->origin.mixed_kernels;
 	if (snapshot_require(snapshot, view_spec_dims(spec)))
 		return -1;
-	sieve = sieve_new(spec->filter, snapshot);
-	if (!sieve)
+	filtering = row_filter_new(spec->filter, snapshot);
+	if (!filtering)
 		return -1;
 	builder = builder_for(view);
 	for (size_t i = 0; i < snapshot->table.count; i++) {
-		const struct row *row = sieve_row(sieve, snapshot->table.rows[i], &view->undecided);
+		const struct row *row = row_filter_row(filtering, snapshot->table.rows[i], &view->undecided);
 
 		if (row)
 			take(&builder, *row);
 	}
-	view->estimated = snapshot->estimated || sieve_estimated(sieve);
+	view->estimated = snapshot->estimated || row_filter_estimated(filtering);
 	row_table_release(&builder.names);
 	free(builder.shown);
-	sieve_free(sieve);
+	row_filter_free(filtering);
 	sort_rows(&view->table, spec->sort);
 	view->shown = spec->limit ? MIN(spec->limit, view->table.count) : view->table.count;
 	write_notes(view);

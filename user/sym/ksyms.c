@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "model/error.h"
 #include "model/intern.h"
+#include "util/error.h"
 
 /* Modules' per-CPU objects lie in this much room after the kernel's own. */
 #define PERCPU_MODULE_ROOM	8192

@@ -7,8 +7,8 @@
 #ifndef LOCKMON_SYM_KSYMS_H
 #define LOCKMON_SYM_KSYMS_H
 
-#include "model/util.h"
 #include "uapi/lockmon.h"
+#include "util/util.h"
 
 struct ksym {
 	uint64_t address;	/* 0 for all if the host hides them */

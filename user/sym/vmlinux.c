@@ -4,8 +4,8 @@
 #include <gelf.h>
 #include <unistd.h>
 
-#include "model/error.h"
 #include "sym/ksyms.h"
+#include "util/error.h"
 
 static void read_section(struct ksym_table *table, Elf *elf, Elf_Scn *section, size_t names)
 {

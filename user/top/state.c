@@ -181,19 +181,19 @@ static int list_waiters(struct top *top)
 {
 	const uint32_t searched = BIT(DIM_LOCK) | BIT(DIM_TYPE) | BIT(DIM_STACK) | BIT(DIM_TASK) |
 				  BIT(DIM_PROCESS) | BIT(DIM_CGROUP) | BIT(DIM_HOLDER);
-	struct sieve *sieve = sieve_new(top->spec.filter, &top->snapshot);
+	struct row_filter *filtering = row_filter_new(top->spec.filter, &top->snapshot);
 
-	if (!sieve)
+	if (!filtering)
 		return -1;
 	top->waiters = xcalloc(top->snapshot.waiter_count, sizeof(const struct waiter *));
 	for (size_t i = 0; i < top->snapshot.waiter_count; i++) {
 		const struct waiter *waiter = &top->snapshot.waiters[i];
 		struct row row = { .key = waiter->key };
 
-		if (sieve_waiter(sieve, waiter) && row_mentions(&row, searched, top->search))
+		if (row_filter_waiter(filtering, waiter) && row_mentions(&row, searched, top->search))
 			top->waiters[top->waiter_count++] = waiter;
 	}
-	sieve_free(sieve);
+	row_filter_free(filtering);
 	qsort(top->waiters, top->waiter_count, sizeof(const struct waiter *), oldest_first);
 	return 0;
 }

@@ -3,7 +3,7 @@
 #ifndef LOCKMON_TOP_TERMINAL_H
 #define LOCKMON_TOP_TERMINAL_H
 
-#include "model/util.h"
+#include "util/util.h"
 
 enum tone {
 	TONE_PLAIN,

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "model/error.h"
 #include "top/terminal.h"
+#include "util/error.h"
 
 #define DEFAULT_COLOR	-1
 #define ESCAPE_DELAY_MS	25

@@ -1,0 +1,240 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/module.h>
+#include <linux/pid_namespace.h>
+
+#include "capture/capture.h"
+#include "util/memory.h"
+
+/* Guards the two lists. It is taken whenever any generic netlink socket closes. */
+static DEFINE_SPINLOCK(list_lock);
+static LIST_HEAD(running);
+static LIST_HEAD(abandoned);
+/* Serialises starts, so that a name or a place that was free stays so. */
+static DEFINE_MUTEX(start_mutex);
+
+static void destroy(struct kref *references)
+{
+	struct lm_capture *capture = container_of(references, struct lm_capture, references);
+
+	lm_detach(&capture->attachment, &capture->fold.state);
+	lm_fold_free(&capture->fold);
+	kfree(capture);
+}
+
+void lm_capture_put(struct lm_capture *capture)
+{
+	kref_put(&capture->references, destroy);
+}
+
+static void reap(struct work_struct *work)
+{
+	struct lm_capture *capture, *next;
+	LIST_HEAD(captures);
+
+	spin_lock(&list_lock);
+	list_splice_init(&abandoned, &captures);
+	spin_unlock(&list_lock);
+	list_for_each_entry_safe(capture, next, &captures, node)
+		lm_capture_put(capture);
+}
+
+static DECLARE_WORK(reaper, reap);
+
+static struct lm_capture *find(const struct lm_capture_id *id)
+{
+	struct lm_capture *capture;
+
+	lockdep_assert_held(&list_lock);
+	list_for_each_entry(capture, &running, node)
+		if (!strcmp(capture->id.name, id->name) && capture->id.net == id->net &&
+		    capture->id.portid == id->portid)
+			return capture;
+	return NULL;
+}
+
+struct lm_capture *lm_capture_get(const struct lm_capture_id *id)
+{
+	struct lm_capture *capture;
+
+	spin_lock(&list_lock);
+	capture = find(id);
+	if (capture)
+		kref_get(&capture->references);
+	spin_unlock(&list_lock);
+	return capture;
+}
+
+unsigned int lm_capture_get_all(struct lm_capture *captures[LOCKMON_MAX_CAPTURES])
+{
+	struct lm_capture *capture;
+	unsigned int count = 0;
+
+	spin_lock(&list_lock);
+	list_for_each_entry(capture, &running, node) {
+		kref_get(&capture->references);
+		captures[count++] = capture;
+	}
+	spin_unlock(&list_lock);
+	return count;
+}
+
+bool lm_capture_stop(const struct lm_capture_id *id)
+{
+	struct lm_capture *capture;
+
+	spin_lock(&list_lock);
+	capture = find(id);
+	if (capture) {
+		list_move(&capture->node, &abandoned);
+		queue_work(system_long_wq, &reaper);
+	}
+	spin_unlock(&list_lock);
+	if (capture && id->name[0])
+		flush_work(&reaper);
+	return capture;
+}
+
+static int check_place(const struct lm_capture_id *id, const char **why)
+{
+	struct lm_capture *capture;
+	unsigned int count = 0;
+	int err = 0;
+
+	spin_lock(&list_lock);
+	list_for_each_entry(capture, &running, node)
+		count++;
+	if (find(id)) {
+		*why = id->name[0] ? "a capture of that name is already running" :
+				     "this socket already has a capture";
+		err = -EEXIST;
+	} else if (count == LOCKMON_MAX_CAPTURES) {
+		*why = __stringify(LOCKMON_MAX_CAPTURES) " captures are running, which is the limit";
+		err = -EBUSY;
+	}
+	spin_unlock(&list_lock);
+	return err;
+}
+
+static void configure(struct lm_capture *capture, const struct lm_capture_config *config)
+{
+	struct lm_probe_state *state = &capture->fold.state;
+
+	kref_init(&capture->references);
+	capture->id = config->id;
+	capture->starter = current->tgid;
+	capture->note_size = config->note_size;
+	memcpy(capture->note, config->note, config->note_size);
+	capture->fold.throttled = lm_capture_is_named(capture);
+
+	state->filter = config->filter;
+	state->delays = config->delays;
+	state->dims = config->dims;
+	state->depth = config->dims & LOCKMON_DIM_STACK ? config->depth : LM_NAMING_DEPTH;
+	/* Anyone may read a named capture, and ids are then translated for them. */
+	state->ns = get_pid_ns(lm_capture_is_named(capture) ? &init_pid_ns :
+				  task_active_pid_ns(current));
+}
+
+static int launch(struct lm_capture *capture, const struct lm_capture_config *config,
+		  const char **why)
+{
+	unsigned int rows = config->rows;
+	int err;
+
+	/* A capture that is on its way out may hold memory, and the other source. */
+	flush_work(&reaper);
+	err = check_place(&config->id, why);
+	if (err)
+		return err;
+	capture->memory = lm_fold_plan(&capture->fold, lm_sources_size(config->probe), &rows);
+	if (capture->memory / PAGE_SIZE > si_mem_available() / 2) {
+		*why = "the capture would take more than the limit, half of the available memory";
+		return -ENOMEM;
+	}
+	err = lm_fold_init(&capture->fold, rows) ?:
+	      lm_attach(&capture->attachment, &capture->fold.state, config->probe, why);
+	if (err)
+		return err;
+	capture->started = ktime_get_ns();
+	kref_get(&capture->references);
+	spin_lock(&list_lock);
+	list_add_tail(&capture->node, &running);
+	spin_unlock(&list_lock);
+	return 0;
+}
+
+struct lm_capture *lm_capture_start(const struct lm_capture_config *config, const char **why)
+{
+	struct lm_capture *capture = kzalloc(struct_size(capture, note, config->note_size), LM_GFP);
+	int err;
+
+	if (!capture) {
+		lm_filter_free(config->filter);
+		kfree(config->delays);
+		return ERR_PTR(-ENOMEM);
+	}
+	configure(capture, config);
+	mutex_lock(&start_mutex);
+	err = launch(capture, config, why);
+	mutex_unlock(&start_mutex);
+	if (!err)
+		return capture;
+	lm_fold_free(&capture->fold);
+	kfree(capture);
+	return ERR_PTR(err);
+}
+
+/*
+ * A module's init text is freed just after it goes live, and the rest just after it
+ * goes. Name what was seen in it while that can still be done, then forget it.
+ */
+static int on_module_change(struct notifier_block *block, unsigned long state, void *module)
+{
+	struct lm_capture *captures[LOCKMON_MAX_CAPTURES];
+	unsigned int count;
+
+	/* One that is starting has probes running, but is not yet on the list. */
+	mutex_lock(&start_mutex);
+	count = lm_capture_get_all(captures);
+	mutex_unlock(&start_mutex);
+	while (count--) {
+		struct lm_fold *fold = &captures[count]->fold;
+
+		lm_fold_lock(fold);
+		lm_fold_now(fold);
+		lm_resolver_expire(&fold->store->resolver);
+		lm_fold_unlock(fold);
+		lm_capture_put(captures[count]);
+	}
+	lm_sources_forget_code();
+	lm_members_forget_caches();
+	return NOTIFY_DONE;
+}
+
+static struct notifier_block module_notifier = { .notifier_call = on_module_change };
+
+int lm_captures_init(void)
+{
+	int err = lm_fold_module_init();
+
+	if (err)
+		return err;
+	err = lm_sources_init() ?: register_module_notifier(&module_notifier);
+	if (err) {
+		lm_sources_exit();
+		lm_fold_module_exit();
+	}
+	return err;
+}
+
+void lm_captures_exit(void)
+{
+	unregister_module_notifier(&module_notifier);
+	spin_lock(&list_lock);
+	list_splice_init(&running, &abandoned);
+	spin_unlock(&list_lock);
+	cancel_work_sync(&reaper);
+	reap(&reaper);
+	lm_sources_exit();
+	lm_fold_module_exit();
+}

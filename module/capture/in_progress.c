@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "capture/in_progress.h"
+#include "util/memory.h"
+
+#define FIRST_ROOM 16
+
+static int grow(struct lm_in_progress *list)
+{
+	unsigned int room = list->room ? 4 * list->room : FIRST_ROOM;
+	u8 *waits = kvmalloc_array(room, list->stride, GFP_KERNEL | __GFP_NOWARN);
+
+	if (!waits)
+		return -ENOMEM;
+	if (list->count)
+		memcpy(waits, list->waits, list->count * list->stride);
+	kvfree(list->waits);
+	list->waits = waits;
+	list->room = room;
+	return 0;
+}
+
+static int collect(struct lm_in_progress *list, const struct lm_waiter *waiter)
+{
+	struct lm_in_progress_wait *wait;
+
+	if (list->count == list->room && grow(list))
+		return -ENOMEM;
+	wait = lm_in_progress_at(list, list->count);
+	wait->original = waiter;
+	if (lm_waiter_copy(&wait->copy, waiter, list->stride - offsetof(typeof(*wait), copy)))
+		list->count++;
+	return 0;
+}
+
+int lm_in_progress_collect(struct lm_in_progress *list, const struct lm_probe_state *state)
+{
+	const struct lm_waiters *waiters = &state->waiters;
+	unsigned int cpu, i;
+	unsigned long slots;
+	int err = 0;
+
+	*list = (struct lm_in_progress){
+		.stride = offsetof(struct lm_in_progress_wait, copy) + waiters->stride,
+	};
+	for (i = 0; i < LM_WAITER_SLOTS; i += BITS_PER_LONG) {
+		for (slots = READ_ONCE(waiters->used[BIT_WORD(i)]); slots; slots &= slots - 1) {
+			const struct lm_waiter *waiter = lm_waiter_at(waiters, i + __ffs(slots));
+
+			if (unlikely(READ_ONCE(waiter->began)))
+				err = err ?: collect(list, waiter);
+		}
+	}
+	for_each_possible_cpu(cpu)
+		for (i = 0; !err && i < LM_MAX_SPINS; i++)
+			err = collect(list, per_cpu_ptr(state->cpu, cpu)->spins[i]);
+	return err;
+}
+
+void lm_in_progress_free(struct lm_in_progress *list)
+{
+	kvfree(list->waits);
+}
+
+bool lm_in_progress_prune(struct lm_in_progress *list)
+{
+	unsigned int before = list->count, i = 0;
+
+	while (i < list->count) {
+		struct lm_in_progress_wait *wait = lm_in_progress_at(list, i);
+
+		if (lm_waiter_goes_on(wait->original, wait->copy.began))
+			i++;
+		else
+			memmove((u8 *)wait, (u8 *)lm_in_progress_at(list, --list->count), list->stride);
+	}
+	return list->count != before;
+}

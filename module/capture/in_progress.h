@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Copies of a state's waits in progress, taken from afar. Process context. */
+#ifndef LM_CAPTURE_IN_PROGRESS_H
+#define LM_CAPTURE_IN_PROGRESS_H
+
+#include "probe/state.h"
+
+struct lm_in_progress_wait {
+	const struct lm_waiter *original;
+	struct lm_waiter copy;
+};
+
+struct lm_in_progress {
+	u8 *waits;
+	size_t stride;
+	unsigned int count;
+	unsigned int room;
+};
+
+/* Release with lm_in_progress_free(), even if it fails. */
+int lm_in_progress_collect(struct lm_in_progress *list, const struct lm_probe_state *state);
+void lm_in_progress_free(struct lm_in_progress *list);
+/* Drops those that have ended since, and returns whether there were any. */
+bool lm_in_progress_prune(struct lm_in_progress *list);
+
+static inline struct lm_in_progress_wait *lm_in_progress_at(const struct lm_in_progress *list,
+							  unsigned int index)
+{
+	return (struct lm_in_progress_wait *)(list->waits + index * list->stride);
+}
+
+#endif /* LM_CAPTURE_IN_PROGRESS_H */

@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/sched.h>
+
+#include "capture/label.h"
+#include "util/memory.h"
+
+void lm_labels_init(struct lm_labels *labels)
+{
+	xa_init_flags(&labels->by_id, XA_FLAGS_ALLOC1);
+	hash_init(labels->by_subject);
+}
+
+/* What the allocator hands out for it, at most, and its place in the index. */
+static size_t footprint(const struct lm_label *label)
+{
+	size_t size = label->module + strlen(label->module) + 1 - (const char *)label;
+
+	return (size <= 96 ? 96 : roundup_pow_of_two(size)) + 2 * sizeof(label);
+}
+
+void lm_labels_sweep(struct lm_labels *labels)
+{
+	struct lm_label *label = NULL;
+	unsigned long id;
+
+	xa_for_each(&labels->by_id, id, label) {
+		cond_resched();
+		if (label->used) {
+			label->used = false;
+			continue;
+		}
+		labels->size -= footprint(label);
+		xa_erase(&labels->by_id, id);
+		hash_del(&label->node);
+		kfree(label);
+	}
+}
+
+void lm_labels_free(struct lm_labels *labels)
+{
+	lm_labels_sweep(labels);
+	xa_destroy(&labels->by_id);
+}
+
+static bool is_about(const struct lm_label *label, struct lm_subject subject)
+{
+	return label->subject.value == subject.value && label->subject.kind == subject.kind &&
+	       label->subject.is_shortcut == subject.is_shortcut;
+}
+
+struct lm_label *lm_label_find(struct lm_labels *labels, struct lm_subject subject)
+{
+	struct lm_label *label;
+
+	/* A cgroup's id is never reused, and its name may be gone for good. */
+	hash_for_each_possible(labels->by_subject, label, node, subject.value)
+		if (is_about(label, subject) &&
+		    (label->era == labels->era || subject.kind == LOCKMON_LABEL_CGROUP))
+			return label;
+	return NULL;
+}
+
+static struct lm_label *create(struct lm_labels *labels, const char *text, const char *module)
+{
+	size_t text_size = strlen(text) + 1, module_size = strlen(module) + 1;
+	struct lm_label *label = kzalloc(struct_size(label, text, text_size + module_size), LM_GFP);
+
+	if (!label || xa_alloc(&labels->by_id, &label->id, label, xa_limit_31b, LM_GFP)) {
+		kfree(label);
+		return NULL;
+	}
+	memcpy(label->text, text, text_size);
+	label->module = memcpy(label->text + text_size, module, module_size);
+	labels->size += footprint(label);
+	return label;
+}
+
+struct lm_label *lm_label_add(struct lm_labels *labels, struct lm_subject subject, const char *text,
+			      const char *module, u32 offset)
+{
+	struct lm_label *label;
+
+	hash_for_each_possible(labels->by_subject, label, node, subject.value)
+		if (is_about(label, subject) && label->offset == offset &&
+		    !strcmp(label->text, text) && !strcmp(label->module, module))
+			break;
+	if (!label) {
+		label = create(labels, text, module);
+		if (!label)
+			return NULL;
+		label->subject = subject;
+		label->offset = offset;
+		hash_add(labels->by_subject, &label->node, subject.value);
+	}
+	label->era = labels->era;
+	return label;
+}

@@ -1,0 +1,272 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/jhash.h>
+
+#include "capture/resolve.h"
+#include "naming/at_fold.h"
+#include "naming/members.h"
+
+#define SUBJECT(kind_name, ...) \
+	((struct lm_subject){ .kind = LOCKMON_LABEL_##kind_name, __VA_ARGS__ })
+
+static const char *const interrupt_entries[] = {
+	"asm_sysvec_", "asm_common_interrupt", "asm_spurious_interrupt", "asm_exc_nmi",
+	"end_repeat_nmi", "asm_fred_entrypoint_kernel", "el1h_64_irq", "el1h_64_fiq", "el1_irq",
+};
+
+void lm_resolver_expire(struct lm_resolver *resolver)
+{
+	lm_labels_expire(&resolver->labels);
+	memset(resolver->tables, 0, sizeof(resolver->tables));
+}
+
+static u32 id_of(const struct lm_label *label)
+{
+	return label ? label->id : 0;
+}
+
+static struct lm_label *frame_label(struct lm_resolver *resolver, unsigned long address)
+{
+	struct lm_subject subject = SUBJECT(FRAME, .value = address);
+	struct lm_label *label = lm_label_find(&resolver->labels, subject);
+	struct lm_symbol *symbol = &resolver->symbol;
+	unsigned int i;
+
+	if (label)
+		return label;
+	lm_symbol_find_caller(symbol, address);
+	label = lm_label_add(&resolver->labels, subject, symbol->name, symbol->module,
+			     symbol->offset);
+	for (i = 0; label && i < ARRAY_SIZE(interrupt_entries); i++)
+		label->ends_stack |= str_has_prefix(label->text, interrupt_entries[i]);
+	return label;
+}
+
+/* Returns how many of the frames are the stack's own. */
+static unsigned int resolve_frames(struct lm_resolver *resolver, struct lm_frame *to,
+				   const struct lm_frame *from, unsigned int depth)
+{
+	unsigned int i = 0;
+
+	while (i < depth) {
+		const struct lm_label *label = frame_label(resolver, from[i].value);
+
+		to[i++].value = id_of(label);
+		if (label && label->ends_stack)
+			break;
+	}
+	return i;
+}
+
+/*
+ * Sums are given up a label at a time, and readers go by the name. So a lock's or a
+ * cgroup's name has one label, however many things have borne it.
+ */
+static struct lm_label *name_label(struct lm_resolver *resolver, enum lockmon_label_kind kind,
+				   const char *text, const char *module, u32 offset)
+{
+	struct lm_subject subject = { .value = jhash(text, strlen(text), offset), .kind = kind };
+
+	return lm_label_add(&resolver->labels, subject, text, module, offset);
+}
+
+/* A shortcut to a name is a label that no row uses, with the name's number for its offset. */
+#define SHORTCUT(kind_name, raw) SUBJECT(kind_name, .value = raw, .is_shortcut = true)
+
+static struct lm_label *follow_shortcut(struct lm_resolver *resolver, struct lm_subject subject)
+{
+	const struct lm_label *shortcut = lm_label_find(&resolver->labels, subject);
+
+	return shortcut ? lm_label_by_id(&resolver->labels, shortcut->offset) : NULL;
+}
+
+static struct lm_label *add_shortcut(struct lm_resolver *resolver, struct lm_subject subject,
+				     struct lm_label *label)
+{
+	if (label)
+		lm_label_add(&resolver->labels, subject, "", "", label->id);
+	return label;
+}
+
+static struct lm_label *cgroup_label(struct lm_resolver *resolver, u64 id)
+{
+	struct lm_subject subject = SHORTCUT(CGROUP, id);
+	const struct lm_label *shortcut = lm_label_find(&resolver->labels, subject);
+
+	if (shortcut)
+		return lm_label_by_id(&resolver->labels, shortcut->offset);
+	if (lm_cgroup_path(id, resolver->cgroup_v1, resolver->path))
+		return add_shortcut(resolver, subject,
+				    name_label(resolver, LOCKMON_LABEL_CGROUP, resolver->path, "", 0));
+	/* It is gone for good, and each search walks the whole hierarchy. */
+	lm_label_add(&resolver->labels, subject, "", "", 0);
+	return NULL;
+}
+
+static struct lm_label *class_label(struct lm_resolver *resolver, const char *name)
+{
+	return name_label(resolver, LOCKMON_LABEL_CLASS, name, "", 0);
+}
+
+static const char *class_by_caller(struct lm_resolver *resolver, const struct lm_key *key,
+				   const struct lm_site *site)
+{
+	unsigned int i;
+
+	for (i = 0; i < key->depth; i++) {
+		const struct lm_label *frame = frame_label(resolver, key->frames[i].value);
+
+		if (!frame)
+			break;
+		if (!lm_is_locking_code(frame->text, key->type))
+			return lm_class_by_caller(frame->text, key, site);
+	}
+	return NULL;
+}
+
+static struct lm_label *slab_label(struct lm_resolver *resolver, const struct lm_key *key)
+{
+	char name[LM_CACHE_NAME_LEN];
+	int users;
+
+	/* A cache may be destroyed, and its address reused, at any time: so always look. */
+	if (!lm_cache_describe((const struct kmem_cache *)key->lock, name, &users))
+		return NULL;
+	return name_label(resolver, users > 1 ? LOCKMON_LABEL_SLAB_MERGED : LOCKMON_LABEL_SLAB, name,
+			  "", key->lock_offset);
+}
+
+/* Leaves the name to the reader, who may have a better list of symbols. */
+static struct lm_label *static_label(struct lm_resolver *resolver, unsigned long address)
+{
+	return lm_label_add(&resolver->labels, SUBJECT(STATIC, .value = address), "", "", 0);
+}
+
+static struct lm_label *symbol_label(struct lm_resolver *resolver, unsigned long address)
+{
+	struct lm_symbol *symbol = &resolver->symbol;
+	const struct lockmon_range *table;
+	struct lm_label *label;
+	unsigned long start;
+
+	if (!IS_ENABLED(CONFIG_KALLSYMS_ALL))
+		return NULL;
+	for (table = resolver->tables; table < resolver->tables + LM_KNOWN_TABLES; table++)
+		if (address >= table->start && address < table->end)
+			address = table->start;
+	label = follow_shortcut(resolver, SHORTCUT(SYMBOL, address));
+	if (label || !lm_symbol_find_variable(symbol, address))
+		return label;
+	/* The kernel's own symbols have no sizes, so a class key can stand in for a variable. */
+	if (str_has_prefix(symbol->name, "__key."))
+		return static_label(resolver, address);
+	start = address - symbol->offset;
+	if (symbol->size > LOCKMON_TABLE_OBJECT) {
+		resolver->tables[resolver->next_table++ % LM_KNOWN_TABLES] =
+			(struct lockmon_range){ start, start + symbol->size };
+		address = start;
+	}
+	return add_shortcut(resolver, SHORTCUT(SYMBOL, address),
+			    name_label(resolver, LOCKMON_LABEL_SYMBOL, symbol->name, symbol->module,
+				       address - start));
+}
+
+static struct lm_label *percpu_label(struct lm_resolver *resolver, const struct lm_site *site)
+{
+	struct lm_label *label = NULL;
+
+	if (site->variable_has_symbol)
+		label = symbol_label(resolver, site->variable);
+	/* A variable that counts from zero gives away nothing of where the kernel is. */
+	return label ?: lm_label_add(&resolver->labels, SUBJECT(PERCPU, .value = site->variable),
+				     "", "", site->variable <= U32_MAX ? site->variable : 0);
+}
+
+/* For a kernel with no data symbols: whether a symbol file might know @address. */
+static bool may_be_static(unsigned long address)
+{
+	return !IS_ENABLED(CONFIG_KALLSYMS_ALL) && !lm_is_linear(address) &&
+	       is_vmalloc_addr((void *)address) == is_vmalloc_addr(&init_task);
+}
+
+static struct lm_label *lock_label(struct lm_resolver *resolver, const struct lm_key *key)
+{
+	char name[LM_CLASS_NAME_LEN];
+	struct lm_site site = {};
+	struct lm_label *label;
+	const char *class;
+
+	if (key->lock_kind == LM_LOCK_NONE)
+		return NULL;
+	if (key->lock_kind == LM_LOCK_CLASS)
+		return lm_class_name(key->lock, name) ? class_label(resolver, name) : NULL;
+	if (key->lock_kind == LM_LOCK_ADDRESS) {
+		site = lm_site_of(key->lock);
+		if (site.class)
+			return class_label(resolver, site.class);
+		label = site.variable ? NULL : symbol_label(resolver, key->lock);
+		if (label)
+			return label;
+	}
+	class = class_by_caller(resolver, key, &site);
+	if (class)
+		return class_label(resolver, class);
+	if (key->lock_kind == LM_LOCK_SLAB)
+		return slab_label(resolver, key);
+	if (site.variable)
+		return percpu_label(resolver, &site);
+	return may_be_static(key->lock) ? static_label(resolver, key->lock) : NULL;
+}
+
+static void resolve_extra(struct lm_resolver *resolver, struct lm_key_extra *to,
+			  const struct lm_key_extra *from, size_t size)
+{
+	struct lm_site site = lm_site_of(from->address);
+
+	memset(to, 0, sizeof(*to));
+	memcpy((u8 *)to, (const u8 *)from, min(size, offsetof(struct lm_key_extra, holder_frames)));
+	to->holder_depth = resolve_frames(resolver, to->holder_frames, from->holder_frames,
+					  from->holder_depth);
+	if (from->address && site.place) {
+		to->place = site.place;
+		to->place_id = site.place_id;
+	}
+}
+
+void lm_resolve(struct lm_resolver *resolver, struct lm_key *to, const struct lm_key *from)
+{
+	bool with_stack = resolver->keeps_stacks && from->detail == LOCKMON_DETAIL_FULL;
+	const struct lm_key_extra *extra = lm_key_extra(from);
+
+	to->type = from->type;
+	to->detail = from->detail;
+	to->lock_kind = LM_LOCK_NONE;
+	to->lock_offset = 0;
+	to->lock = id_of(lock_label(resolver, from));
+	to->cgroup = from->cgroup ? id_of(cgroup_label(resolver, from->cgroup)) : 0;
+	lm_key_set_depth(to, resolve_frames(resolver, to->frames, from->frames,
+					    with_stack ? from->depth : 0));
+	if (extra) {
+		resolve_extra(resolver, lm_key_extra_slot(to), extra,
+			      (const u8 *)from + lm_key_size(from) - (const u8 *)extra);
+		lm_key_set_extra(to, lm_key_extra_size(LOCKMON_DIM_ALL));
+	}
+}
+
+void lm_visit_labels(struct lm_labels *labels, const struct lm_key *key,
+		     void (*visit)(struct lm_label *label, void *context), void *context)
+{
+	const struct lm_key_extra *extra = lm_key_extra(key);
+	unsigned int holder_depth = extra ? extra->holder_depth : 0, i;
+
+	if (key->lock)
+		visit(lm_label_by_id(labels, key->lock), context);
+	if (key->cgroup)
+		visit(lm_label_by_id(labels, key->cgroup), context);
+	for (i = 0; i < key->depth + holder_depth; i++) {
+		u32 id = i < key->depth ? key->frames[i].value :
+					  extra->holder_frames[i - key->depth].value;
+
+		if (id)
+			visit(lm_label_by_id(labels, id), context);
+	}
+}

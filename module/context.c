@@ -1,4 +1,0 @@
-// SPDX-License-Identifier: GPL-2.0
-#include "context.h"
-
-DEFINE_PER_CPU(unsigned int, lm_trap_depth);

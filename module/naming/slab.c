@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/ctype.h>
+
+#include "naming/slab.h"
+#include "util/memory.h"
+
+#define SAMPLE_NAME	"lockmon_layout"
+#define SAMPLE_SIZE	344
+#define SAMPLE_OBJECTS	8
+/* The fields that are needed all come this early in struct kmem_cache. */
+#define SEARCH_BYTES	160
+
+struct lm_slab_layout lm_slab_layout __read_mostly;
+
+/* A cache with a constructor is never merged, and its address is a landmark. */
+static void construct(void *object)
+{
+}
+
+/* The offset of the first aligned 64-bit @value in @size bytes at @start, or -1. */
+static int offset_of_word(const void *start, size_t size, unsigned long value)
+{
+	size_t offset;
+
+	for (offset = 0; offset < size; offset += sizeof(value))
+		if (lm_peek_word((unsigned long)start + offset) == value)
+			return offset;
+	return -1;
+}
+
+static bool measure(const struct kmem_cache *cache, const u8 *object)
+{
+	int ctor = offset_of_word(cache, SEARCH_BYTES, (unsigned long)construct);
+	int in_page = offset_of_word(virt_to_head_page(object), sizeof(struct page),
+				     (unsigned long)cache);
+	char name[LM_CACHE_NAME_LEN];
+	int offset, users;
+
+	if (ctor < (int)sizeof(long) || in_page < 0)
+		return false;
+	lm_slab_layout.cache_in_page = in_page;
+	/* The count of users comes last before it, but for any padding. */
+	lm_slab_layout.users = ctor - (lm_cache_field(cache, ctor - sizeof(int)) ? 1 : 2) * sizeof(int);
+	lm_slab_layout.left_pad = ctor + sizeof(long) + 2 * sizeof(int);
+	lm_slab_layout.name = ALIGN(lm_slab_layout.left_pad + sizeof(int), sizeof(long));
+	if (!lm_cache_describe(cache, name, &users) || strcmp(name, SAMPLE_NAME) || abs(users) != 1)
+		return false;
+
+	/* The slot's size comes just before the object's, which may be equal to it. */
+	for (offset = sizeof(int); offset < ctor; offset += sizeof(int)) {
+		lm_slab_layout.size = offset - sizeof(int);
+		if (lm_cache_field(cache, offset) == SAMPLE_SIZE &&
+		    lm_cache_field(cache, lm_slab_layout.size) >= SAMPLE_SIZE)
+			return true;
+	}
+	return false;
+}
+
+static bool is_found(const struct kmem_cache *cache, const u8 *object)
+{
+	struct lm_object found;
+
+	return lm_object_find(&found, (unsigned long)object + SAMPLE_SIZE - 1) &&
+	       found.cache == cache && found.start == (unsigned long)object;
+}
+
+void lm_slab_init(void)
+{
+	u8 *objects[SAMPLE_OBJECTS];
+	unsigned int i, checked = 0;
+	struct kmem_cache *cache;
+	bool good = true;
+
+	if (!IS_ENABLED(CONFIG_SLUB))
+		return;
+	cache = kmem_cache_create(SAMPLE_NAME, SAMPLE_SIZE, 0, 0, construct);
+	if (!cache)
+		return;
+	for (i = 0; i < SAMPLE_OBJECTS; i++) {
+		objects[i] = kmem_cache_alloc(cache, LM_GFP);
+		if (!good || !objects[i] || is_kfence_address(objects[i]))
+			continue;
+		if (!checked++)
+			lm_slab_layout.known = measure(cache, objects[i]);
+		good = is_found(cache, objects[i]);
+	}
+	lm_slab_layout.known = good && checked > 1;
+	for (i = 0; i < SAMPLE_OBJECTS; i++)
+		if (objects[i])
+			kmem_cache_free(cache, objects[i]);
+	kmem_cache_destroy(cache);
+}
+
+bool lm_cache_describe(const struct kmem_cache *cache, char name[LM_CACHE_NAME_LEN], int *users)
+{
+	const u8 *fields = (const u8 *)cache;
+	const char *text;
+	unsigned int i;
+
+	/* A cache has no users once it is destroyed. */
+	if (copy_from_kernel_nofault(users, fields + lm_slab_layout.users, sizeof(*users)) ||
+	    !*users || copy_from_kernel_nofault(&text, fields + lm_slab_layout.name, sizeof(text)))
+		return false;
+	for (i = 0; i < LM_CACHE_NAME_LEN; i++) {
+		if (copy_from_kernel_nofault(&name[i], text + i, 1))
+			return false;
+		if (!isascii(name[i]) || !isprint(name[i]))
+			return i && !name[i];
+	}
+	name[LM_CACHE_NAME_LEN - 1] = '\0';
+	return true;
+}

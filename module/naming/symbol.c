@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/kernel.h>
+#include <linux/rculist.h>
+#include <linux/string.h>
+
+#include "naming/symbol.h"
+
+bool lm_symbol_find(struct lm_symbol *symbol, unsigned long address)
+{
+	char *plus, *bracket;
+
+	/* This gives "name+0x10/0x80 [module]", or else the address, which must not get out. */
+	sprint_symbol(symbol->name, address);
+	plus = strchr(symbol->name, '+');
+	if (!plus || sscanf(plus, "+%x/%x", &symbol->offset, &symbol->size) != 2) {
+		memset(symbol, 0, sizeof(*symbol));
+		return false;
+	}
+	*plus = '\0';
+	bracket = strchr(plus + 1, '[');
+	if (bracket)
+		*strchrnul(bracket, ']') = '\0';
+	strscpy(symbol->module, bracket ? bracket + 1 : "", sizeof(symbol->module));
+	return true;
+}
+
+void lm_symbol_find_caller(struct lm_symbol *symbol, unsigned long address)
+{
+	if (lm_symbol_find(symbol, address - 1))
+		symbol->offset++;
+}
+
+/* Under RCU. This module is on the list, whose head is the one entry outside any module. */
+static struct list_head *module_list(struct lm_symbol *scratch)
+{
+	static struct list_head *head;
+	struct list_head *entry;
+
+	if (READ_ONCE(head))
+		return head;
+	for (entry = rcu_dereference(list_next_rcu(&THIS_MODULE->list)); entry != &THIS_MODULE->list;
+	     entry = rcu_dereference(list_next_rcu(entry)))
+		if (lm_symbol_find(scratch, (unsigned long)entry) && !scratch->module[0])
+			WRITE_ONCE(head, entry);
+	return head;
+}
+
+static bool find_in_module(struct lm_symbol *symbol, struct module *module, unsigned long address)
+{
+	const struct mod_kallsyms *table = rcu_dereference(module->kallsyms);
+	const Elf_Sym *each;
+
+	for (each = table->symtab; each < table->symtab + table->num_symtab; each++) {
+		if (address - each->st_value >= each->st_size)
+			continue;
+		strscpy(symbol->name, table->strtab + each->st_name, sizeof(symbol->name));
+		strscpy(symbol->module, module->name, sizeof(symbol->module));
+		symbol->offset = address - each->st_value;
+		symbol->size = each->st_size;
+		return true;
+	}
+	return false;
+}
+
+/*
+ * In a module, the kernel's look-up ignores sizes. It may answer with something empty
+ * at the same address, as the class key that mutex_init() defines usually is.
+ */
+bool lm_symbol_find_variable(struct lm_symbol *symbol, unsigned long address)
+{
+	struct list_head *modules;
+	struct module *module;
+	bool found = lm_symbol_find(symbol, address);
+
+	if (!found || !symbol->module[0])
+		return found;
+	found = false;
+	rcu_read_lock();
+	modules = module_list(symbol);
+	if (modules)
+		list_for_each_entry_rcu(module, modules, list)
+			if (module->state != MODULE_STATE_UNFORMED && within_module(address, module))
+				found = find_in_module(symbol, module, address);
+	rcu_read_unlock();
+	return found;
+}
+
+bool lm_symbol_is(const char *name, const char *function)
+{
+	size_t length = str_has_prefix(name, function);
+
+	return length && (!name[length] || name[length] == '.');
+}

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The kernel's symbols, whatever kptr_restrict says. Process context. */
+#ifndef LM_NAMING_SYMBOL_H
+#define LM_NAMING_SYMBOL_H
+
+#include <linux/kallsyms.h>
+#include <linux/module.h>
+
+struct lm_symbol {
+	char name[KSYM_SYMBOL_LEN];
+	char module[MODULE_NAME_LEN];	/* empty for the kernel itself */
+	u32 offset;
+	u32 size;
+};
+
+/* Fails, leaving everything empty, unless @address is inside a symbol. */
+bool lm_symbol_find(struct lm_symbol *symbol, unsigned long address);
+/* The same for a return address, which may be just past the end of its function. */
+void lm_symbol_find_caller(struct lm_symbol *symbol, unsigned long address);
+
+/* The same for a variable, on a kernel with CONFIG_KALLSYMS_ALL. */
+bool lm_symbol_find_variable(struct lm_symbol *symbol, unsigned long address);
+
+/* Whether @name is @function, or a piece or clone of it such as function.cold. */
+bool lm_symbol_is(const char *name, const char *function);
+
+#endif /* LM_NAMING_SYMBOL_H */

@@ -1,0 +1,251 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "naming/at_fold.h"
+#include "netlink/access.h"
+#include "netlink/encode.h"
+#include "probe/actor.h"
+
+struct lm_reader lm_reader_of(const struct sk_buff *request)
+{
+	return (struct lm_reader){ lm_may_see_addresses(request), task_active_pid_ns(current) };
+}
+
+static u32 features_for(const struct lm_reader *reader)
+{
+	return lm_sources_features() | (reader->sees_addresses ? LOCKMON_F_ADDRESSES : 0) |
+	       (__is_defined(LM_FAST_UNWIND) ? LOCKMON_F_FAST_UNWIND : 0) |
+	       (lm_slab_layout.known ? LOCKMON_F_SLAB_NAMES : 0) |
+	       (IS_ENABLED(CONFIG_KALLSYMS_ALL) ? LOCKMON_F_DATA_SYMBOLS : 0) |
+	       (lm_cgroup_is_v1() ? LOCKMON_F_CGROUP_V1 : 0) |
+	       (LM_CAN_SAMPLE ? LOCKMON_F_USER_STACKS : 0);
+}
+
+/* Unpadded, as the protocol allows. */
+static int put_u64(struct sk_buff *skb, int type, u64 value)
+{
+	return nla_put(skb, type, sizeof(value), &value);
+}
+
+static int end_nest(struct sk_buff *skb, struct nlattr *nest, bool failed)
+{
+	if (failed) {
+		nla_nest_cancel(skb, nest);
+		return -EMSGSIZE;
+	}
+	nla_nest_end(skb, nest);
+	return 0;
+}
+
+static bool is_late_class(const char *name)
+{
+	unsigned int i;
+
+	for (i = 0; lm_late_class(i); i++)
+		if (!strcmp(name, lm_late_class(i)))
+			return true;
+	return false;
+}
+
+static bool append_string(struct sk_buff *skb, const char *text)
+{
+	size_t size = strlen(text) + 1;
+
+	if (skb_tailroom(skb) < size + NLA_ALIGNTO)
+		return false;
+	skb_put_data(skb, text, size);
+	return true;
+}
+
+static int put_classes(struct sk_buff *skb)
+{
+	struct nlattr *attr = nla_reserve(skb, LOCKMON_A_CLASSES, 0);
+	char name[LM_CLASS_NAME_LEN];
+	bool fits = attr;
+	unsigned int i;
+
+	for (i = 0; fits && i < LM_MAX_CLASSES; i++)
+		if (lm_class_name(i, name) && !is_late_class(name))
+			fits = append_string(skb, name);
+	fits = fits && append_string(skb, "");
+	for (i = 0; fits && lm_late_class(i); i++)
+		fits = append_string(skb, lm_late_class(i));
+	if (!fits)
+		return -EMSGSIZE;
+	attr->nla_len = skb_tail_pointer(skb) - (u8 *)attr;
+	skb_put_zero(skb, nla_padlen(nla_len(attr)));
+	return 0;
+}
+
+int lm_put_hello(struct sk_buff *skb, const struct lm_reader *reader)
+{
+	if (nla_put_u32(skb, LOCKMON_A_PROTOCOL, LOCKMON_PROTOCOL) ||
+	    nla_put_string(skb, LOCKMON_A_VERSION, LM_VERSION) ||
+	    nla_put_u32(skb, LOCKMON_A_FEATURES, features_for(reader)) ||
+	    nla_put_u32(skb, LOCKMON_A_TYPES, lm_sources_types()) ||
+	    (reader->sees_addresses && put_u64(skb, LOCKMON_A_ANCHOR, (unsigned long)sprint_symbol)))
+		return -EMSGSIZE;
+	return put_classes(skb);
+}
+
+/* @id is in @ns, which is the initial namespace or the capture's starter's. */
+static u32 id_for(const struct lm_reader *reader, struct pid_namespace *ns, u32 id)
+{
+	if (ns == reader->ns)
+		return id;
+	rcu_read_lock();
+	id = pid_nr_ns(find_pid_ns(id, ns), reader->ns);
+	rcu_read_unlock();
+	return id;
+}
+
+static struct lockmon_actor actor_for(const struct lm_reader *reader, struct pid_namespace *ns,
+				      struct lockmon_actor actor)
+{
+	size_t length = strnlen(actor.comm, sizeof(actor.comm) - 1);
+
+	/* Older kernels leave the end of a longer name behind a shorter one. */
+	memset(actor.comm + length, 0, sizeof(actor.comm) - length);
+	actor.id = id_for(reader, ns, actor.id);
+	return actor;
+}
+
+int lm_put_capture(struct sk_buff *skb, const struct lm_reader *reader,
+		   const struct lm_capture *capture, u64 now)
+{
+	const struct lm_probe_state *state = &capture->fold.state;
+	struct nlattr *nest = nla_nest_start(skb, LOCKMON_A_CAPTURE);
+	struct lockmon_capture_info info = {
+		.started = capture->started,
+		.now = now,
+		.min_wait = state->filter->min_wait,
+		.memory = capture->memory,
+		.dims = state->dims,
+		.depth = state->dims & LOCKMON_DIM_STACK ? state->depth : 0,
+		.rows = READ_ONCE(capture->fold.store->nr_rows),
+		.max_rows = capture->fold.store->max_rows,
+		.covered = capture->attachment.covered,
+		.by_kprobe = capture->attachment.by_kprobe,
+		.features = features_for(reader),
+		.owner_pid = id_for(reader, &init_pid_ns, capture->starter),
+	};
+	enum lockmon_loss reason;
+
+	for (reason = 0; reason < LOCKMON_LOST_COUNT; reason++)
+		info.lost[reason] = lm_state_lost(state, reason);
+	info.lost[LOCKMON_LOST_MISSED] += lm_attachment_missed(&capture->attachment);
+
+	return end_nest(skb, nest, !nest || nla_put(skb, LOCKMON_C_INFO, sizeof(info), &info) ||
+			(lm_capture_is_named(capture) &&
+			 nla_put_string(skb, LOCKMON_C_NAME, capture->id.name)) ||
+			(capture->note_size &&
+			 nla_put(skb, LOCKMON_C_NOTE, capture->note_size, capture->note)));
+}
+
+int lm_put_label(struct sk_buff *skb, const struct lm_reader *reader, const struct lm_label *label)
+{
+	enum lockmon_label_kind kind = label->subject.kind;
+	struct nlattr *nest = nla_nest_start(skb, LOCKMON_A_LABEL);
+	bool with_address = reader->sees_addresses &&
+			    (kind == LOCKMON_LABEL_FRAME || kind == LOCKMON_LABEL_STATIC ||
+			     kind == LOCKMON_LABEL_PERCPU);
+
+	return end_nest(skb, nest, !nest || nla_put_u32(skb, LOCKMON_L_ID, label->id) ||
+			nla_put_u32(skb, LOCKMON_L_KIND, kind) ||
+			nla_put_string(skb, LOCKMON_L_TEXT, label->text) ||
+			nla_put_u32(skb, LOCKMON_L_OFFSET, label->offset) ||
+			(label->module[0] && nla_put_string(skb, LOCKMON_L_MODULE, label->module)) ||
+			(with_address && put_u64(skb, LOCKMON_L_ADDRESS, label->subject.value)));
+}
+
+static int put_stack(struct sk_buff *skb, int type, const struct lm_frame *frames,
+		     unsigned int depth)
+{
+	struct nlattr *attr;
+	unsigned int i;
+
+	if (!depth)
+		return 0;
+	attr = nla_reserve(skb, type, depth * sizeof(u32));
+	if (!attr)
+		return -EMSGSIZE;
+	for (i = 0; i < depth; i++)
+		((u32 *)nla_data(attr))[i] = frames[i].value;
+	return 0;
+}
+
+static int put_key(struct sk_buff *skb, const struct lm_reader *reader, struct pid_namespace *ns,
+		   const struct lm_key *from)
+{
+	const struct lm_key_extra *extra = lm_key_extra(from);
+	struct lockmon_key key = {
+		.lock = from->lock,
+		.cgroup = from->cgroup,
+		.type = from->type,
+		.detail = from->detail,
+	};
+
+	if (extra) {
+		key.address = !extra->address || reader->sees_addresses ? extra->address :
+			      lm_address_id(extra->address);
+		key.task = actor_for(reader, ns, extra->task);
+		key.process = actor_for(reader, ns, extra->process);
+		key.holder = actor_for(reader, ns, extra->holder);
+		key.cpu = extra->cpu;
+		key.sample = extra->sample;
+		key.place = extra->place;
+		key.place_id = extra->place == LOCKMON_PLACE_PROCESS ?
+			       id_for(reader, ns, extra->place_id) : extra->place_id;
+	}
+	return nla_put(skb, LOCKMON_R_KEY, sizeof(key), &key) ||
+	       put_stack(skb, LOCKMON_R_STACK, from->frames, from->depth) ||
+	       (extra && put_stack(skb, LOCKMON_R_HOLDER_STACK, extra->holder_frames,
+				   extra->holder_depth));
+}
+
+static int put_histogram(struct sk_buff *skb, const u64 *histogram)
+{
+	u64 words[1 + LOCKMON_BUCKETS];
+	unsigned int i, count = 1;
+
+	words[0] = 0;
+	for (i = 0; i < LOCKMON_BUCKETS; i++) {
+		if (histogram[i]) {
+			words[0] |= BIT_ULL(i);
+			words[count++] = histogram[i];
+		}
+	}
+	return nla_put(skb, LOCKMON_R_HISTOGRAM, count * sizeof(*words), words);
+}
+
+static int put_figures(struct sk_buff *skb, const struct lm_reader *reader,
+		       struct pid_namespace *ns, const struct lm_row_record *row)
+{
+	struct lockmon_wait wait = { .began = row->began };
+	struct lockmon_tally tally;
+
+	if (!row->tally)
+		return nla_put(skb, LOCKMON_R_WAIT, sizeof(wait), &wait);
+	tally = *row->tally;
+	tally.worst = actor_for(reader, ns, tally.worst);
+	return nla_put(skb, LOCKMON_R_TALLY, sizeof(tally), &tally) ?:
+	       row->histogram ? put_histogram(skb, row->histogram) :
+				nla_put_flag(skb, LOCKMON_R_UNFINISHED);
+}
+
+int lm_put_row(struct sk_buff *skb, const struct lm_reader *reader,
+	       const struct lm_capture *capture, const struct lm_row_record *row)
+{
+	struct nlattr *nest = nla_nest_start(skb, row->tally ? LOCKMON_A_ROW : LOCKMON_A_WAIT);
+	struct pid_namespace *ns = capture->fold.state.ns;
+
+	return end_nest(skb, nest, !nest || put_key(skb, reader, ns, row->key) ||
+			put_figures(skb, reader, ns, row));
+}
+
+int lm_put_sample(struct sk_buff *skb, const struct lm_sample *sample)
+{
+	struct nlattr *nest = nla_nest_start(skb, LOCKMON_A_SAMPLE);
+
+	return end_nest(skb, nest, !nest ||
+			nla_put(skb, LOCKMON_S_INFO, sizeof(sample->info), &sample->info) ||
+			nla_put(skb, LOCKMON_S_STACK, sample->size, sample->stack));
+}

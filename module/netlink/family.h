@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The generic netlink family; uapi/lockmon.h has the protocol. */
+#ifndef LM_NETLINK_FAMILY_H
+#define LM_NETLINK_FAMILY_H
+
+int lm_netlink_init(void);
+/* No request is being served once this returns. */
+void lm_netlink_exit(void);
+
+#endif /* LM_NETLINK_FAMILY_H */

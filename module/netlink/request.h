@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* From a request's attributes to what they mean. In the requester's context. */
+#ifndef LM_NETLINK_REQUEST_H
+#define LM_NETLINK_REQUEST_H
+
+#include <net/netlink.h>
+
+#include "capture/capture.h"
+
+extern const struct nla_policy lm_policy[LOCKMON_A_COUNT];
+
+/* @attrs have passed lm_policy. On failure, @extack says why. */
+struct lm_request {
+	const struct sk_buff *skb;
+	struct nlattr **attrs;
+	struct netlink_ext_ack *extack;
+};
+
+/* The capture that is named, or else the socket's own. */
+int lm_request_id(const struct lm_request *request, struct lm_capture_id *id);
+/* @config points into the request. On failure it holds nothing to free. */
+int lm_request_config(const struct lm_request *request, struct lm_capture_config *config);
+
+static inline u32 lm_request_u32(const struct lm_request *request, enum lockmon_attr attr,
+				 u32 absent)
+{
+	return request->attrs[attr] ? nla_get_u32(request->attrs[attr]) : absent;
+}
+
+#endif /* LM_NETLINK_REQUEST_H */

@@ -1,0 +1,242 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "probe/account.h"
+
+static __always_inline void add_time(struct lockmon_times *times, u64 time, u64 part)
+{
+	if (!times->count++ || unlikely(time < times->min))
+		times->min = time;
+	if (unlikely(time > times->max))
+		times->max = time;
+	times->total += part;
+}
+
+/* A wait's length and spinning time, or one holder's part of them. */
+struct span {
+	u64 time;
+	u64 spin;
+};
+
+static __always_inline struct span span_until(const struct lm_waiter *waiter, u64 until)
+{
+	u64 time = until - waiter->began;
+	s64 spin;
+
+	if (waiter->key.type != LOCKMON_TYPE_MUTEX)
+		return (struct span){ time, 0 };
+	spin = waiter->spun + (waiter->flags & LM_WAITER_SPINNING ? until : 0);
+	return (struct span){ time, min_t(u64, max_t(s64, spin, 0), time) };
+}
+
+/* Counts the wait @whole in @tally, whose totals take only @part of it. */
+static __always_inline void add_wait(struct lockmon_tally *tally, const struct lm_waiter *waiter,
+				     struct span whole, struct span part)
+{
+	if (unlikely(whole.time >= tally->wait.max)) {
+		tally->worst_began = waiter->began;
+		tally->worst = waiter->actor;
+	}
+	add_time(&tally->wait, whole.time, part.time);
+	if (unlikely(waiter->flags & LM_WAITER_FAILED))
+		tally->failed++;
+	if (waiter->key.type != LOCKMON_TYPE_MUTEX)
+		return;
+	add_time(&tally->spin, whole.spin, part.spin);
+	if (waiter->flags & LM_WAITER_SLEPT)
+		add_time(&tally->sleep, whole.time - whole.spin, part.time - part.spin);
+}
+
+/* Adds to the totals of a row that does not count the wait. */
+static void add_part(struct lockmon_tally *tally, const struct lm_waiter *waiter, struct span part)
+{
+	tally->wait.total += part.time;
+	if (waiter->key.type == LOCKMON_TYPE_MUTEX) {
+		tally->spin.total += part.spin;
+		tally->sleep.total += part.time - part.spin;
+	}
+}
+
+static __always_inline struct lm_key_extra *write_key(struct lm_key *key,
+						      const struct lm_waiter *waiter, u32 dims)
+{
+	unsigned long i, words = waiter->key.words, more = lm_key_extra_size(dims) / sizeof(u64);
+	struct lm_key_extra *extra = (struct lm_key_extra *)((u64 *)key + words);
+	const u64 *from = (const u64 *)&waiter->key;
+
+	/* Keys are too short for memcpy() and memset() to pay. */
+	for (i = words; i--;)
+		WRITE_ONCE(((u64 *)key)[i], from[i]);
+	for (i = more; i--;)
+		WRITE_ONCE(((u64 *)extra)[i], 0);
+	key->words = words + more;
+
+	if (dims & LOCKMON_DIM_ADDRESS) {
+		extra->address = waiter->lock;
+		extra->place_id = waiter->place_id;
+		extra->place = waiter->place_id ? LOCKMON_PLACE_PROCESS : LOCKMON_PLACE_UNKNOWN;
+	}
+	if (dims & LOCKMON_DIM_TASK)
+		extra->task = waiter->actor;
+	if (dims & LOCKMON_DIM_PROCESS) {
+		extra->process.kind = waiter->actor.kind;
+		if (waiter->actor.kind == LOCKMON_ACTOR_TASK) {
+			extra->process.id = waiter->process_id;
+			memcpy(extra->process.comm, waiter->process_comm, LOCKMON_COMM_LEN);
+		}
+	}
+	if (dims & LOCKMON_DIM_CPU)
+		extra->cpu = waiter->cpu;
+	if (dims & LOCKMON_DIM_USER_STACK)
+		extra->sample = waiter->sample;
+	return extra;
+}
+
+struct lm_key_extra *lm_account_key(struct lm_key *key, const struct lm_waiter *waiter, u32 dims)
+{
+	return write_key(key, waiter, dims);
+}
+
+static void set_holder(struct lm_key *key, struct lm_key_extra *extra, const struct lm_share *share)
+{
+	extra->holder = share->holder;
+	extra->holder_depth = share->depth;
+	if (share->depth)
+		memcpy(extra->holder_frames, share->frames, sizeof(share->frames));
+	lm_key_set_extra(key, lm_key_extra_size(LOCKMON_DIM_HOLDER));
+}
+
+/* Inlined, so that a probe's call to its sink is a direct one. */
+static __always_inline void
+add_rows(const struct lm_probe_state *state, const struct lm_waiter *waiter, u64 until,
+	 struct lm_workspace *workspace, struct lm_sink *sink,
+	 struct lockmon_tally *(*row)(struct lm_sink *sink, const struct lm_key *key, s64 wait))
+{
+	struct lm_key_extra *extra = lm_account_key(workspace->key, waiter, state->dims);
+	struct lm_share *share, *largest = workspace->shares, *end;
+	struct span whole = span_until(waiter, until);
+
+	if (!state->holders) {
+		add_wait(row(sink, workspace->key, whole.time), waiter, whole, whole);
+		return;
+	}
+	end = workspace->shares +
+	      lm_holders_split(state->holders, waiter, until, whole.spin, workspace->shares);
+	for (share = workspace->shares; share < end; share++)
+		if (share->time > largest->time)
+			largest = share;
+	for (share = workspace->shares; share < end; share++) {
+		struct span part = { share->time, share->spin };
+		struct lockmon_tally *tally;
+
+		set_holder(workspace->key, extra, share);
+		tally = row(sink, workspace->key, share == largest ? whole.time : -1);
+		if (share == largest)
+			add_wait(tally, waiter, whole, part);
+		else
+			add_part(tally, waiter, part);
+		if (share->hold)
+			add_time(&tally->hold, share->hold, share->hold);
+	}
+}
+
+void lm_account_in_progress(const struct lm_probe_state *state, const struct lm_waiter *waiter,
+			   u64 now, struct lm_workspace *workspace, struct lm_sink *sink)
+{
+	add_rows(state, waiter, lm_account_until(waiter, now), workspace, sink, sink->row);
+}
+
+static noinline struct lm_table_row *search(struct lm_probe_state *state,
+					    struct lm_probe_cpu *cpu, const struct lm_key *key,
+					    u32 hash)
+{
+	struct lm_table *table = cpu->table, *borrowed;
+	struct lm_table_row *row = lm_table_search(table, key, hash);
+
+	/* A CPU on its way down may never run the kick. */
+	if (!table->fold_asked && lm_table_is_filling(table) && cpu_online(raw_smp_processor_id())) {
+		table->fold_asked = true;
+		irq_work_queue(&state->kick);
+	}
+	if (row)
+		return row;
+	borrowed = table->reserve_empty ? NULL : lm_reserve_take(&state->reserve);
+	if (!borrowed) {
+		table->reserve_empty = true;
+		return lm_table_coarse_row(table, key);
+	}
+	borrowed->filled = table;
+	/* A fold that looks from afar must not take it for all that there is. */
+	smp_store_release(&cpu->table, borrowed);
+	return lm_table_search(borrowed, key, hash);
+}
+
+static __always_inline struct lm_table_row *find_row(struct lm_probe_state *state,
+						     struct lm_probe_cpu *cpu,
+						     const struct lm_key *key)
+{
+	u32 hash = lm_key_hash(key);
+
+	return lm_table_hit(cpu->table, key, hash) ?: search(state, cpu, key, hash);
+}
+
+struct table_sink {
+	struct lm_sink sink;
+	struct lm_probe_state *state;
+	struct lm_probe_cpu *cpu;
+};
+
+static struct lockmon_tally *table_sink_row(struct lm_sink *sink, const struct lm_key *key, s64 wait)
+{
+	struct table_sink *to = container_of(sink, struct table_sink, sink);
+	struct lm_table_row *row = find_row(to->state, to->cpu, key);
+
+	if (wait >= 0)
+		lm_table_row_note(row, wait);
+	return &row->tally;
+}
+
+static noinline void count_by_holder(struct lm_probe_state *state, struct lm_probe_cpu *cpu,
+				     const struct lm_waiter *waiter, u64 until)
+{
+	struct table_sink to = { .state = state, .cpu = cpu };
+
+	if (lm_account_wants(state, waiter, until))
+		add_rows(state, waiter, until, &cpu->workspace, &to.sink, table_sink_row);
+	lm_holders_leave(state->holders, waiter);
+}
+
+static __always_inline void count(struct lm_probe_state *state, struct lm_probe_cpu *cpu,
+				  const struct lm_waiter *waiter)
+{
+	u64 until = lm_account_until(waiter, waiter->ended);
+	const struct lm_key *key = &waiter->key;
+	struct lm_table_row *row;
+	struct span whole;
+
+	if (unlikely(state->dims & LM_EXTRA_DIMS)) {
+		if (state->holders) {
+			count_by_holder(state, cpu, waiter, until);
+			return;
+		}
+		write_key(cpu->workspace.key, waiter, state->dims);
+		key = cpu->workspace.key;
+	}
+	/* Only a capture of holders has muted waits. */
+	if (unlikely(until - waiter->began < state->filter->min_wait))
+		return;
+	row = find_row(state, cpu, key);
+	lm_table_row_note(row, until - waiter->began);
+	whole = span_until(waiter, until);
+	add_wait(&row->tally, waiter, whole, whole);
+}
+
+void lm_account_ended(struct lm_probe_state *state, struct lm_probe_cpu *cpu)
+{
+	while (cpu->next_ended != cpu->ended) {
+		struct lm_waiter *waiter = cpu->next_ended[-1];
+
+		count(state, cpu, waiter);
+		lm_waiter_release(&state->waiters, waiter);
+		/* A fold that looks from afar must see the wait here or in the table. */
+		smp_store_release(&cpu->next_ended, cpu->next_ended - 1);
+	}
+}

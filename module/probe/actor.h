@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Who is running. Safe in probes; callers keep interrupts off or hold the RCU lock. */
+#ifndef LM_PROBE_ACTOR_H
+#define LM_PROBE_ACTOR_H
+
+#include <linux/pid_namespace.h>
+#include <linux/sched.h>
+
+#include "probe/context.h"
+#include "uapi/lockmon.h"
+
+/* The id in @ns of the task whose global id is @id, or 0. */
+static inline u32 lm_id_in(struct pid_namespace *ns, u32 id)
+{
+	if (likely(ns == &init_pid_ns))
+		return id;
+	return pid_nr_ns(find_pid_ns(id, &init_pid_ns), ns);
+}
+
+/* Returns false in an interrupt, where current is a bystander. */
+static __always_inline bool lm_actor_current(struct lockmon_actor *actor, struct pid_namespace *ns)
+{
+	if (likely(lm_in_task())) {
+		actor->kind = LOCKMON_ACTOR_TASK;
+		actor->id = lm_id_in(ns, current->pid);
+		memcpy(actor->comm, current->comm, sizeof(actor->comm));
+		return true;
+	}
+	*actor = (struct lockmon_actor){
+		.kind = in_nmi() ? LOCKMON_ACTOR_NMI :
+			hardirq_count() ? LOCKMON_ACTOR_HARDIRQ : LOCKMON_ACTOR_SOFTIRQ,
+	};
+	return false;
+}
+
+#endif /* LM_PROBE_ACTOR_H */

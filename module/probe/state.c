@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/pid_namespace.h>
+
+#include "probe/state.h"
+#include "util/memory.h"
+
+size_t lm_workspace_size(const struct lm_probe_state *state)
+{
+	return lm_key_max_size(LOCKMON_DIM_ALL, state->depth) +
+	       (state->dims & LOCKMON_DIM_HOLDER ? LM_MAX_SHARES * sizeof(struct lm_share) : 0);
+}
+
+void lm_workspace_init(struct lm_workspace *workspace, const struct lm_probe_state *state,
+		       u64 *buffer)
+{
+	workspace->key = (struct lm_key *)buffer;
+	workspace->shares = (struct lm_share *)((u8 *)buffer +
+						lm_key_max_size(LOCKMON_DIM_ALL, state->depth));
+}
+
+static size_t cpu_size(const struct lm_probe_state *state)
+{
+	return sizeof(struct lm_probe_cpu) + LM_MAX_SPINS * lm_waiter_size(state->depth) +
+	       lm_workspace_size(state);
+}
+
+size_t lm_state_size(const struct lm_probe_state *state)
+{
+	size_t size = num_possible_cpus() * (cpu_size(state) + state->table_size) +
+		      state->reserve.count * state->table_size +
+		      LM_WAITER_SLOTS * lm_waiter_size(state->depth) +
+		      lm_filter_size(state->filter);
+
+	if (state->dims & LOCKMON_DIM_HOLDER)
+		size += lm_holders_size(state->dims & LOCKMON_DIM_HOLDER_STACK);
+	if (state->dims & LOCKMON_DIM_USER_STACK)
+		size += lm_samples_size();
+	return size;
+}
+
+static int init_cpu(struct lm_probe_state *state, unsigned int id)
+{
+	struct lm_probe_cpu *cpu = per_cpu_ptr(state->cpu, id);
+	u64 *buffer = cpu->buffers;
+	unsigned int i;
+
+	for (i = 0; i < LM_MAX_SPINS; i++) {
+		cpu->spins[i] = (struct lm_waiter *)buffer;
+		buffer += lm_waiter_size(state->depth) / sizeof(*buffer);
+	}
+	cpu->next_ended = cpu->ended;
+	/* Ledgers move on, and a delay is due at once. */
+	cpu->ended_limit = cpu->ended +
+			  (state->dims & LOCKMON_DIM_HOLDER || state->delays ? 1 : LM_MAX_ENDED);
+	lm_workspace_init(&cpu->workspace, state, buffer);
+	cpu->table = lm_table_alloc(state->table_size, cpu_to_node(id));
+	return cpu->table ? 0 : -ENOMEM;
+}
+
+static int init_reserve(struct lm_reserve *reserve, size_t table_size)
+{
+	unsigned int i;
+
+	reserve->slots = kcalloc(reserve->count, sizeof(*reserve->slots), LM_GFP);
+	for (i = 0; reserve->slots && i < reserve->count; i++) {
+		reserve->slots[i] = lm_table_alloc(table_size, NUMA_NO_NODE);
+		if (!reserve->slots[i])
+			return -ENOMEM;
+	}
+	return reserve->slots ? 0 : -ENOMEM;
+}
+
+int lm_state_init(struct lm_probe_state *state)
+{
+	unsigned int id;
+
+	state->fast_path = (state->dims & ~LOCKMON_DIM_CGROUP) == LM_FAST_PATH_DIMS &&
+			  !state->filter->has_classes && !state->filter->cpus;
+	state->cpu = __alloc_percpu_gfp(cpu_size(state), SMP_CACHE_BYTES,
+					   GFP_KERNEL | __GFP_NOWARN);
+	if (!state->cpu ||
+	    lm_waiters_init(&state->waiters, state->depth,
+			    state->dims & LOCKMON_DIM_HOLDER_STACK) ||
+	    init_reserve(&state->reserve, state->table_size))
+		return -ENOMEM;
+	for_each_possible_cpu(id)
+		if (init_cpu(state, id))
+			return -ENOMEM;
+	if (state->dims & LOCKMON_DIM_HOLDER) {
+		state->holders = lm_holders_alloc(state->dims & LOCKMON_DIM_HOLDER_STACK,
+						     state->ns);
+		if (!state->holders)
+			return -ENOMEM;
+	}
+	if (state->dims & LOCKMON_DIM_USER_STACK) {
+		state->samples = lm_samples_alloc();
+		if (!state->samples)
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+static void free_tables(struct lm_table *table)
+{
+	while (table) {
+		struct lm_table *filled = table->filled;
+
+		kvfree(table);
+		table = filled;
+	}
+}
+
+void lm_state_free(struct lm_probe_state *state)
+{
+	unsigned int id;
+
+	if (state->cpu) {
+		for_each_possible_cpu(id)
+			free_tables(per_cpu_ptr(state->cpu, id)->table);
+		free_percpu(state->cpu);
+	}
+	for (id = 0; state->reserve.slots && id < state->reserve.count; id++)
+		kvfree(state->reserve.slots[id]);
+	kfree(state->reserve.slots);
+	lm_waiters_free(&state->waiters);
+	lm_samples_free(state->samples);
+	vfree(state->holders);
+	kfree(state->delays);
+	lm_filter_free(state->filter);
+	put_pid_ns(state->ns);
+}
+
+u64 lm_state_lost(const struct lm_probe_state *state, enum lockmon_loss reason)
+{
+	unsigned int id;
+	u64 lost = 0;
+
+	for_each_possible_cpu(id)
+		lost += READ_ONCE(per_cpu_ptr(state->cpu, id)->lost[reason]);
+	return lost;
+}

@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "probe/wait.h"
+
+void lm_wait_fill_extra(struct lm_probe_state *state, struct lm_probe_cpu *cpu,
+			struct lm_waiter *waiter, u64 now)
+{
+	const struct lm_key *key = &waiter->key;
+
+	/* Waiters are read hundreds of times a second, to sample their holders' stacks. */
+	if (state->dims & LOCKMON_DIM_HOLDER_STACK && !lm_type_spins(key->type))
+		lm_waiter_note_use(&state->waiters, waiter);
+	if (state->holders)
+		lm_holders_join(state->holders, waiter, now);
+	if (waiter->flags & LM_WAITER_HOLDER_ONLY)
+		return;
+	waiter->process_id = lm_id_in(state->ns, current->tgid);
+	/* A thread that has been released may have outlived its leader. */
+	if (state->dims & LOCKMON_DIM_PROCESS)
+		memcpy(waiter->process_comm,
+		       (pid_alive(current) ? current->group_leader : current)->comm, LOCKMON_COMM_LEN);
+	/* A page fault, even one that is refused, has no place under a spinlock. */
+	if (state->samples)
+		waiter->sample = lm_type_spins(key->type) ? 0 :
+			lm_sample_take(state->samples, &cpu->sample_rate, waiter, now);
+}
+
+u64 lm_wait_settle(struct lm_probe_state *state, struct lm_waiter *waiter)
+{
+	u64 delay = 0;
+
+	if (state->delays && !(waiter->flags & (LM_WAITER_FAILED | LM_WAITER_HOLDER_ONLY)))
+		delay = lm_delay_due(state->delays, waiter->lock, waiter->ended);
+	if (state->holders)
+		lm_holders_acquire(state->holders, waiter);
+	lm_account_ended(state, raw_cpu_ptr(state->cpu));
+	return delay;
+}

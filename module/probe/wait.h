@@ -1,0 +1,193 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * One state's record of one wait, from its beginning to its end. For the event
+ * layer only, which owns the CPU's part of the state while it calls these.
+ *
+ * They are inline because calls between them would be a tenth of a probe's cost.
+ */
+#ifndef LM_PROBE_WAIT_H
+#define LM_PROBE_WAIT_H
+
+#include "probe/account.h"
+#include "probe/actor.h"
+#include "probe/clock.h"
+
+/* A level is how many spinning waits lie under this one on the CPU, or else this. */
+#define LM_WAIT_SLEEPS LM_MAX_SPINS
+
+#define LM_WAIT_EXTRA_DIMS (LOCKMON_DIM_PROCESS | LOCKMON_DIM_HOLDER | LOCKMON_DIM_USER_STACK)
+
+/* Records what only those dimensions need. */
+void lm_wait_fill_extra(struct lm_probe_state *state, struct lm_probe_cpu *cpu,
+			struct lm_waiter *waiter, u64 now);
+/* Counts a wait that has just ended and cannot be left for later. Returns its delay. */
+u64 lm_wait_settle(struct lm_probe_state *state, struct lm_waiter *waiter);
+
+/* Such a kernel sends every mutex_lock() down the slow path, contended or not. */
+static __always_inline bool lm_wait_is_false_alarm(unsigned long lock, enum lockmon_type type)
+{
+#if defined(CONFIG_DEBUG_LOCK_ALLOC) && !defined(CONFIG_PREEMPT_RT)
+	return type == LOCKMON_TYPE_MUTEX && !mutex_is_locked((struct mutex *)lock);
+#else
+	return false;
+#endif
+}
+
+static __always_inline void lm_wait_fill_key(const struct lm_probe_state *state, u32 dims,
+					     struct lm_probe_cpu *cpu, struct lm_key *key,
+					     unsigned long lock, struct lm_origin origin)
+{
+	struct lm_lock_name name = {};
+	unsigned int depth = 0;
+
+	if (likely(dims & LOCKMON_DIM_LOCK))
+		name = lm_lock_name(lock, key->type);
+	key->lock_kind = name.kind;
+	key->lock_offset = name.offset;
+	key->lock = name.value;
+	if (dims & LOCKMON_DIM_STACK || name.kind > LM_LOCK_CLASS)
+		depth = lm_stack_save(key->frames, state->depth, origin, cpu->scratch);
+	lm_key_set_depth(key, depth);
+}
+
+static __always_inline struct lm_waiter *lm_wait_claim(struct lm_probe_state *state,
+						       struct lm_probe_cpu *cpu,
+						       unsigned int level)
+{
+	if (level == LM_WAIT_SLEEPS)
+		return lm_waiter_claim(&state->waiters);
+	lm_state_spin(cpu, level)->task = (unsigned long)current;
+	return lm_state_spin(cpu, level);
+}
+
+/* What the caller knows of a wait. As a constant, it lets the compiler drop the tests for it. */
+enum lm_wait_mode {
+	LM_WAIT_HOLDER_ONLY,	/* not wanted: it only serves to follow holders */
+	LM_WAIT_WANTED,
+	LM_WAIT_FAST_PATH,	/* wanted, by a state that is plain */
+};
+
+/* Opens a record. */
+static __always_inline void lm_wait_begin(struct lm_probe_state *state, unsigned long lock,
+					  enum lockmon_type type, unsigned int level,
+					  enum lm_wait_mode mode, struct lm_origin origin)
+{
+	struct lm_probe_cpu *cpu = raw_cpu_ptr(state->cpu);
+	bool wanted = mode != LM_WAIT_HOLDER_ONLY, fast_path = mode == LM_WAIT_FAST_PATH;
+	struct lm_waiter *waiter;
+	u32 dims;
+	u64 now;
+
+	if (lm_wait_is_false_alarm(lock, type) ||
+	    (!fast_path && unlikely(state->filter->has_classes) &&
+	     !lm_filter_wants_class(state->filter, lock, type)))
+		return;
+	now = lm_event_time();
+	/* This also frees the records that are about to be wanted. */
+	if (lm_state_has_ended(cpu))
+		lm_account_ended(state, cpu);
+	waiter = lm_wait_claim(state, cpu, level);
+	if (unlikely(!waiter)) {
+		if (wanted)
+			this_cpu_inc(state->cpu->lost[LOCKMON_LOST_WAITERS]);
+		return;
+	}
+
+	dims = fast_path ? LM_FAST_PATH_DIMS : state->dims;
+	waiter->lock = lock;
+	waiter->ended = 0;
+	waiter->spun = -now;
+	waiter->flags = type == LOCKMON_TYPE_MUTEX ? LM_WAITER_SPINNING : 0;
+	waiter->cpu = raw_smp_processor_id();
+	waiter->key.type = type;
+	if (likely(wanted)) {
+		waiter->key.cgroup = 0;
+		if (lm_actor_current(&waiter->actor, state->ns) &&
+		    state->dims & LOCKMON_DIM_CGROUP)
+			waiter->key.cgroup = lm_cgroup_current_id(state->filter->cgroup_v1);
+		lm_wait_fill_key(state, dims, cpu, &waiter->key, lock, origin);
+		if (unlikely(dims & LOCKMON_DIM_ADDRESS))
+			waiter->place_id = lm_id_in(state->ns, lm_lock_process(lock, &waiter->key));
+	} else {
+		waiter->flags |= LM_WAITER_HOLDER_ONLY;
+	}
+	if (unlikely(dims & LM_WAIT_EXTRA_DIMS))
+		lm_wait_fill_extra(state, cpu, waiter, now);
+	/* Pairs with lm_waiter_copy(). */
+	smp_store_release(&waiter->began, now);
+}
+
+/* Whether the spinlock at @lock is part of a lock that the task is waiting for. */
+static __always_inline bool lm_wait_is_inner(const struct lm_probe_state *state, unsigned long lock)
+{
+	const struct lm_waiter *outer;
+
+	outer = lm_waiter_find(&state->waiters, lock, sizeof(struct percpu_rw_semaphore));
+	return outer && lm_in_task() && lock == outer->lock + lm_type_inner_offset(outer->key.type);
+}
+
+/* Returns true if this begin is part of a wait that the task is already in. */
+static __always_inline bool lm_wait_resume(struct lm_probe_state *state, unsigned long lock,
+					   enum lockmon_type type)
+{
+	struct lm_waiter *waiter;
+
+	/* Under PREEMPT_RT, a reader goes on to wait for the rt-mutex inside the lock. */
+	if (type != LOCKMON_TYPE_MUTEX && !IS_ENABLED(CONFIG_PREEMPT_RT))
+		return false;
+	waiter = lm_waiter_find(&state->waiters, lock, LM_RWBASE_INNER);
+	/* One that is queued with no record was lost, or began elsewhere or before the capture. */
+	if (likely(!waiter))
+		return type == LOCKMON_TYPE_MUTEX && lm_mutex_has_current_first((struct mutex *)lock);
+	if (type == LOCKMON_TYPE_MUTEX && !(waiter->flags & LM_WAITER_SPINNING)) {
+		waiter->spun -= lm_event_time();
+		waiter->flags |= LM_WAITER_SPINNING;
+	}
+	return true;
+}
+
+static __always_inline void lm_wait_sleep(struct lm_probe_state *state, unsigned long lock)
+{
+	struct lm_waiter *waiter = lm_waiter_find(&state->waiters, lock, lock ? 0 : ULONG_MAX);
+	u64 now;
+
+	if (!waiter || !(waiter->flags & LM_WAITER_SPINNING))
+		return;
+	now = lm_event_time();
+	waiter->spun += now;
+	waiter->flags = (waiter->flags & ~LM_WAITER_SPINNING) | LM_WAITER_SLEPT;
+	if (unlikely(state->holders))
+		lm_holders_observe(state->holders, waiter, now);
+}
+
+/* The wait that is ending, if the state has it. */
+static __always_inline struct lm_waiter *lm_wait_find(struct lm_probe_state *state,
+						      unsigned long lock, unsigned int level)
+{
+	struct lm_waiter *waiter;
+
+	if (level == LM_WAIT_SLEEPS)
+		return lm_waiter_find(&state->waiters, lock, 0);
+	waiter = lm_state_spin(raw_cpu_ptr(state->cpu), level);
+	return waiter->task > LM_WAITER_ENDED ? waiter : NULL;
+}
+
+/* The lock may be held, so this does the least it can. Returns true to be settled. */
+static __always_inline bool lm_wait_end(struct lm_probe_state *state, struct lm_waiter *waiter,
+					int error)
+{
+	struct lm_probe_cpu *cpu;
+	u64 now;
+
+	if (unlikely(error))
+		waiter->flags |= LM_WAITER_FAILED;
+	WRITE_ONCE(waiter->task, LM_WAITER_ENDED);
+	now = lm_event_time();
+	cpu = raw_cpu_ptr(state->cpu);
+	*cpu->next_ended++ = waiter;
+	/* A reader that sees the wait ended will then find it with a fold. */
+	smp_store_release(&waiter->ended, now);
+	return cpu->next_ended == cpu->ended_limit;
+}
+
+#endif /* LM_PROBE_WAIT_H */

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Events from tracepoints. Process context. */
+#ifndef LM_SOURCE_TRACEPOINT_H
+#define LM_SOURCE_TRACEPOINT_H
+
+#include "source/source.h"
+
+/* In the order of attaching: a begin must never go without its end. */
+enum lm_tracepoint {
+	LM_TRACE_END,
+	LM_TRACE_BEGIN,
+	LM_TRACE_RELEASE,
+	LM_TRACE_FORK,
+	LM_TRACE_CGROUP,
+	LM_TRACE_COUNT
+};
+
+int lm_tracepoints_init(void);
+/* NULL if this kernel lacks it. */
+struct lm_source *lm_tracepoint_source(enum lm_tracepoint which);
+/* Whether spinlocks here take a path that has no tracepoint. */
+bool lm_tracepoints_miss_spinlocks(void);
+
+#endif /* LM_SOURCE_TRACEPOINT_H */

@@ -1,0 +1,170 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The key of a row: a string of 64-bit words with no undefined bytes, so that it
+ * can be hashed and compared whole. It is a struct lm_key, its frames padded to a
+ * word, and, in captures that keep more dimensions, a struct lm_key_extra.
+ *
+ * In a per-CPU table the lock, cgroup and frames are raw values. In the store
+ * they are label numbers.
+ */
+#ifndef LM_UTIL_KEY_H
+#define LM_UTIL_KEY_H
+
+#include <linux/bitops.h>
+#include <linux/hash.h>
+#include <linux/kernel.h>
+
+#include "uapi/lockmon.h"
+
+#define LM_HOLDER_DEPTH 16
+/* Frames kept for a lock that only its caller can name, when stacks are not. */
+#define LM_NAMING_DEPTH 5
+#define LM_EXTRA_DIMS (LOCKMON_DIM_ALL & \
+		       ~(LOCKMON_DIM_LOCK | LOCKMON_DIM_STACK | LOCKMON_DIM_CGROUP))
+
+/* All x86-64 kernel code is in the top 2 GiB, so half of an address will do. */
+struct lm_frame {
+#ifdef CONFIG_X86_64
+	s32 value;
+#else
+	s64 value;
+#endif
+};
+
+/* What struct lm_key's @lock holds, in a per-CPU table. */
+enum lm_lock_kind {
+	LM_LOCK_NONE,
+	LM_LOCK_CLASS,		/* a class number */
+	LM_LOCK_SLAB,		/* a cache, with @lock_offset */
+	LM_LOCK_ADDRESS,	/* the address, to be named when it is folded */
+};
+
+struct lm_key {
+	u8 type;
+	u8 detail;
+	u8 depth;
+	u8 lock_kind;
+	u16 lock_offset;
+	u16 words;
+	u64 lock;
+	u64 cgroup;
+	struct lm_frame frames[];
+};
+
+/* A raw key stops after the last field that it needs; the rest count as zero. */
+struct lm_key_extra {
+	u64 address;
+	u32 place_id;
+	u16 place;
+	u16 holder_depth;
+	struct lockmon_actor task;
+	u32 cpu;
+	u32 sample;
+	struct lockmon_actor process;
+	struct lockmon_actor holder;
+	struct lm_frame holder_frames[LM_HOLDER_DEPTH];
+};
+
+/* How much of an extra part @dims need, short of a holder's stack. */
+static __always_inline size_t lm_key_extra_size(u32 dims)
+{
+	if (dims & LOCKMON_DIM_HOLDER)
+		return offsetofend(struct lm_key_extra, holder);
+	if (dims & LOCKMON_DIM_PROCESS)
+		return offsetofend(struct lm_key_extra, process);
+	if (dims & (LOCKMON_DIM_CPU | LOCKMON_DIM_USER_STACK))
+		return offsetofend(struct lm_key_extra, sample);
+	if (dims & LOCKMON_DIM_TASK)
+		return offsetofend(struct lm_key_extra, task);
+	return offsetofend(struct lm_key_extra, holder_depth);
+}
+
+static inline unsigned int lm_key_stack_words(unsigned int depth)
+{
+	return DIV_ROUND_UP(sizeof(struct lm_key) + depth * sizeof(struct lm_frame), sizeof(u64));
+}
+
+/* Room for any key with @dims and up to @depth frames. */
+static inline size_t lm_key_max_size(u32 dims, unsigned int depth)
+{
+	return lm_key_stack_words(depth) * sizeof(u64) +
+	       (dims & LM_EXTRA_DIMS ? sizeof(struct lm_key_extra) : 0);
+}
+
+static inline size_t lm_key_size(const struct lm_key *key)
+{
+	return key->words * sizeof(u64);
+}
+
+/* Ends @key after its first @depth frames. */
+static inline void lm_key_set_depth(struct lm_key *key, unsigned int depth)
+{
+	if (depth * sizeof(struct lm_frame) % sizeof(u64))
+		key->frames[depth].value = 0;
+	key->depth = depth;
+	key->words = lm_key_stack_words(depth);
+}
+
+/* Where @key's extra part is, or would go. */
+static inline struct lm_key_extra *lm_key_extra_slot(const struct lm_key *key)
+{
+	return (struct lm_key_extra *)((u64 *)key + lm_key_stack_words(key->depth));
+}
+
+static inline struct lm_key_extra *lm_key_extra(const struct lm_key *key)
+{
+	return key->words > lm_key_stack_words(key->depth) ? lm_key_extra_slot(key) : NULL;
+}
+
+/* Ends @key after the first @size bytes of its extra part, and any holder's stack. */
+static inline void lm_key_set_extra(struct lm_key *key, size_t size)
+{
+	if (lm_key_extra_slot(key)->holder_depth)
+		size = sizeof(struct lm_key_extra);
+	key->words = lm_key_stack_words(key->depth) + size / sizeof(u64);
+}
+
+/* Writes to @coarse, which needs no room for frames, what @detail keeps of @key. */
+static inline void lm_key_coarsen(struct lm_key *coarse, const struct lm_key *key,
+				  enum lockmon_detail detail)
+{
+	bool lock = detail <= LOCKMON_DETAIL_LOCK;
+
+	coarse->type = key->type;
+	coarse->detail = detail;
+	coarse->lock_kind = lock ? key->lock_kind : LM_LOCK_NONE;
+	coarse->lock_offset = lock ? key->lock_offset : 0;
+	coarse->lock = lock ? key->lock : 0;
+	coarse->cgroup = detail == LOCKMON_DETAIL_CGROUP ? key->cgroup : 0;
+	lm_key_set_depth(coarse, 0);
+}
+
+#define LM_KEY_HEAD_WORDS (sizeof(struct lm_key) / sizeof(u64))
+
+static __always_inline u32 lm_key_hash(const struct lm_key *key)
+{
+	const u64 *word = (const u64 *)key, *rest = word + LM_KEY_HEAD_WORDS - 1;
+	u64 hash = rol64(rol64(word[0], 11) + key->lock, 11) + key->cgroup;
+	unsigned long i;
+
+	for (i = key->words - LM_KEY_HEAD_WORDS; i; i--)
+		hash = rol64(hash, 11) + rest[i];
+	return (hash ^ hash >> 32) * GOLDEN_RATIO_64 >> 32;
+}
+
+static __always_inline bool lm_key_equal(const struct lm_key *a, const struct lm_key *b)
+{
+	const u64 *left = (const u64 *)a + LM_KEY_HEAD_WORDS - 1;
+	const u64 *right = (const u64 *)b + LM_KEY_HEAD_WORDS - 1;
+	unsigned long i;
+
+	/* The first word holds the length. */
+	if (*(const u64 *)a != *(const u64 *)b || a->lock != b->lock || a->cgroup != b->cgroup)
+		return false;
+	for (i = a->words - LM_KEY_HEAD_WORDS; i; i--)
+		if (unlikely(left[i] != right[i]))
+			return false;
+	return true;
+}
+
+#endif /* LM_UTIL_KEY_H */

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Allocation that would rather fail, quietly, than put the host under pressure. */
+#ifndef LM_UTIL_MEMORY_H
+#define LM_UTIL_MEMORY_H
+
+#include <linux/slab.h>
+#include <linux/vmalloc.h>
+
+#define LM_GFP (GFP_KERNEL | __GFP_NOWARN | __GFP_RETRY_MAYFAIL)
+
+/* Zeroed, and not rounded up to a power of two. Release with vfree(). */
+static inline void *lm_alloc_large(size_t size)
+{
+	return __vmalloc(size, LM_GFP | __GFP_ZERO);
+}
+
+#endif /* LM_UTIL_MEMORY_H */

@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "model/intern_gc.h"
+
+/* So many cost little to keep, and spare a quiet host any sweep. */
+#define SLACK 8192
+
+static size_t left_by_last;
+
+static size_t count_interned(void)
+{
+	return intern_count() + frame_serials() + stack_serials();
+}
+
+bool gc_is_due(void)
+{
+	return count_interned() > 2 * left_by_last + SLACK;
+}
+
+void gc_keep_name(struct intern_gc *gc, const char *name)
+{
+	if (name)
+		hash_add_address(&gc->kept, name);
+}
+
+static void keep_frame(struct intern_gc *gc, const struct frame *frame)
+{
+	for (; frame && hash_add_address(&gc->kept, frame); frame = frame->function) {
+		gc_keep_name(gc, frame->symbol);
+		gc_keep_name(gc, frame->module);
+		gc_keep_name(gc, frame->file);
+		gc_keep_name(gc, frame->text);
+	}
+}
+
+void gc_keep_stack(struct intern_gc *gc, const struct stack *stack)
+{
+	if (!stack || !hash_add_address(&gc->kept, stack))
+		return;
+	for (size_t i = 0; i < stack->depth; i++)
+		keep_frame(gc, stack->frames[i]);
+}
+
+static void keep_key(struct intern_gc *gc, const struct row_key *key)
+{
+	gc_keep_name(gc, key->lock);
+	gc_keep_name(gc, key->cgroup);
+	keep_frame(gc, key->caller);
+	gc_keep_stack(gc, key->stack);
+	gc_keep_stack(gc, key->holder_stack);
+	gc_keep_stack(gc, key->user_stack);
+	gc_keep_name(gc, key->task.name);
+	gc_keep_name(gc, key->process.name);
+	gc_keep_name(gc, key->holder.name);
+}
+
+void gc_keep_row(struct intern_gc *gc, const struct row *row)
+{
+	keep_key(gc, &row->key);
+	gc_keep_name(gc, row->tally.worst.task.name);
+	gc_keep_stack(gc, row->tally.worst.stack);
+}
+
+void gc_keep_table(struct intern_gc *gc, const struct row_table *table)
+{
+	for (size_t i = 0; i < table->count; i++)
+		gc_keep_row(gc, table->rows[i]);
+}
+
+void gc_keep_snapshot(struct intern_gc *gc, const struct snapshot *snapshot)
+{
+	gc_keep_name(gc, snapshot->origin.host);
+	gc_keep_name(gc, snapshot->origin.kernel);
+	gc_keep_name(gc, snapshot->origin.capture);
+	gc_keep_name(gc, snapshot->origin.filters);
+	gc_keep_table(gc, &snapshot->table);
+	for (size_t i = 0; i < snapshot->waiter_count; i++) {
+		keep_key(gc, &snapshot->waiters[i].key);
+		gc_keep_name(gc, snapshot->waiters[i].holder_state);
+	}
+}
+
+void gc_finish(struct intern_gc *gc)
+{
+	/* stack_other() remembers it. */
+	gc_keep_stack(gc, stack_other());
+	stacks_retain(&gc->kept);
+	intern_retain(&gc->kept);
+	hash_release(&gc->kept);
+	left_by_last = count_interned();
+}

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Registers, by their DWARF numbers, as a sample holds them. Only x86-64 and arm64 are sampled. */
+#ifndef LOCKMON_USTACK_ARCH_H
+#define LOCKMON_USTACK_ARCH_H
+
+#ifndef __aarch64__
+#define ARCH_SP			7
+#define ARCH_PC			16
+#define ARCH_SYSCALL_SIZE	2
+#define ARCH_CODE_MASK		(~0ULL)
+#else
+#define ARCH_SP			31
+#define ARCH_PC			32
+#define ARCH_SYSCALL_SIZE	4
+/* Pointer authentication signs return addresses in the bits above. */
+#define ARCH_CODE_MASK		((1ULL << 48) - 1)
+#endif
+
+/* A system call's result. */
+#define ARCH_RESULT		0
+
+#endif

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Words, numbers and times as people type them. Space around them is fine. */
+#ifndef LOCKMON_UTIL_PARSE_H
+#define LOCKMON_UTIL_PARSE_H
+
+#include "util/util.h"
+
+/* Compares keywords, whatever their case, and taking '_' for '-'. */
+bool keyword_is(const char *typed, const char *keyword);
+
+/* These record an error and return -1. */
+int parse_number(const char *text, uint64_t min, uint64_t max, uint64_t *value);
+/* "1.5ms", "2 s", "10m". A bare number is in units of @bare_ns. */
+int parse_duration(const char *text, uint64_t bare_ns, uint64_t *ns);
+
+#endif

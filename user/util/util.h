@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Small things that every layer uses. The tool has one thread. */
+#ifndef LOCKMON_UTIL_UTIL_H
+#define LOCKMON_UTIL_UTIL_H
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <sys/param.h>
+
+#define ARRAY_SIZE(array)	(sizeof(array) / sizeof(*(array)))
+#define BIT(n)			(1U << (n))
+#define __printf(string, first)	__attribute__((__format__(__printf__, string, first)))
+
+#define NSEC_PER_USEC	UINT64_C(1000)
+#define NSEC_PER_MSEC	UINT64_C(1000000)
+#define NSEC_PER_SEC	UINT64_C(1000000000)
+
+static inline double fraction(uint64_t part, uint64_t whole)
+{
+	return whole ? (double)part / (double)whole : 0;
+}
+
+/* These end the program when memory runs out. */
+void *allocated(void *memory);
+void *xcalloc(size_t count, size_t size);
+void *xreallocarray(void *old, size_t count, size_t size);
+FILE *xmemstream(char **text, size_t *size);
+char *xstrdup(const char *text);
+__printf(1, 2) char *xasprintf(const char *format, ...);
+__printf(1, 0) char *xvasprintf(const char *format, va_list args);
+
+/* Returns a new string of @list, which it frees and which may be NULL, and @item. */
+char *join(char *list, const char *separator, const char *item);
+
+/*
+ * Returns @array, which holds @count items and has only ever been grown by this
+ * function, with room for one more.
+ */
+void *grow(void *array, size_t count, size_t size);
+
+#endif
