@@ -6,7 +6,7 @@ lockmon-y += $(addprefix module/netlink/, family.o request.o access.o dump.o enc
 lockmon-y += $(addprefix module/capture/, capture.o fold.o store.o resolve.o label.o in_progress.o)
 lockmon-y += $(addprefix module/source/, attach.o tracepoint.o kretprobe.o spinwrap.o kprobe.o)
 lockmon-y += $(addprefix module/probe/, event.o active.o wait.o state.o account.o waiter.o \
-	filter.o table.o holder.o owner.o ustack.o delay.o stack.o context.o)
+	filter.o table.o holder.o owner.o ustack.o delay.o stack.o context.o dims.o)
 lockmon-y += $(addprefix module/naming/, at_wait.o members.o typecheck.o slab.o at_fold.o symbol.o)
 
 lockmon-$(CONFIG_CGROUPS) += module/naming/cgroup.o

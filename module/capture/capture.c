@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/module.h>
 #include <linux/pid_namespace.h>
+#include <linux/random.h>
 
 #include "capture/capture.h"
+#include "probe/dims.h"
 #include "util/memory.h"
 
 /* Guards the two lists. It is taken whenever any generic netlink socket closes. */
@@ -121,6 +123,7 @@ static void configure(struct lm_capture *capture, const struct lm_capture_config
 
 	kref_init(&capture->references);
 	capture->id = config->id;
+	capture->random_id = get_random_u64();
 	capture->starter = current->tgid;
 	capture->note_size = config->note_size;
 	memcpy(capture->note, config->note, config->note_size);
@@ -129,6 +132,7 @@ static void configure(struct lm_capture *capture, const struct lm_capture_config
 	state->filter = config->filter;
 	state->delays = config->delays;
 	state->dims = config->dims;
+	state->extra_words = lm_dims_words(config->dims);
 	state->depth = config->dims & LOCKMON_DIM_STACK ? config->depth : LM_NAMING_DEPTH;
 	/* Anyone may read a named capture, and ids are then translated for them. */
 	state->ns = get_pid_ns(lm_capture_is_named(capture) ? &init_pid_ns :

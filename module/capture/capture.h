@@ -40,6 +40,7 @@ struct lm_capture {
 	struct lm_capture_id id;
 	struct lm_fold fold;
 	struct lm_attachment attachment;
+	u64 random_id;	/* lets a reader tell that two snapshots are of this capture */
 	u64 started;
 	size_t memory;
 	pid_t starter;

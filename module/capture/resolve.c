@@ -248,7 +248,7 @@ void lm_resolve(struct lm_resolver *resolver, struct lm_key *to, const struct lm
 	if (extra) {
 		resolve_extra(resolver, lm_key_extra_slot(to), extra,
 			      (const u8 *)from + lm_key_size(from) - (const u8 *)extra);
-		lm_key_set_extra(to, lm_key_extra_size(LOCKMON_DIM_ALL));
+		lm_key_set_extra(to, offsetof(struct lm_key_extra, holder_frames) / sizeof(u64));
 	}
 }
 

@@ -123,7 +123,7 @@ static void merge_times(struct lockmon_times *to, const struct lockmon_times *fr
 	to->total += from->total;
 }
 
-static void merge_tally(struct lockmon_tally *to, const struct lockmon_tally *from)
+static void merge_tally(struct lm_tally *to, const struct lm_tally *from)
 {
 	if (from->wait.count && from->wait.max >= to->wait.max) {
 		to->worst_began = from->worst_began;

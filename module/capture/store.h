@@ -20,7 +20,7 @@ struct lm_store_row {
 	u64 heat;	/* wait time, fading with age */
 	bool in_use;
 	bool has_children;
-	struct lockmon_tally tally;
+	struct lm_tally tally;
 	u64 histogram[LOCKMON_BUCKETS];
 	struct lm_key key;
 };

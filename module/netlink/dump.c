@@ -3,6 +3,7 @@
 #include "netlink/dump.h"
 #include "probe/account.h"
 #include "probe/clock.h"
+#include "probe/dims.h"
 #include "probe/owner.h"
 #include "util/memory.h"
 
@@ -30,7 +31,7 @@ struct reading {
 	u64 now;
 	/* An unfinished row is written when the next is asked for, or the last is done. */
 	struct lm_sink sink;
-	struct lockmon_tally tally;
+	struct lm_tally tally;
 	bool row_pending;
 	struct lm_workspace workspace;
 	u64 buffer[];
@@ -169,7 +170,7 @@ static void add_pending_row(struct reading *reading)
 	reading->row_pending = false;
 }
 
-static struct lockmon_tally *next_row(struct lm_sink *sink, const struct lm_key *key, s64 wait)
+static struct lm_tally *next_row(struct lm_sink *sink, const struct lm_key *key, s64 wait)
 {
 	struct reading *reading = container_of(sink, struct reading, sink);
 
@@ -196,7 +197,8 @@ static void add_wait(struct reading *reading, const struct lm_in_progress_wait *
 {
 	struct pid_namespace *ns = reading->capture->fold.state.ns;
 	const struct lm_waiter *waiter = &wait->copy;
-	struct lm_key_extra *extra = lm_account_key(reading->workspace.key, waiter, WAIT_DIMS);
+	struct lm_key_extra *extra = lm_dims_write_key(reading->workspace.key, waiter, WAIT_DIMS,
+						       lm_dims_words(WAIT_DIMS));
 	enum lockmon_type type = waiter->key.type;
 
 	rcu_read_lock();
@@ -225,7 +227,7 @@ static void add_in_progress(struct reading *reading, const struct lm_in_progress
 
 		if (!lm_account_wants(state, waiter, lm_account_until(waiter, reading->now)))
 			continue;
-		if (flags & LOCKMON_READ_UNFINISHED) {
+		if (flags & LOCKMON_READ_IN_PROGRESS) {
 			lm_account_in_progress(state, waiter, reading->now, &reading->workspace,
 					      &reading->sink);
 			add_pending_row(reading);
@@ -281,7 +283,7 @@ static int read_locked(struct reading *reading, u32 flags)
 	int err = 0;
 
 	reading->serial = lm_labels_next_read(&reading->store->resolver.labels);
-	if (flags & (LOCKMON_READ_UNFINISHED | LOCKMON_READ_WAITS))
+	if (flags & (LOCKMON_READ_IN_PROGRESS | LOCKMON_READ_WAITS))
 		err = lm_in_progress_collect(&list, &reading->capture->fold.state);
 	if (err)
 		goto out;

@@ -3,6 +3,7 @@
 #include "netlink/access.h"
 #include "netlink/encode.h"
 #include "probe/actor.h"
+#include "probe/dims.h"
 
 struct lm_reader lm_reader_of(const struct sk_buff *request)
 {
@@ -23,6 +24,17 @@ static u32 features_for(const struct lm_reader *reader)
 static int put_u64(struct sk_buff *skb, int type, u64 value)
 {
 	return nla_put(skb, type, sizeof(value), &value);
+}
+
+/* A value that is zero need not be sent. */
+static int put_u32_if_set(struct sk_buff *skb, int type, u32 value)
+{
+	return value ? nla_put_u32(skb, type, value) : 0;
+}
+
+static int put_u64_if_set(struct sk_buff *skb, int type, u64 value)
+{
+	return value ? put_u64(skb, type, value) : 0;
 }
 
 static int end_nest(struct sk_buff *skb, struct nlattr *nest, bool failed)
@@ -80,7 +92,8 @@ int lm_put_hello(struct sk_buff *skb, const struct lm_reader *reader)
 	if (nla_put_u32(skb, LOCKMON_A_PROTOCOL, LOCKMON_PROTOCOL) ||
 	    nla_put_string(skb, LOCKMON_A_VERSION, LM_VERSION) ||
 	    nla_put_u32(skb, LOCKMON_A_FEATURES, features_for(reader)) ||
-	    nla_put_u32(skb, LOCKMON_A_TYPES, lm_sources_types()) ||
+	    put_u64(skb, LOCKMON_A_DIMS, LOCKMON_DIM_ALL) ||
+	    put_u64(skb, LOCKMON_A_TYPES, lm_sources_types()) ||
 	    (reader->sees_addresses && put_u64(skb, LOCKMON_A_ANCHOR, (unsigned long)sprint_symbol)))
 		return -EMSGSIZE;
 	return put_classes(skb);
@@ -97,15 +110,28 @@ static u32 id_for(const struct lm_reader *reader, struct pid_namespace *ns, u32 
 	return id;
 }
 
-static struct lockmon_actor actor_for(const struct lm_reader *reader, struct pid_namespace *ns,
-				      struct lockmon_actor actor)
+static int put_actor(struct sk_buff *skb, int type, const struct lm_reader *reader,
+		     struct pid_namespace *ns, const struct lockmon_actor *from)
 {
-	size_t length = strnlen(actor.comm, sizeof(actor.comm) - 1);
+	struct lockmon_actor actor = { .kind = from->kind };
 
+	if (from->kind == LOCKMON_ACTOR_UNKNOWN)
+		return 0;
 	/* Older kernels leave the end of a longer name behind a shorter one. */
-	memset(actor.comm + length, 0, sizeof(actor.comm) - length);
-	actor.id = id_for(reader, ns, actor.id);
-	return actor;
+	memcpy(actor.comm, from->comm, strnlen(from->comm, sizeof(from->comm) - 1));
+	actor.id = id_for(reader, ns, from->id);
+	return nla_put(skb, type, sizeof(actor), &actor);
+}
+
+static int put_lost(struct sk_buff *skb, const struct lm_capture *capture)
+{
+	u64 lost[LOCKMON_LOST_COUNT];
+	enum lockmon_loss reason;
+
+	for (reason = 0; reason < LOCKMON_LOST_COUNT; reason++)
+		lost[reason] = lm_state_lost(&capture->fold.state, reason);
+	lost[LOCKMON_LOST_MISSED] += lm_attachment_missed(&capture->attachment);
+	return nla_put(skb, LOCKMON_C_LOST, sizeof(lost), lost);
 }
 
 int lm_put_capture(struct sk_buff *skb, const struct lm_reader *reader,
@@ -113,27 +139,23 @@ int lm_put_capture(struct sk_buff *skb, const struct lm_reader *reader,
 {
 	const struct lm_probe_state *state = &capture->fold.state;
 	struct nlattr *nest = nla_nest_start(skb, LOCKMON_A_CAPTURE);
-	struct lockmon_capture_info info = {
-		.started = capture->started,
-		.now = now,
-		.min_wait = state->filter->min_wait,
-		.memory = capture->memory,
-		.dims = state->dims,
-		.depth = state->dims & LOCKMON_DIM_STACK ? state->depth : 0,
-		.rows = READ_ONCE(capture->fold.store->nr_rows),
-		.max_rows = capture->fold.store->max_rows,
-		.covered = capture->attachment.covered,
-		.by_kprobe = capture->attachment.by_kprobe,
-		.features = features_for(reader),
-		.owner_pid = id_for(reader, &init_pid_ns, capture->starter),
-	};
-	enum lockmon_loss reason;
+	const struct lm_store *store = capture->fold.store;
 
-	for (reason = 0; reason < LOCKMON_LOST_COUNT; reason++)
-		info.lost[reason] = lm_state_lost(state, reason);
-	info.lost[LOCKMON_LOST_MISSED] += lm_attachment_missed(&capture->attachment);
-
-	return end_nest(skb, nest, !nest || nla_put(skb, LOCKMON_C_INFO, sizeof(info), &info) ||
+	return end_nest(skb, nest, !nest || put_u64(skb, LOCKMON_C_ID, capture->random_id) ||
+			put_u64(skb, LOCKMON_C_STARTED, capture->started) ||
+			put_u64(skb, LOCKMON_C_NOW, now) || put_lost(skb, capture) ||
+			put_u64_if_set(skb, LOCKMON_C_MIN_WAIT, state->filter->min_wait) ||
+			put_u64(skb, LOCKMON_C_MEMORY, capture->memory) ||
+			put_u64(skb, LOCKMON_C_DIMS, state->dims) ||
+			(state->dims & LOCKMON_DIM_STACK &&
+			 nla_put_u32(skb, LOCKMON_C_DEPTH, state->depth)) ||
+			nla_put_u32(skb, LOCKMON_C_ROWS, READ_ONCE(store->nr_rows)) ||
+			nla_put_u32(skb, LOCKMON_C_MAX_ROWS, store->max_rows) ||
+			put_u64(skb, LOCKMON_C_COVERED, capture->attachment.covered) ||
+			put_u64_if_set(skb, LOCKMON_C_BY_KPROBE, capture->attachment.by_kprobe) ||
+			nla_put_u32(skb, LOCKMON_C_FEATURES, features_for(reader)) ||
+			nla_put_u32(skb, LOCKMON_C_OWNER_PID,
+				    id_for(reader, &init_pid_ns, capture->starter)) ||
 			(lm_capture_is_named(capture) &&
 			 nla_put_string(skb, LOCKMON_C_NAME, capture->id.name)) ||
 			(capture->note_size &&
@@ -156,7 +178,7 @@ int lm_put_label(struct sk_buff *skb, const struct lm_reader *reader, const stru
 			(with_address && put_u64(skb, LOCKMON_L_ADDRESS, label->subject.value)));
 }
 
-static int put_stack(struct sk_buff *skb, int type, const struct lm_frame *frames,
+static int put_stack(struct sk_buff *skb, u32 dim, const struct lm_frame *frames,
 		     unsigned int depth)
 {
 	struct nlattr *attr;
@@ -164,7 +186,7 @@ static int put_stack(struct sk_buff *skb, int type, const struct lm_frame *frame
 
 	if (!depth)
 		return 0;
-	attr = nla_reserve(skb, type, depth * sizeof(u32));
+	attr = nla_reserve(skb, lockmon_dim_attr(dim), depth * sizeof(u32));
 	if (!attr)
 		return -EMSGSIZE;
 	for (i = 0; i < depth; i++)
@@ -172,33 +194,69 @@ static int put_stack(struct sk_buff *skb, int type, const struct lm_frame *frame
 	return 0;
 }
 
-static int put_key(struct sk_buff *skb, const struct lm_reader *reader, struct pid_namespace *ns,
-		   const struct lm_key *from)
+static int put_dim(struct sk_buff *skb, const struct lm_reader *reader, struct pid_namespace *ns,
+		   const struct lm_dim *dim, const struct lm_key_extra *extra)
 {
-	const struct lm_key_extra *extra = lm_key_extra(from);
-	struct lockmon_key key = {
-		.lock = from->lock,
-		.cgroup = from->cgroup,
-		.type = from->type,
-		.detail = from->detail,
-	};
+	const u8 *value = (const u8 *)extra + dim->offset;
+	int type = lockmon_dim_attr(dim->dim);
+	u64 address;
 
-	if (extra) {
-		key.address = !extra->address || reader->sees_addresses ? extra->address :
-			      lm_address_id(extra->address);
-		key.task = actor_for(reader, ns, extra->task);
-		key.process = actor_for(reader, ns, extra->process);
-		key.holder = actor_for(reader, ns, extra->holder);
-		key.cpu = extra->cpu;
-		key.sample = extra->sample;
-		key.place = extra->place;
-		key.place_id = extra->place == LOCKMON_PLACE_PROCESS ?
-			       id_for(reader, ns, extra->place_id) : extra->place_id;
+	switch (dim->kind) {
+	case LM_DIM_ACTOR:
+		return put_actor(skb, type, reader, ns, (const struct lockmon_actor *)value);
+	case LM_DIM_ADDRESS:
+		address = *(const u64 *)value;
+		if (address && !reader->sees_addresses)
+			address = lm_address_id(address);
+		return put_u64_if_set(skb, type, address);
+	default:
+		return put_u32_if_set(skb, type, *(const u32 *)value);
 	}
-	return nla_put(skb, LOCKMON_R_KEY, sizeof(key), &key) ||
-	       put_stack(skb, LOCKMON_R_STACK, from->frames, from->depth) ||
-	       (extra && put_stack(skb, LOCKMON_R_HOLDER_STACK, extra->holder_frames,
-				   extra->holder_depth));
+}
+
+static int put_extra(struct sk_buff *skb, const struct lm_reader *reader, struct pid_namespace *ns,
+		     const struct lm_key_extra *extra)
+{
+	const struct lm_dim *dim;
+
+	for (dim = lm_dims; dim->dim; dim++)
+		if (put_dim(skb, reader, ns, dim, extra))
+			return -EMSGSIZE;
+	return put_stack(skb, LOCKMON_DIM_HOLDER_STACK, extra->holder_frames, extra->holder_depth);
+}
+
+static int put_place(struct sk_buff *skb, const struct lm_reader *reader, struct pid_namespace *ns,
+		     const struct lm_key_extra *extra)
+{
+	u32 id = extra->place_id;
+
+	if (extra->place == LOCKMON_PLACE_PROCESS)
+		id = id_for(reader, ns, id);
+	return put_u32_if_set(skb, LOCKMON_R_PLACE, extra->place) ?:
+	       put_u32_if_set(skb, LOCKMON_R_PLACE_ID, id);
+}
+
+static int put_key(struct sk_buff *skb, const struct lm_reader *reader, struct pid_namespace *ns,
+		   const struct lm_key *key)
+{
+	const struct lm_key_extra *extra = lm_key_extra(key);
+	struct nlattr *nest;
+
+	if (nla_put_u32(skb, LOCKMON_R_TYPE, key->type) ||
+	    put_u32_if_set(skb, LOCKMON_R_DETAIL, key->detail) ||
+	    (extra && put_place(skb, reader, ns, extra)))
+		return -EMSGSIZE;
+	nest = nla_nest_start(skb, LOCKMON_R_KEY);
+	return end_nest(skb, nest, !nest ||
+			put_u32_if_set(skb, lockmon_dim_attr(LOCKMON_DIM_LOCK), key->lock) ||
+			put_u32_if_set(skb, lockmon_dim_attr(LOCKMON_DIM_CGROUP), key->cgroup) ||
+			put_stack(skb, LOCKMON_DIM_STACK, key->frames, key->depth) ||
+			(extra && put_extra(skb, reader, ns, extra)));
+}
+
+static int put_times(struct sk_buff *skb, int type, const struct lockmon_times *times)
+{
+	return times->count || times->total ? nla_put(skb, type, sizeof(*times), times) : 0;
 }
 
 static int put_histogram(struct sk_buff *skb, const u64 *histogram)
@@ -219,16 +277,19 @@ static int put_histogram(struct sk_buff *skb, const u64 *histogram)
 static int put_figures(struct sk_buff *skb, const struct lm_reader *reader,
 		       struct pid_namespace *ns, const struct lm_row_record *row)
 {
-	struct lockmon_wait wait = { .began = row->began };
-	struct lockmon_tally tally;
+	const struct lm_tally *tally = row->tally;
 
-	if (!row->tally)
-		return nla_put(skb, LOCKMON_R_WAIT, sizeof(wait), &wait);
-	tally = *row->tally;
-	tally.worst = actor_for(reader, ns, tally.worst);
-	return nla_put(skb, LOCKMON_R_TALLY, sizeof(tally), &tally) ?:
+	if (!tally)
+		return put_u64(skb, LOCKMON_R_BEGAN, row->began);
+	return put_times(skb, LOCKMON_R_WAIT, &tally->wait) ?:
+	       put_times(skb, LOCKMON_R_SPIN, &tally->spin) ?:
+	       put_times(skb, LOCKMON_R_SLEEP, &tally->sleep) ?:
+	       put_times(skb, LOCKMON_R_HOLD, &tally->hold) ?:
+	       put_u64_if_set(skb, LOCKMON_R_FAILED, tally->failed) ?:
+	       put_u64_if_set(skb, LOCKMON_R_BEGAN, tally->worst_began) ?:
+	       put_actor(skb, LOCKMON_R_WORST, reader, ns, &tally->worst) ?:
 	       row->histogram ? put_histogram(skb, row->histogram) :
-				nla_put_flag(skb, LOCKMON_R_UNFINISHED);
+				nla_put_flag(skb, LOCKMON_R_IN_PROGRESS);
 }
 
 int lm_put_row(struct sk_buff *skb, const struct lm_reader *reader,

@@ -13,7 +13,7 @@
 #include "capture/capture.h"
 
 /* For any record but a sample or the greeting. */
-#define LM_RECORD_ROOM	(LOCKMON_MAX_NOTE + 256)
+#define LM_RECORD_ROOM	(LOCKMON_MAX_NOTE + 512)
 #define LM_SAMPLE_ROOM	(LOCKMON_SAMPLE_BYTES + 384)
 #define LM_HELLO_ROOM	SZ_8K
 
@@ -25,7 +25,7 @@ struct lm_reader {
 /* A row, or a wait in progress, with a key that is made of labels. */
 struct lm_row_record {
 	const struct lm_key *key;
-	const struct lockmon_tally *tally;	/* NULL for a wait */
+	const struct lm_tally *tally;	/* NULL for a wait */
 	const u64 *histogram;			/* NULL for an unfinished row, or a wait */
 	u64 began;				/* for a wait */
 };

@@ -120,7 +120,7 @@ static int read_capture(struct lm_dump *dump, const struct netlink_callback *cb,
 	if (!capture)
 		return no_capture(extack);
 	flags = lm_request_u32(&request, LOCKMON_A_READ_FLAGS,
-			       LOCKMON_READ_ROWS | LOCKMON_READ_UNFINISHED);
+			       LOCKMON_READ_ROWS | LOCKMON_READ_IN_PROGRESS);
 	err = check_read(&request, capture, flags) ?:
 	      explain(lm_dump_read(dump, capture, flags), extack);
 	lm_capture_put(capture);

@@ -6,19 +6,18 @@
 #include "netlink/request.h"
 #include "util/memory.h"
 
-#define DEFAULT_DIMS	(LOCKMON_DIM_LOCK | LOCKMON_DIM_STACK | LOCKMON_DIM_CGROUP)
 #define MAX_CPUS	8192
 #define LIMIT(name)	__stringify(LOCKMON_##name)
 
 /* Limits are checked below, where the refusal can state them. */
 const struct nla_policy lm_policy[LOCKMON_A_COUNT] = {
 	[LOCKMON_A_NAME] = { .type = NLA_NUL_STRING },
-	[LOCKMON_A_DIMS] = { .type = NLA_U32 },
+	[LOCKMON_A_DIMS] = { .type = NLA_U64 },
 	[LOCKMON_A_DEPTH] = { .type = NLA_U32 },
 	[LOCKMON_A_ROWS] = { .type = NLA_U32 },
 	[LOCKMON_A_PROBE] = { .type = NLA_U32 },
 	[LOCKMON_A_NOTE] = { .type = NLA_BINARY },
-	[LOCKMON_A_TYPES] = { .type = NLA_U32 },
+	[LOCKMON_A_TYPES] = { .type = NLA_U64 },
 	[LOCKMON_A_CPUS] = { .type = NLA_BINARY },
 	[LOCKMON_A_PIDS] = { .type = NLA_BINARY },
 	[LOCKMON_A_TIDS] = { .type = NLA_BINARY },
@@ -33,6 +32,11 @@ const struct nla_policy lm_policy[LOCKMON_A_COUNT] = {
 static int invalid(const struct lm_request *request, const char *why)
 {
 	return lm_refuse(request->extack, -EINVAL, why);
+}
+
+static u64 get_u64(const struct lm_request *request, enum lockmon_attr attr, u64 absent)
+{
+	return request->attrs[attr] ? nla_get_u64(request->attrs[attr]) : absent;
 }
 
 int lm_request_id(const struct lm_request *request, struct lm_capture_id *id)
@@ -170,15 +174,14 @@ static int parse_classes(const struct lm_request *request, struct lm_capture_con
 
 static int parse_filter(const struct lm_request *request, struct lm_capture_config *config)
 {
-	struct lm_filter *filter = config->filter;
+	u64 types = get_u64(request, LOCKMON_A_TYPES, LM_ALL_TYPES);
 	unsigned int i;
 	int err;
 
-	filter->types = lm_request_u32(request, LOCKMON_A_TYPES, LM_ALL_TYPES);
-	if (!filter->types || filter->types & ~LM_ALL_TYPES)
-		return invalid(request, "unknown lock type");
-	if (request->attrs[LOCKMON_A_MIN_WAIT])
-		filter->min_wait = nla_get_u64(request->attrs[LOCKMON_A_MIN_WAIT]);
+	if (!types || types & ~(u64)LM_ALL_TYPES)
+		return invalid(request, "this version of the module does not know that lock type");
+	config->filter->types = types;
+	config->filter->min_wait = get_u64(request, LOCKMON_A_MIN_WAIT, 0);
 	err = parse_classes(request, config);
 	for (i = 0; !err && i < ARRAY_SIZE(lists); i++)
 		err = parse_list(request, config, &lists[i]);
@@ -188,8 +191,9 @@ static int parse_filter(const struct lm_request *request, struct lm_capture_conf
 static int parse_shape(const struct lm_request *request, struct lm_capture_config *config)
 {
 	const struct nlattr *note = request->attrs[LOCKMON_A_NOTE];
+	u64 dims = get_u64(request, LOCKMON_A_DIMS, LOCKMON_DEFAULT_DIMS);
 
-	config->dims = lm_request_u32(request, LOCKMON_A_DIMS, DEFAULT_DIMS);
+	config->dims = dims;
 	config->depth = lm_request_u32(request, LOCKMON_A_DEPTH, LOCKMON_DEFAULT_DEPTH);
 	config->rows = lm_request_u32(request, LOCKMON_A_ROWS, 0);
 	config->probe = lm_request_u32(request, LOCKMON_A_PROBE, LOCKMON_PROBE_AUTO);
@@ -198,8 +202,8 @@ static int parse_shape(const struct lm_request *request, struct lm_capture_confi
 	if (config->dims & LOCKMON_DIM_HOLDER_STACK)
 		config->dims |= LOCKMON_DIM_HOLDER;
 
-	if (config->dims & ~LOCKMON_DIM_ALL)
-		return invalid(request, "unknown dimension");
+	if (dims & ~(u64)LOCKMON_DIM_ALL)
+		return invalid(request, "this version of the module does not know that dimension");
 	if (!config->depth || config->depth > LOCKMON_MAX_DEPTH)
 		return invalid(request, "a stack has 1 to " LIMIT(MAX_DEPTH) " frames");
 	if (request->attrs[LOCKMON_A_ROWS] &&

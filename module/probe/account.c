@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "probe/account.h"
+#include "probe/dims.h"
 
 static __always_inline void add_time(struct lockmon_times *times, u64 time, u64 part)
 {
@@ -28,7 +29,7 @@ static __always_inline struct span span_until(const struct lm_waiter *waiter, u6
 }
 
 /* Counts the wait @whole in @tally, whose totals take only @part of it. */
-static __always_inline void add_wait(struct lockmon_tally *tally, const struct lm_waiter *waiter,
+static __always_inline void add_wait(struct lm_tally *tally, const struct lm_waiter *waiter,
 				     struct span whole, struct span part)
 {
 	if (unlikely(whole.time >= tally->wait.max)) {
@@ -46,7 +47,7 @@ static __always_inline void add_wait(struct lockmon_tally *tally, const struct l
 }
 
 /* Adds to the totals of a row that does not count the wait. */
-static void add_part(struct lockmon_tally *tally, const struct lm_waiter *waiter, struct span part)
+static void add_part(struct lm_tally *tally, const struct lm_waiter *waiter, struct span part)
 {
 	tally->wait.total += part.time;
 	if (waiter->key.type == LOCKMON_TYPE_MUTEX) {
@@ -55,62 +56,30 @@ static void add_part(struct lockmon_tally *tally, const struct lm_waiter *waiter
 	}
 }
 
-static __always_inline struct lm_key_extra *write_key(struct lm_key *key,
-						      const struct lm_waiter *waiter, u32 dims)
+static __always_inline struct lm_key_extra *write_key(const struct lm_probe_state *state,
+						      struct lm_key *key,
+						      const struct lm_waiter *waiter)
 {
-	unsigned long i, words = waiter->key.words, more = lm_key_extra_size(dims) / sizeof(u64);
-	struct lm_key_extra *extra = (struct lm_key_extra *)((u64 *)key + words);
-	const u64 *from = (const u64 *)&waiter->key;
-
-	/* Keys are too short for memcpy() and memset() to pay. */
-	for (i = words; i--;)
-		WRITE_ONCE(((u64 *)key)[i], from[i]);
-	for (i = more; i--;)
-		WRITE_ONCE(((u64 *)extra)[i], 0);
-	key->words = words + more;
-
-	if (dims & LOCKMON_DIM_ADDRESS) {
-		extra->address = waiter->lock;
-		extra->place_id = waiter->place_id;
-		extra->place = waiter->place_id ? LOCKMON_PLACE_PROCESS : LOCKMON_PLACE_UNKNOWN;
-	}
-	if (dims & LOCKMON_DIM_TASK)
-		extra->task = waiter->actor;
-	if (dims & LOCKMON_DIM_PROCESS) {
-		extra->process.kind = waiter->actor.kind;
-		if (waiter->actor.kind == LOCKMON_ACTOR_TASK) {
-			extra->process.id = waiter->process_id;
-			memcpy(extra->process.comm, waiter->process_comm, LOCKMON_COMM_LEN);
-		}
-	}
-	if (dims & LOCKMON_DIM_CPU)
-		extra->cpu = waiter->cpu;
-	if (dims & LOCKMON_DIM_USER_STACK)
-		extra->sample = waiter->sample;
-	return extra;
+	return lm_dims_write_key(key, waiter, state->dims, state->extra_words);
 }
 
-struct lm_key_extra *lm_account_key(struct lm_key *key, const struct lm_waiter *waiter, u32 dims)
-{
-	return write_key(key, waiter, dims);
-}
-
-static void set_holder(struct lm_key *key, struct lm_key_extra *extra, const struct lm_share *share)
+static void set_holder(const struct lm_probe_state *state, struct lm_key *key,
+		       struct lm_key_extra *extra, const struct lm_share *share)
 {
 	extra->holder = share->holder;
 	extra->holder_depth = share->depth;
 	if (share->depth)
 		memcpy(extra->holder_frames, share->frames, sizeof(share->frames));
-	lm_key_set_extra(key, lm_key_extra_size(LOCKMON_DIM_HOLDER));
+	lm_key_set_extra(key, state->extra_words);
 }
 
 /* Inlined, so that a probe's call to its sink is a direct one. */
 static __always_inline void
 add_rows(const struct lm_probe_state *state, const struct lm_waiter *waiter, u64 until,
 	 struct lm_workspace *workspace, struct lm_sink *sink,
-	 struct lockmon_tally *(*row)(struct lm_sink *sink, const struct lm_key *key, s64 wait))
+	 struct lm_tally *(*row)(struct lm_sink *sink, const struct lm_key *key, s64 wait))
 {
-	struct lm_key_extra *extra = lm_account_key(workspace->key, waiter, state->dims);
+	struct lm_key_extra *extra = write_key(state, workspace->key, waiter);
 	struct lm_share *share, *largest = workspace->shares, *end;
 	struct span whole = span_until(waiter, until);
 
@@ -125,9 +94,9 @@ add_rows(const struct lm_probe_state *state, const struct lm_waiter *waiter, u64
 			largest = share;
 	for (share = workspace->shares; share < end; share++) {
 		struct span part = { share->time, share->spin };
-		struct lockmon_tally *tally;
+		struct lm_tally *tally;
 
-		set_holder(workspace->key, extra, share);
+		set_holder(state, workspace->key, extra, share);
 		tally = row(sink, workspace->key, share == largest ? whole.time : -1);
 		if (share == largest)
 			add_wait(tally, waiter, whole, part);
@@ -184,7 +153,7 @@ struct table_sink {
 	struct lm_probe_cpu *cpu;
 };
 
-static struct lockmon_tally *table_sink_row(struct lm_sink *sink, const struct lm_key *key, s64 wait)
+static struct lm_tally *table_sink_row(struct lm_sink *sink, const struct lm_key *key, s64 wait)
 {
 	struct table_sink *to = container_of(sink, struct table_sink, sink);
 	struct lm_table_row *row = find_row(to->state, to->cpu, key);
@@ -217,7 +186,7 @@ static __always_inline void count(struct lm_probe_state *state, struct lm_probe_
 			count_by_holder(state, cpu, waiter, until);
 			return;
 		}
-		write_key(cpu->workspace.key, waiter, state->dims);
+		write_key(state, cpu->workspace.key, waiter);
 		key = cpu->workspace.key;
 	}
 	/* Only a capture of holders has muted waits. */

@@ -11,7 +11,7 @@ struct lm_sink {
 	 * Returns the tally to add to, for @key. @wait is the whole wait's length if
 	 * it belongs in this row's histogram, and otherwise negative.
 	 */
-	struct lockmon_tally *(*row)(struct lm_sink *sink, const struct lm_key *key, s64 wait);
+	struct lm_tally *(*row)(struct lm_sink *sink, const struct lm_key *key, s64 wait);
 };
 
 /* Whether @waiter, taken up to @until, is one that the capture counts. */
@@ -27,9 +27,6 @@ static inline u64 lm_account_until(const struct lm_waiter *waiter, u64 now)
 {
 	return max(now, waiter->began);
 }
-
-/* Writes the key for @dims to @key, leaving any holder unknown, and returns its extra part. */
-struct lm_key_extra *lm_account_key(struct lm_key *key, const struct lm_waiter *waiter, u32 dims);
 
 /* Gives @sink the rows of a wait that is still in progress at @now. */
 void lm_account_in_progress(const struct lm_probe_state *state, const struct lm_waiter *waiter,

@@ -20,7 +20,7 @@
 #define LM_MAX_SPINS	6
 #define LM_MAX_ENDED	16
 
-#define LM_FAST_PATH_DIMS	(LOCKMON_DIM_LOCK | LOCKMON_DIM_STACK)
+#define LM_FAST_PATH_DIMS	(LOCKMON_DEFAULT_DIMS & ~LOCKMON_DIM_CGROUP)
 
 /* Room for turning one wait into rows. */
 struct lm_workspace {
@@ -66,6 +66,7 @@ struct lm_probe_cpu {
  * @samples: or NULL
  * @ns: task ids are recorded as they are here; a reference is held
  * @dims: LOCKMON_DIM_*
+ * @extra_words: the length of a key's extra part for @dims
  * @depth: room for frames, in a waiter and in a key
  * @fast_path: it keeps what a default capture does, LM_FAST_PATH_DIMS and maybe cgroups, and
  *	its filter is one that lm_filter_wants() decides for good
@@ -83,6 +84,7 @@ struct lm_probe_state {
 	struct lm_samples *samples;
 	struct pid_namespace *ns;
 	u32 dims;
+	unsigned int extra_words;
 	unsigned int depth;
 	bool fast_path;
 	struct lm_waiters waiters;

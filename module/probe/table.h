@@ -11,12 +11,13 @@
 #include <linux/sizes.h>
 
 #include "util/key.h"
+#include "util/tally.h"
 
 #define LM_TABLE_MIN_SIZE SZ_32K
 #define LM_TABLE_MAX_SIZE SZ_512K
 
 struct lm_table_row {
-	struct lockmon_tally tally;
+	struct lm_tally tally;
 	u32 histogram[LOCKMON_BUCKETS];
 	struct lm_key key;
 };

@@ -122,7 +122,7 @@ u32 lm_sample_take(struct lm_samples *samples, struct lm_token_bucket *rate,
 	}
 	id = sample->info.id;
 	sample->info.time = now;
-	sample->info.pid = waiter->process_id;
+	sample->info.pid = waiter->saved.process_id;
 	sample->info.tid = waiter->actor.id;
 	sample->size = save_stack(sample->stack, user_stack_pointer(task_pt_regs(current)));
 	atomic_set_release(&sample->state, READY);

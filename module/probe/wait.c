@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "probe/dims.h"
 #include "probe/wait.h"
 
 void lm_wait_fill_extra(struct lm_probe_state *state, struct lm_probe_cpu *cpu,
@@ -11,17 +12,8 @@ void lm_wait_fill_extra(struct lm_probe_state *state, struct lm_probe_cpu *cpu,
 		lm_waiter_note_use(&state->waiters, waiter);
 	if (state->holders)
 		lm_holders_join(state->holders, waiter, now);
-	if (waiter->flags & LM_WAITER_HOLDER_ONLY)
-		return;
-	waiter->process_id = lm_id_in(state->ns, current->tgid);
-	/* A thread that has been released may have outlived its leader. */
-	if (state->dims & LOCKMON_DIM_PROCESS)
-		memcpy(waiter->process_comm,
-		       (pid_alive(current) ? current->group_leader : current)->comm, LOCKMON_COMM_LEN);
-	/* A page fault, even one that is refused, has no place under a spinlock. */
-	if (state->samples)
-		waiter->sample = lm_type_spins(key->type) ? 0 :
-			lm_sample_take(state->samples, &cpu->sample_rate, waiter, now);
+	if (!(waiter->flags & LM_WAITER_HOLDER_ONLY))
+		lm_dims_save(state, cpu, waiter, now);
 }
 
 u64 lm_wait_settle(struct lm_probe_state *state, struct lm_waiter *waiter)

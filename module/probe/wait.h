@@ -15,7 +15,8 @@
 /* A level is how many spinning waits lie under this one on the CPU, or else this. */
 #define LM_WAIT_SLEEPS LM_MAX_SPINS
 
-#define LM_WAIT_EXTRA_DIMS (LOCKMON_DIM_PROCESS | LOCKMON_DIM_HOLDER | LOCKMON_DIM_USER_STACK)
+/* Every waiter has its address, task and CPU anyway. */
+#define LM_WAIT_EXTRA_DIMS (LM_EXTRA_DIMS & ~(LOCKMON_DIM_ADDRESS | LOCKMON_DIM_TASK | LOCKMON_DIM_CPU))
 
 /* Records what only those dimensions need. */
 void lm_wait_fill_extra(struct lm_probe_state *state, struct lm_probe_cpu *cpu,
@@ -107,7 +108,8 @@ static __always_inline void lm_wait_begin(struct lm_probe_state *state, unsigned
 			waiter->key.cgroup = lm_cgroup_current_id(state->filter->cgroup_v1);
 		lm_wait_fill_key(state, dims, cpu, &waiter->key, lock, origin);
 		if (unlikely(dims & LOCKMON_DIM_ADDRESS))
-			waiter->place_id = lm_id_in(state->ns, lm_lock_process(lock, &waiter->key));
+			waiter->saved.place_id = lm_id_in(state->ns,
+							  lm_lock_process(lock, &waiter->key));
 	} else {
 		waiter->flags |= LM_WAITER_HOLDER_ONLY;
 	}

@@ -45,10 +45,7 @@
  * @step: how far along its search this waiter is from home
  * @flags: LM_WAITER_*
  * @actor: who waits
- * @process_id: for a task, if the capture keeps processes or user stacks
- * @process_comm: for a task, if the capture keeps processes
- * @place_id: the process that the lock belongs to, if known and wanted
- * @sample: its user stack, or 0
+ * @saved: for the optional dimensions
  * @ledger: the lock's holder ledger, or 0
  * @key: with no extra part
  */
@@ -63,10 +60,7 @@ struct lm_waiter {
 	u8 step;
 	u8 flags;
 	struct lockmon_actor actor;
-	u32 process_id;
-	char process_comm[LOCKMON_COMM_LEN];
-	u32 place_id;
-	u32 sample;
+	struct lm_saved_dims saved;
 	u32 ledger;
 	struct lm_key key;
 };

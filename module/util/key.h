@@ -19,8 +19,7 @@
 #define LM_HOLDER_DEPTH 16
 /* Frames kept for a lock that only its caller can name, when stacks are not. */
 #define LM_NAMING_DEPTH 5
-#define LM_EXTRA_DIMS (LOCKMON_DIM_ALL & \
-		       ~(LOCKMON_DIM_LOCK | LOCKMON_DIM_STACK | LOCKMON_DIM_CGROUP))
+#define LM_EXTRA_DIMS (LOCKMON_DIM_ALL & ~LOCKMON_DEFAULT_DIMS)
 
 /* All x86-64 kernel code is in the top 2 GiB, so half of an address will do. */
 struct lm_frame {
@@ -62,22 +61,22 @@ struct lm_key_extra {
 	u32 sample;
 	struct lockmon_actor process;
 	struct lockmon_actor holder;
-	struct lm_frame holder_frames[LM_HOLDER_DEPTH];
+	struct lm_frame holder_frames[LM_HOLDER_DEPTH] __aligned(sizeof(u64));	/* stays last */
 };
 
-/* How much of an extra part @dims need, short of a holder's stack. */
-static __always_inline size_t lm_key_extra_size(u32 dims)
-{
-	if (dims & LOCKMON_DIM_HOLDER)
-		return offsetofend(struct lm_key_extra, holder);
-	if (dims & LOCKMON_DIM_PROCESS)
-		return offsetofend(struct lm_key_extra, process);
-	if (dims & (LOCKMON_DIM_CPU | LOCKMON_DIM_USER_STACK))
-		return offsetofend(struct lm_key_extra, sample);
-	if (dims & LOCKMON_DIM_TASK)
-		return offsetofend(struct lm_key_extra, task);
-	return offsetofend(struct lm_key_extra, holder_depth);
-}
+/**
+ * struct lm_saved_dims - what a waiter saves as its wait begins, for its key's extra part
+ * @process_id: for a task
+ * @process_comm: for a task, if the capture keeps processes
+ * @place_id: the process that the lock belongs to, if known and wanted
+ * @sample: its user stack, or 0
+ */
+struct lm_saved_dims {
+	u32 process_id;
+	char process_comm[LOCKMON_COMM_LEN];
+	u32 place_id;
+	u32 sample;
+};
 
 static inline unsigned int lm_key_stack_words(unsigned int depth)
 {
@@ -116,12 +115,12 @@ static inline struct lm_key_extra *lm_key_extra(const struct lm_key *key)
 	return key->words > lm_key_stack_words(key->depth) ? lm_key_extra_slot(key) : NULL;
 }
 
-/* Ends @key after the first @size bytes of its extra part, and any holder's stack. */
-static inline void lm_key_set_extra(struct lm_key *key, size_t size)
+/* Ends @key after the first @words of its extra part, or after the holder's stack if it has one. */
+static inline void lm_key_set_extra(struct lm_key *key, unsigned int words)
 {
 	if (lm_key_extra_slot(key)->holder_depth)
-		size = sizeof(struct lm_key_extra);
-	key->words = lm_key_stack_words(key->depth) + size / sizeof(u64);
+		words = sizeof(struct lm_key_extra) / sizeof(u64);
+	key->words = lm_key_stack_words(key->depth) + words;
 }
 
 /* Writes to @coarse, which needs no room for frames, what @detail keeps of @key. */

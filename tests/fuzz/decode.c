@@ -31,9 +31,9 @@ static uint8_t next_byte(struct input *input)
 static void put_capture(struct nlmsghdr *message, struct input *input)
 {
 	static const char note[] = "Dfilters\0Y8\0P1\0G/name\0Lname\0Sname";
-	struct lockmon_capture_info info = { .now = 1000 };
 
-	mnl_attr_put(message, LOCKMON_C_INFO, sizeof(info), &info);
+	mnl_attr_put_u64(message, LOCKMON_C_NOW, 1000);
+	mnl_attr_put_u64(message, LOCKMON_C_DIMS, LOCKMON_DIM_ALL);
 	mnl_attr_put_strz(message, LOCKMON_C_NAME, "name");
 	mnl_attr_put(message, LOCKMON_C_NOTE, next_byte(input) % (sizeof(note) + 1), note);
 }
@@ -41,7 +41,7 @@ static void put_capture(struct nlmsghdr *message, struct input *input)
 static void put_label(struct nlmsghdr *message, struct input *input)
 {
 	mnl_attr_put_u32(message, LOCKMON_L_ID, 1 + next_byte(input) % 4);
-	mnl_attr_put_u32(message, LOCKMON_L_KIND, next_byte(input) % 8);
+	mnl_attr_put_u32(message, LOCKMON_L_KIND, next_byte(input) % 10);
 	mnl_attr_put_strz(message, LOCKMON_L_TEXT, "name");
 	mnl_attr_put_strz(message, LOCKMON_L_MODULE, "module");
 	mnl_attr_put_u32(message, LOCKMON_L_OFFSET, next_byte(input));
@@ -50,23 +50,25 @@ static void put_label(struct nlmsghdr *message, struct input *input)
 static void put_row(struct nlmsghdr *message, struct input *input)
 {
 	uint64_t count = next_byte(input), ns = (uint64_t)next_byte(input) << 4;
-	struct lockmon_tally tally = { .wait = { count, count * ns, ns, ns } };
+	struct lockmon_times wait = { count, count * ns, ns, ns };
 	uint64_t histogram[] = { UINT64_C(1) << lockmon_bucket(ns), count };
 	uint8_t choice = next_byte(input);
 	uint32_t stack[] = { 0, choice & 1 };
-	struct lockmon_key key = {
-		.task = { LOCKMON_ACTOR_TASK, choice >> 1 & 1, "task" },
-		.holder = { LOCKMON_ACTOR_TASK, choice >> 2 & 1, "holder" },
-		.lock = choice & 8 ? 2 : 0,
-		.detail = choice >> 4 & 3,
-	};
+	struct lockmon_actor task = { LOCKMON_ACTOR_TASK, choice >> 1 & 1, "task" };
+	struct lockmon_actor holder = { LOCKMON_ACTOR_TASK, choice >> 2 & 1, "holder" };
+	struct nlattr *key = mnl_attr_nest_start(message, LOCKMON_R_KEY);
 
-	mnl_attr_put(message, LOCKMON_R_KEY, sizeof(key), &key);
-	mnl_attr_put(message, LOCKMON_R_STACK, sizeof(stack), stack);
-	mnl_attr_put(message, LOCKMON_R_TALLY, sizeof(tally), &tally);
-	mnl_attr_put_u64(message, LOCKMON_R_WAIT, ns);
+	mnl_attr_put_u32(message, lockmon_dim_attr(LOCKMON_DIM_LOCK), choice & 8 ? 2 : 0);
+	mnl_attr_put(message, lockmon_dim_attr(LOCKMON_DIM_STACK), sizeof(stack), stack);
+	mnl_attr_put(message, lockmon_dim_attr(LOCKMON_DIM_TASK), sizeof(task), &task);
+	mnl_attr_put(message, lockmon_dim_attr(LOCKMON_DIM_HOLDER), sizeof(holder), &holder);
+	mnl_attr_nest_end(message, key);
+	mnl_attr_put_u32(message, LOCKMON_R_TYPE, choice & 0x80 ? next_byte(input) : 0);
+	mnl_attr_put_u32(message, LOCKMON_R_DETAIL, choice >> 4 & 3);
+	mnl_attr_put(message, LOCKMON_R_WAIT, sizeof(wait), &wait);
+	mnl_attr_put_u64(message, LOCKMON_R_BEGAN, ns);
 	if (choice & 0x40)
-		mnl_attr_put(message, LOCKMON_R_UNFINISHED, 0, "");
+		mnl_attr_put(message, LOCKMON_R_IN_PROGRESS, 0, "");
 	else
 		mnl_attr_put(message, LOCKMON_R_HISTOGRAM, sizeof(histogram), histogram);
 }

@@ -19,10 +19,10 @@ says()
 
 says no-module '[Mm]odule' as_nobody +perfmon lockmon dump -d 0.1
 
-modprobe stranger protocol=1
+modprobe stranger protocol=2
 says unsupported '[Kk]ernel' lockmon dump -d 0.1
 rmmod stranger
-for protocol in 0 2; do
+for protocol in 1 3; do
 	modprobe stranger protocol=$protocol
 	refused '99\.9-stranger' lockmon dump -d 0.1
 	shows "and names the tool's version" "$(lockmon --version | grep -Eom 1 '[0-9]+\.[0-9.]+')" refusal

@@ -5,7 +5,7 @@
 
 /* Not from lockmon's header: no release may renumber these. */
 enum { CMD_HELLO = 1 };
-enum { ATTR_PROTOCOL = 1, ATTR_VERSION, ATTR_FEATURES, ATTR_TYPES = 11 };
+enum { ATTR_PROTOCOL = 1, ATTR_VERSION, ATTR_FEATURES };
 
 static unsigned int protocol;
 module_param(protocol, uint, 0444);
@@ -24,7 +24,7 @@ static int hello(struct sk_buff *request, struct genl_info *info)
 	header = genlmsg_put_reply(reply, info, &family, 0, CMD_HELLO);
 	if (!header || nla_put_u32(reply, ATTR_PROTOCOL, protocol) ||
 	    nla_put_string(reply, ATTR_VERSION, "99.9-stranger") ||
-	    nla_put_u32(reply, ATTR_FEATURES, 0) || nla_put_u32(reply, ATTR_TYPES, 0)) {
+	    nla_put_u32(reply, ATTR_FEATURES, 0)) {
 		nlmsg_free(reply);
 		return -EMSGSIZE;
 	}

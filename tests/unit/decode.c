@@ -4,12 +4,14 @@
 #include <stdalign.h>
 #include <stdarg.h>
 #include <stddef.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include <linux/genetlink.h>
 
 #include "kernel/saved_filters.h"
 #include "kernel/task.h"
+#include "model/type.h"
 
 #include <cmocka.h>
 
@@ -27,18 +29,23 @@ static struct decoder decoder;
 
 /* A row as it is sent. */
 struct record {
-	struct lockmon_key key;
-	struct lockmon_tally tally;
+	uint32_t type;
+	uint32_t detail;
+	uint32_t lock;
+	uint32_t cgroup;
+	struct lockmon_actor task;
+	struct lockmon_times wait;
+	uint64_t failed;
 	uint32_t stack[2];
 	uint64_t histogram[3];
+	uint16_t extra_dim;	/* if not 0, the attribute of one more dimension */
+	uint32_t extra_value;
 };
 
 static const struct record good = {
-	.key = {
-		.lock = LOCK, .cgroup = CGROUP, .type = LOCKMON_TYPE_MUTEX,
-		.task = { LOCKMON_ACTOR_TASK, 7, "fifteen\nletters" },
-	},
-	.tally = { .wait = { 3, 700, 100, 500 }, .failed = 1, .worst_began = 42 },
+	.type = LOCKMON_TYPE_MUTEX, .lock = LOCK, .cgroup = CGROUP,
+	.task = { LOCKMON_ACTOR_TASK, 7, "fifteen\nletters" },
+	.wait = { 3, 700, 100, 500 }, .failed = 1,
 	.stack = { FRAME, 0 },
 	.histogram = { 1 << 2 | 1 << 6, 2, 1 },
 };
@@ -81,12 +88,30 @@ static const char *send_label(uint32_t id, uint32_t kind, const char *text, uint
 	return finish();
 }
 
+static void put_key(const struct record *record)
+{
+	struct nlattr *key;
+
+	mnl_attr_put_u32(message, LOCKMON_R_TYPE, record->type);
+	mnl_attr_put_u32(message, LOCKMON_R_DETAIL, record->detail);
+	key = mnl_attr_nest_start(message, LOCKMON_R_KEY);
+	mnl_attr_put_u32(message, lockmon_dim_attr(LOCKMON_DIM_LOCK), record->lock);
+	mnl_attr_put_u32(message, lockmon_dim_attr(LOCKMON_DIM_CGROUP), record->cgroup);
+	mnl_attr_put(message, lockmon_dim_attr(LOCKMON_DIM_TASK), sizeof(record->task), &record->task);
+	mnl_attr_put(message, lockmon_dim_attr(LOCKMON_DIM_STACK), sizeof(record->stack),
+		     record->stack);
+	if (record->extra_dim)
+		mnl_attr_put_u32(message, record->extra_dim, record->extra_value);
+	mnl_attr_nest_end(message, key);
+}
+
 static void begin_row(const struct record *record)
 {
 	begin(LOCKMON_A_ROW);
-	mnl_attr_put(message, LOCKMON_R_KEY, sizeof(record->key), &record->key);
-	mnl_attr_put(message, LOCKMON_R_STACK, sizeof(record->stack), record->stack);
-	mnl_attr_put(message, LOCKMON_R_TALLY, sizeof(record->tally), &record->tally);
+	put_key(record);
+	mnl_attr_put(message, LOCKMON_R_WAIT, sizeof(record->wait), &record->wait);
+	mnl_attr_put_u64(message, LOCKMON_R_FAILED, record->failed);
+	mnl_attr_put_u64(message, LOCKMON_R_BEGAN, 42);
 }
 
 static const char *send_row(const struct record *record)
@@ -99,12 +124,12 @@ static const char *send_row(const struct record *record)
 static int set_up(void **state)
 {
 	static const struct record_sink sink = { take_row, take_waiter, NULL, name_lock, NULL };
-	struct lockmon_capture_info info = { .now = NOW, .dims = LOCKMON_DIM_ALL };
 
-	snapshot = (struct snapshot){ .dims = dims_from_protocol(info.dims) };
+	snapshot = (struct snapshot){ .dims = dims_from_protocol(LOCKMON_DIM_ALL) };
 	decoder = (struct decoder){ .sink = &sink, .capture = &capture, .epoch = EPOCH };
 	begin(LOCKMON_A_CAPTURE);
-	mnl_attr_put(message, LOCKMON_C_INFO, sizeof(info), &info);
+	mnl_attr_put_u64(message, LOCKMON_C_NOW, NOW);
+	mnl_attr_put_u64(message, LOCKMON_C_DIMS, LOCKMON_DIM_ALL);
 	return finish() || send_label(FRAME, LOCKMON_LABEL_FRAME, "caller", 0x1c) ||
 	       send_label(LOCK, LOCKMON_LABEL_CLASS, "mmap_lock", 0) ||
 	       send_label(CGROUP, LOCKMON_LABEL_CGROUP, "/a", 0);
@@ -124,8 +149,7 @@ static void rows_with_one_key_add_up(void **state)
 	assert_null(send_row(&good));
 	assert_null(send_row(&good));
 	begin_row(&good);
-	mnl_attr_put(message, LOCKMON_R_UNFINISHED, 0, "");
-	mnl_attr_put_u32(message, 300, 1);
+	mnl_attr_put(message, LOCKMON_R_IN_PROGRESS, 0, "");
 	assert_null(finish());
 
 	assert_int_equal(snapshot.table.count, 1);
@@ -139,6 +163,7 @@ static void rows_with_one_key_add_up(void **state)
 	assert_int_equal(row->tally.unfinished[PART_WHOLE].count, 3);
 	assert_int_equal(histogram_count(&row->tally.histogram, 2), 4);
 	assert_int_equal(row->tally.worst.began, EPOCH + 42);
+	assert_null(skipped_text(&capture.info.skipped));
 }
 
 static void locks_are_named_by_kind(void **state)
@@ -159,7 +184,7 @@ static void locks_are_named_by_kind(void **state)
 	struct record record = good;
 
 	for (uint32_t i = 0; i < ARRAY_SIZE(cases); i++) {
-		record.key.lock = SPARE + i;
+		record.lock = SPARE + i;
 		assert_null(send_label(SPARE + i, cases[i].kind, cases[i].text, cases[i].offset));
 		assert_null(send_row(&record));
 		assert_string_equal(snapshot.table.rows[i]->key.lock, cases[i].name);
@@ -169,31 +194,112 @@ static void locks_are_named_by_kind(void **state)
 static void a_wait_has_its_age(void **state)
 {
 	begin(LOCKMON_A_WAIT);
-	mnl_attr_put(message, LOCKMON_R_KEY, sizeof(good.key), &good.key);
-	mnl_attr_put_u64(message, LOCKMON_R_WAIT, NOW - 250);
+	put_key(&good);
+	mnl_attr_put_u64(message, LOCKMON_R_BEGAN, NOW - 250);
 	assert_null(finish());
 	assert_int_equal(snapshot.waiters[0].age, 250);
 	assert_int_equal(snapshot.waiters[0].key.task.id, 7);
 }
 
+static void assert_skipped(const char *item)
+{
+	char *text = skipped_text(&capture.info.skipped);
+
+	assert_non_null(text);
+	assert_non_null(strstr(text, item));
+	free(text);
+}
+
+static void a_later_type_is_left_out_and_counted(void **state)
+{
+	struct record later = good;
+
+	later.type = 50;
+	assert_null(send_row(&later));
+	assert_null(send_row(&good));
+	begin(LOCKMON_A_WAIT);
+	put_key(&later);
+	mnl_attr_put_u64(message, LOCKMON_R_BEGAN, 1);
+	assert_null(finish());
+
+	assert_int_equal(snapshot.table.count, 1);
+	assert_int_equal(tally_total(&snapshot.table.rows[0]->tally), 700);
+	assert_int_equal(snapshot.waiter_count, 0);
+	assert_skipped("lock type 50. That leaves out 3 waits (700 ns)");
+}
+
+static void a_later_dimension_is_summed_over(void **state)
+{
+	struct record later = good;
+
+	later.extra_dim = 60;
+	for (later.extra_value = 0; later.extra_value < 3; later.extra_value++)
+		assert_null(send_row(&later));
+	assert_int_equal(snapshot.table.count, 1);
+	assert_int_equal(tally_count(&snapshot.table.rows[0]->tally), 9);
+	assert_skipped("dimension 60");
+}
+
+static void later_records_fields_and_values_are_skipped(void **state)
+{
+	struct record later = good;
+
+	begin(200);
+	assert_null(finish());
+	assert_skipped("record 200");
+
+	assert_null(send_label(SPARE, 77, "name", 0));
+	later.lock = SPARE;
+	later.stack[0] = SPARE;
+	later.task.kind = 78;
+	begin_row(&later);
+	mnl_attr_put(message, LOCKMON_R_HISTOGRAM, sizeof(later.histogram), later.histogram);
+	mnl_attr_put_u32(message, 300, 1);
+	assert_null(finish());
+	assert_skipped("kind of label 77, row field 300, kind of task 78");
+	assert_ptr_equal(snapshot.table.rows[0]->key.lock, name_unknown);
+	assert_ptr_equal(snapshot.table.rows[0]->key.task.name, name_unknown);
+	assert_int_equal(tally_total(&snapshot.table.rows[0]->tally), 700);
+
+	later.detail = 79;
+	assert_null(send_row(&later));
+	assert_skipped("level of detail 79");
+	assert_ptr_equal(snapshot.table.rows[1]->key.lock, name_other);
+}
+
+static void a_later_capture_is_read(void **state)
+{
+	const uint64_t lost[LOCKMON_LOST_COUNT + 2] = { 5, [LOCKMON_LOST_COUNT + 1] = 1 };
+
+	begin(LOCKMON_A_CAPTURE);
+	mnl_attr_put_u64(message, LOCKMON_C_NOW, NOW);
+	mnl_attr_put_u64(message, LOCKMON_C_DIMS, LOCKMON_DIM_LOCK | UINT64_C(1) << 49);
+	mnl_attr_put_u64(message, LOCKMON_C_COVERED, UINT64_MAX);
+	mnl_attr_put(message, LOCKMON_C_LOST, sizeof(lost), lost);
+	mnl_attr_put_u32(message, 99, 1);
+	decoder.begun = false;
+	assert_null(finish());
+	assert_int_equal(capture.info.dims, BIT(DIM_LOCK) | BIT(DIM_TYPE));
+	assert_int_equal(capture.info.covered, TYPES_ALL);
+	assert_int_equal(capture.info.lost[LOCKMON_LOST_WAITERS], 5);
+	assert_skipped("waits lost for reason");
+	assert_skipped("capture field 99, dimension 50");
+}
+
 static void bad_rows_are_refused(void **state)
 {
-	struct record bad[13];
+	struct record bad[9];
 	size_t n = 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(bad); i++)
 		bad[i] = good;
-	bad[n++].key.lock = SPARE;
-	bad[n++].key.lock = FRAME;
-	bad[n++].key.lock = CGROUP;
-	bad[n++].key.cgroup = LOCK;
+	bad[n++].lock = SPARE;
+	bad[n++].lock = FRAME;
 	bad[n++].stack[1] = LOCK;
-	bad[n++].key.type = LOCKMON_TYPE_COUNT;
-	bad[n++].key.detail = LOCKMON_DETAIL_TYPE + 1;
-	bad[n++].key.holder.kind = LOCKMON_ACTOR_READERS + 1;
-	bad[n++].tally.wait.min = 501;
-	bad[n++].tally.wait.total = UINT64_MAX;
-	bad[n++].tally.failed = 4;
+	bad[n++].extra_dim = lockmon_dim_attr(LOCKMON_DIM_HOLDER);
+	bad[n++].wait.min = 501;
+	bad[n++].wait.total = UINT64_MAX;
+	bad[n++].failed = 4;
 	bad[n++].histogram[0] = 1;
 	bad[n++].histogram[1] = 3;
 	assert_int_equal(n, ARRAY_SIZE(bad));
@@ -206,7 +312,6 @@ static void bad_framing_is_refused(void **state)
 {
 	assert_non_null(send_label(LOCK, LOCKMON_LABEL_CLASS, "again", 0));
 	assert_non_null(send_label(0, LOCKMON_LABEL_CLASS, "zero", 0));
-	assert_non_null(send_label(SPARE, LOCKMON_LABEL_STATIC + 1, "kind", 0));
 
 	assert_null(send_row(&good));
 	while (--message->nlmsg_len > MNL_NLMSG_HDRLEN + GENL_HDRLEN)
@@ -257,6 +362,12 @@ int main(void)
 		cmocka_unit_test_setup_teardown(rows_with_one_key_add_up, set_up, tear_down),
 		cmocka_unit_test_setup_teardown(locks_are_named_by_kind, set_up, tear_down),
 		cmocka_unit_test_setup_teardown(a_wait_has_its_age, set_up, tear_down),
+		cmocka_unit_test_setup_teardown(a_later_type_is_left_out_and_counted, set_up,
+						tear_down),
+		cmocka_unit_test_setup_teardown(a_later_dimension_is_summed_over, set_up, tear_down),
+		cmocka_unit_test_setup_teardown(later_records_fields_and_values_are_skipped, set_up,
+						tear_down),
+		cmocka_unit_test_setup_teardown(a_later_capture_is_read, set_up, tear_down),
 		cmocka_unit_test_setup_teardown(bad_rows_are_refused, set_up, tear_down),
 		cmocka_unit_test_setup_teardown(bad_framing_is_refused, set_up, tear_down),
 		cmocka_unit_test_setup_teardown(a_note_keeps_filters_but_no_address, set_up,

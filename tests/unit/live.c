@@ -34,7 +34,7 @@ int capture_start(struct link *link, const char *name, const struct capture_spec
 		  struct capture *started)
 {
 	*started = (struct capture){
-		.info = { .dims = LOCKMON_DIM_ALL, .max_rows = LOCKMON_MIN_ROWS },
+		.info = { .dims = dims_stored_for(DIMS_ALL), .max_rows = LOCKMON_MIN_ROWS },
 	};
 	return 0;
 }
@@ -76,7 +76,7 @@ int capture_read(struct link *link, const char *name, uint32_t flags,
 			row.key = key_for("regular");
 		sink->row(sink->context, &row, 0);
 	}
-	if (flags & LOCKMON_READ_UNFINISHED) {
+	if (flags & LOCKMON_READ_IN_PROGRESS) {
 		row = (struct row){
 			.key = key_for(LONG_WAITER),
 			.tally.unfinished[PART_WHOLE] = { 1, now, now, now },

@@ -62,12 +62,13 @@ static int read_capture(struct collector *collector, uint32_t content)
 	struct capture capture;
 
 	collector->records = 0;
-	collector->pending.dims = dims_from_protocol(collector->capture.info.dims);
+	collector->pending.dims = collector->capture.info.dims;
 	if (capture_read(&collector->session->link, collector->name, content, &sink, &capture))
 		return -1;
 	if (capture.info.started != collector->capture.info.started)
 		return fail("the capture '%s' was stopped and started again", capture.name);
 	collector->capture.info = capture.info;
+	skipped_merge(&collector->skipped, &capture.info.skipped);
 	return 0;
 }
 
@@ -126,7 +127,7 @@ int collector_attach(struct collector *collector, const struct capture *capture,
 		     bool from_now)
 {
 	const struct filter *filter = &collector->options->filter;
-	struct snapshot so_far = { .dims = dims_from_protocol(capture->info.dims) };
+	struct snapshot so_far = { .dims = capture->info.dims };
 	int result;
 
 	collector->capture = *capture;
@@ -167,7 +168,7 @@ void collector_release(struct collector *collector)
 
 static void describe(const struct collector *collector, struct snapshot *snapshot)
 {
-	const struct lockmon_capture_info *info = &collector->capture.info;
+	const struct capture_info *info = &collector->capture.info;
 	uint32_t kept = collector->name ? collector->note.types : TYPES_KNOWN;
 	uint32_t wanted = collector->options->filter.types ?: kept;
 	struct utsname host;
@@ -188,6 +189,7 @@ static void describe(const struct collector *collector, struct snapshot *snapsho
 	snapshot->by_kprobe = info->by_kprobe & TYPES_KNOWN;
 	for (unsigned int reason = 0; reason < LOCKMON_LOST_COUNT; reason++)
 		snapshot->lost[reason] = MIN(info->lost[reason], TALLY_MAX);
+	snapshot->skipped = collector->skipped;
 	snapshot->applied = collector->applied;
 	snapshot->checked = collector->checked;
 	snapshot->has_waiters = collector->options->list_waiters;
@@ -226,7 +228,7 @@ int collector_take(struct collector *collector, struct snapshot *snapshot, bool 
 	const struct options *options = collector->options;
 	struct link *link = &collector->session->link;
 	uint32_t content = (collector->name ? LOCKMON_READ_ROWS : LOCKMON_READ_DRAIN) |
-			   LOCKMON_READ_UNFINISHED |
+			   LOCKMON_READ_IN_PROGRESS |
 			   (options->list_waiters ? LOCKMON_READ_WAITS : 0);
 
 	if (read_capture(collector, content))

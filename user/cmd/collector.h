@@ -23,6 +23,7 @@ struct collector {
 	bool samples_holders;
 
 	struct snapshot pending;	/* drained since the last take */
+	struct skipped skipped;
 	size_t records;			/* rows in the last read */
 	uint64_t waits;			/* in all reads */
 	struct user_stacks user_stacks;

@@ -68,7 +68,7 @@ int cmd_contention(struct options *options)
 	options->view.by_id = options->threads;
 	if (!options->view.max_stack)
 		options->view.max_stack = PERF_MAX_STACK;
-	dims = view_spec_dims(&options->view) | (options->lock_addr ? BIT(DIM_LOCK) : 0);
+	dims = dims_stored_for(options->view.by.set) | (options->lock_addr ? BIT(DIM_LOCK) : 0);
 	if (shows_owner_stacks(options))
 		dims |= BIT(DIM_HOLDER) | BIT(DIM_HOLDER_STACK);
 	else if (options->lock_owner && !options->threads)

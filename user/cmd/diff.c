@@ -48,7 +48,7 @@ static int check_filter_names(struct snapshot snapshots[SIDE_COUNT], const struc
 
 static int load(struct snapshot snapshots[SIDE_COUNT], const struct options *options)
 {
-	uint32_t dims = view_spec_dims(&options->view) | filter_dims(&options->filter, ~0U);
+	uint32_t dims = dims_stored_for(options->view.by.set) | filter_dims(&options->filter, ~0U);
 
 	for (unsigned int side = 0; side < SIDE_COUNT; side++) {
 		if (source_add_file(&snapshots[side], options->operands[side], dims))

@@ -58,7 +58,7 @@ int cmd_dump(struct options *options)
 	if (options->format->print != table_print && output_is_stdout(options->output))
 		options->command_to_stderr = true;
 
-	dims = view_spec_dims(&options->view);
+	dims = dims_stored_for(options->view.by.set);
 	if (dims & BIT(DIM_ADDRESS))
 		dims |= BIT(DIM_LOCK);
 	if (options->style.verbose)

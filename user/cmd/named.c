@@ -32,7 +32,7 @@ static int start(struct session *session, const struct options *options, const c
 
 	if (options->view.by.set & BIT(DIM_HOLDER_STACK) && !session_has(session, LOCKMON_F_RELEASE))
 		return fail("on this kernel only a temporary capture has holders' stacks: lockmon dump -d SECONDS --by holder-stack");
-	if (plan_capture(session, options, view_spec_dims(&options->view), &spec, &applied) ||
+	if (plan_capture(session, options, dims_stored_for(options->view.by.set), &spec, &applied) ||
 	    note_write(&spec, &options->filter, applied) ||
 	    capture_start(&session->link, name, &spec, &started))
 		return -1;
@@ -64,7 +64,7 @@ static struct capture_status summarise(const struct capture *capture)
 {
 	struct capture_status status = {
 		.name = *capture->name ? intern(capture->name) : NULL,
-		.dims = dims_from_protocol(capture->info.dims) & ~BIT(DIM_CALLER),
+		.dims = capture->info.dims & ~BIT(DIM_CALLER),
 		.info = capture->info,
 	};
 	struct note note;

@@ -70,7 +70,7 @@ int plan_capture(struct session *session, const struct options *options, uint32_
 	*applied = filter_given(filter) & ~(FILTER_SYMBOLS |
 					    (cgroups == JUDGE_VIEW ? FILTER_CGROUPS : 0) |
 					    (locks == JUDGE_VIEW ? FILTER_LOCKS : 0));
-	spec->dims = choose_dims(options, dims, *applied);
+	spec->dims = dims_loaded_for(choose_dims(options, dims, *applied));
 	spec->depth = choose_depth(&options->view);
 	spec->rows = options->rows;
 	spec->probe = options->probe;

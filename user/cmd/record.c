@@ -15,7 +15,7 @@ static int save(const struct options *options, const struct snapshot *snapshot, 
 	const char *filters = filter_text(&options->filter);
 	struct snapshot kept;
 
-	if (snapshot_require(snapshot, view_spec_dims(&options->view)) ||
+	if (snapshot_require(snapshot, dims_stored_for(options->view.by.set)) ||
 	    snapshot_filter(&kept, snapshot, &options->filter))
 		return -1;
 	/* A live source has named them already. */

@@ -122,13 +122,13 @@ static int show_files(struct top *top, const struct options *options)
 
 static int show_live(struct top *top, struct options *options)
 {
-	uint32_t asked = view_spec_dims(&options->view) | filter_dims(&options->filter, ~0U);
+	uint32_t asked = dims_stored_for(options->view.by.set) | filter_dims(&options->filter, ~0U);
 	struct live *live;
 
 	options->interval = options->interval ?: NSEC_PER_SEC;
 	/* Otherwise the default capture serves, if it runs: it knows of older waits. */
 	options->until_signal = !options->capture && (asked & ~STARTED_DIMS);
-	live = live_open(options, OWN_DIMS | view_spec_dims(&options->view));
+	live = live_open(options, OWN_DIMS | dims_stored_for(options->view.by.set));
 	return live ? run_screen(top, live) : -1;
 }
 

@@ -99,7 +99,7 @@ static void print_headings(const struct sheet *sheet)
 	for (size_t i = 0; i < sheet->by.count; i++) {
 		enum dim dim = sheet->by.items[i];
 
-		fprintf(sheet->out, "%s,", dim_key(dim));
+		fprintf(sheet->out, "%s,", dim_table[dim].key);
 		if (id_headings[dim])
 			fprintf(sheet->out, "%s,", id_headings[dim]);
 	}

@@ -40,7 +40,7 @@ static void choose_names(struct diff_table *table, const struct dim_list *by)
 
 	for (size_t i = 0; i + 1 < table->names.count; i++) {
 		enum dim dim = table->names.items[i];
-		size_t widest = strlen(dim_name(dim));
+		size_t widest = strlen(dim_table[dim].name);
 
 		for (size_t at = 0; at < comparison->shown; at++)
 			widest = MAX(widest, text_width(name_of(&comparison->changes[at], dim, buffer)));
@@ -55,7 +55,7 @@ static void print_names(const struct diff_table *table, const struct change *cha
 
 	for (size_t i = 0; i < table->names.count; i++) {
 		enum dim dim = table->names.items[i];
-		const char *name = change ? name_of(change, dim, buffer) : dim_name(dim);
+		const char *name = change ? name_of(change, dim, buffer) : dim_table[dim].name;
 
 		fprintf(table->out, "  %s%*s", name,
 			(int)(table->widths[i] - MIN(table->widths[i], text_width(name))), "");

@@ -43,7 +43,7 @@ json_t *json_dims(uint32_t dims)
 
 	for (unsigned int dim = 0; dim < DIM_COUNT; dim++) {
 		if (dims & BIT(dim))
-			json_array_append_new(array, json_string(dim_name(dim)));
+			json_array_append_new(array, json_string(dim_table[dim].name));
 	}
 	return array;
 }
@@ -76,7 +76,7 @@ static json_t *dim_value(const struct row *row, enum dim dim)
 
 	if (row_stack(row, dim))
 		return json_stack(row_stack(row, dim));
-	if (dim == DIM_CPU && row->key.cpu != CPU_OTHER)
+	if (dim == DIM_CPU && row->key.cpu != NUMBER_OTHER)
 		return json_count(row->key.cpu);
 	if (dim == DIM_CALLER && caller->symbol)
 		return json_string_nocheck(caller->symbol);
@@ -89,7 +89,7 @@ void json_set_dims(json_t *object, const struct row *row, const struct dim_list 
 	char text[TEXT_SIZE];
 
 	for (size_t i = 0; i < by->count; i++)
-		json_set(object, dim_key(by->items[i]), dim_value(row, by->items[i]));
+		json_set(object, dim_table[by->items[i]].key, dim_value(row, by->items[i]));
 	json_set(object, "type", dim_value(row, DIM_TYPE));
 	if (key->lock) {
 		json_set(object, "lock", dim_value(row, DIM_LOCK));

@@ -132,7 +132,7 @@ static void put_actor(const struct printer *printer, const struct tail *tail,
 
 static void put_lock(const struct printer *printer, const struct tail *tail, const struct row *row)
 {
-	uint64_t address = row->key.address == ADDRESS_OTHER ? 0 : row->key.address;
+	uint64_t address = row->key.address == NUMBER_OTHER ? 0 : row->key.address;
 	char text[TEXT_SIZE];
 
 	snprintf(text, sizeof(text), "%0*" PRIx64, printer->separator ? 1 : tail->width, address);

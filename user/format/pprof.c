@@ -130,7 +130,7 @@ static void put_label(struct profile *profile, struct message *sample, const str
 	struct message label = {};
 	char buffer[TEXT_SIZE];
 
-	put_string(profile, &label, LABEL_KEY, dim_key(dim));
+	put_string(profile, &label, LABEL_KEY, dim_table[dim].key);
 	put_string(profile, &label, LABEL_TEXT, row_text(row, dim, buffer));
 	message_move_in(sample, SAMPLE_LABEL, &label);
 }

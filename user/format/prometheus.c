@@ -196,7 +196,9 @@ static void print_capture(FILE *out, const struct view *view)
 	}
 	print_heading(out, "lockmon_type_covered", "gauge",
 		      "0 if the host cannot show waits for this type of lock.");
-	for (unsigned int type = 0; type < LOCKMON_TYPE_UNKNOWN; type++) {
+	for (unsigned int type = 0; type < LOCKMON_TYPE_COUNT; type++) {
+		if (!(TYPES_KNOWN & BIT(type)))
+			continue;
 		fprintf(out, "lockmon_type_covered{type=\"%s", type_name(type));
 		end_series(out, UNIT_NUMBER, !(snapshot->uncovered & BIT(type)));
 	}

@@ -9,7 +9,7 @@
 
 #define MIB (1024.0 * 1024.0)
 
-static uint64_t all_lost(const struct lockmon_capture_info *info)
+static uint64_t all_lost(const struct capture_info *info)
 {
 	uint64_t lost = 0;
 
@@ -26,7 +26,7 @@ static void print_types(FILE *out, const char *heading, uint32_t types)
 		fprintf(out, "  %-12s %s\n", heading, types_list(text, types & TYPES_KNOWN));
 }
 
-static void print_source(FILE *out, const struct lockmon_capture_info *info)
+static void print_source(FILE *out, const struct capture_info *info)
 {
 	char text[TYPES_TEXT_SIZE];
 
@@ -42,8 +42,8 @@ static void print_source(FILE *out, const struct lockmon_capture_info *info)
 
 static void print_capture(FILE *out, const struct capture_status *capture)
 {
-	const struct lockmon_capture_info *info = &capture->info;
-	char *dims = dims_text(capture->dims);
+	const struct capture_info *info = &capture->info;
+	char *dims = dims_text(capture->dims, ",");
 	char time[TEXT_SIZE];
 
 	if (capture->name)
@@ -82,7 +82,7 @@ void status_print_table(FILE *out, const struct status *status)
 
 static json_t *capture_object(const struct capture_status *capture)
 {
-	const struct lockmon_capture_info *info = &capture->info;
+	const struct capture_info *info = &capture->info;
 
 	return json_pack("{s:s?, s:I, s:I, s:o, s:s?, s:o, s:o, s:o, s:I, s:I, s:I, s:I}",
 			 "name", capture->name,

@@ -5,6 +5,7 @@
 
 #include <stdio.h>
 
+#include "model/capture_info.h"
 #include "model/snapshot.h"
 
 /* Strings are inert. */
@@ -13,7 +14,7 @@ struct capture_status {
 	const char *filters;	/* NULL if there are none, or they are not known */
 	uint32_t dims;
 	uint32_t wanted;	/* the types that it was asked for */
-	struct lockmon_capture_info info;
+	struct capture_info info;
 };
 
 struct status {

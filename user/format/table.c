@@ -92,7 +92,7 @@ static void measure(struct table *table)
 	}
 	for (size_t i = 0; i + 1 < table->names.count; i++) {
 		enum dim dim = table->names.items[i];
-		size_t widest = strlen(dim_name(dim));
+		size_t widest = strlen(dim_table[dim].name);
 
 		for (size_t at = 0; at < view->shown; at++) {
 			const struct row *row = view->table.rows[at];
@@ -119,7 +119,7 @@ static void print_heading(const struct table *table)
 		fprintf(table->out, "%*s ", (int)table->figure_widths[i] + 1,
 			columns[table->figures.items[i]].name);
 	for (size_t i = 0; i < table->names.count; i++)
-		print_name(table, i, dim_name(table->names.items[i]), "");
+		print_name(table, i, dim_table[table->names.items[i]].name, "");
 	fputc('\n', table->out);
 }
 

@@ -16,6 +16,8 @@ static void parse(struct attrs *attrs, const char *at, size_t left)
 		}
 		if (mnl_attr_get_type(attr) < ATTRS_MAX)
 			attrs->of[mnl_attr_get_type(attr)] = attr;
+		if (mnl_attr_get_type(attr) > attrs->highest)
+			attrs->highest = mnl_attr_get_type(attr);
 		step = MNL_ALIGN((size_t)attr->nla_len);
 		if (step >= left)
 			return;

@@ -12,11 +12,12 @@
 
 #include <libmnl/libmnl.h>
 
-/* Attributes of higher types are unknown to this tool, and skipped. */
-#define ATTRS_MAX 32
+/* Attributes of this type or higher are not kept, but ->highest shows that they came. */
+#define ATTRS_MAX 40
 
 struct attrs {
 	const struct nlattr *of[ATTRS_MAX];
+	unsigned int highest;
 	bool bad;
 };
 

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <linux/genetlink.h>
+
 #include "util/clock.h"
 #include "util/error.h"
 
@@ -18,6 +20,7 @@
 static int exchange(struct link *link, struct nlmsghdr *request, const char *name,
 		    link_reader reader, void *context)
 {
+	const struct genlmsghdr *header = mnl_nlmsg_get_payload(request);
 	int error;
 
 	if (name) {
@@ -29,7 +32,8 @@ static int exchange(struct link *link, struct nlmsghdr *request, const char *nam
 		mnl_attr_put_strz(request, LOCKMON_A_NAME, name);
 	}
 	error = link_exchange(link, request, reader, context);
-	if (name && error == -ENOENT)
+	/* From START, ENOENT is about a filter, and the module's message says which. */
+	if (name && error == -ENOENT && header->cmd != LOCKMON_CMD_START)
 		fail("no capture named '%s' is running; 'lockmon status' lists those that are", name);
 	else if (name && error == -EEXIST)
 		fail("a capture named '%s' is running already; 'lockmon stop %s' ends it", name, name);
@@ -53,11 +57,12 @@ static void put_array(struct nlmsghdr *request, enum lockmon_attr type, const vo
 
 static void put_spec(struct nlmsghdr *request, const struct capture_spec *spec)
 {
-	mnl_attr_put_u32(request, LOCKMON_A_DIMS, dims_to_protocol(spec->dims));
+	mnl_attr_put_u64(request, LOCKMON_A_DIMS, dims_to_protocol(spec->dims));
 	put_number(request, LOCKMON_A_DEPTH, spec->depth);
 	put_number(request, LOCKMON_A_ROWS, spec->rows);
 	put_number(request, LOCKMON_A_PROBE, spec->probe);
-	put_number(request, LOCKMON_A_TYPES, spec->types);
+	if (spec->types)
+		mnl_attr_put_u64(request, LOCKMON_A_TYPES, spec->types);
 	if (spec->min_wait)
 		mnl_attr_put_u64(request, LOCKMON_A_MIN_WAIT, spec->min_wait);
 	put_array(request, LOCKMON_A_CPUS, spec->cpus.items, spec->cpus.count * sizeof(uint32_t));

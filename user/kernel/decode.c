@@ -7,6 +7,7 @@
 #include <linux/genetlink.h>
 
 #include "kernel/attrs.h"
+#include "model/type.h"
 
 #define MALFORMED(what) "the module sent a malformed " what
 
@@ -17,38 +18,17 @@ struct label {
 	const char *name;		/* for the rest; NULL if unknown */
 };
 
-static const uint32_t protocol_dims[DIM_COUNT] = {
-	[DIM_LOCK]		= LOCKMON_DIM_LOCK,
-	[DIM_ADDRESS]		= LOCKMON_DIM_ADDRESS,
-	[DIM_CALLER]		= LOCKMON_DIM_STACK,
-	[DIM_STACK]		= LOCKMON_DIM_STACK,
-	[DIM_TASK]		= LOCKMON_DIM_TASK,
-	[DIM_PROCESS]		= LOCKMON_DIM_PROCESS,
-	[DIM_CGROUP]		= LOCKMON_DIM_CGROUP,
-	[DIM_CPU]		= LOCKMON_DIM_CPU,
-	[DIM_HOLDER]		= LOCKMON_DIM_HOLDER,
-	[DIM_HOLDER_STACK]	= LOCKMON_DIM_HOLDER_STACK,
-	[DIM_USER_STACK]	= LOCKMON_DIM_USER_STACK,
-};
-
-uint32_t dims_to_protocol(uint32_t dims)
+/* Lists the highest attribute of @attrs if it is new to this release, which knows @count. */
+static void note_unknown(struct skipped *skipped, const struct attrs *attrs, unsigned int count,
+			 const char *what)
 {
-	uint32_t bits = 0;
-
-	for (unsigned int dim = 0; dim < DIM_COUNT; dim++)
-		if (dims & BIT(dim))
-			bits |= protocol_dims[dim];
-	return bits;
+	if (attrs->highest >= count)
+		skipped_add(skipped, "%s %u", what, attrs->highest);
 }
 
-uint32_t dims_from_protocol(uint32_t bits)
+static struct skipped *skipped_of(const struct decoder *decoder)
 {
-	uint32_t dims = BIT(DIM_TYPE);
-
-	for (unsigned int dim = 0; dim < DIM_COUNT; dim++)
-		if (bits & protocol_dims[dim])
-			dims |= BIT(dim);
-	return dims;
+	return &decoder->capture->info.skipped;
 }
 
 static bool label_has_id(const void *item, const void *key)
@@ -59,6 +39,12 @@ static bool label_has_id(const void *item, const void *key)
 static const struct label *find_label(const struct decoder *decoder, uint32_t id)
 {
 	return hash_find(&decoder->labels, hash_bytes(&id, sizeof(id)), label_has_id, &id);
+}
+
+/* A label of any other kind is kept, so that rows may use it, but has no name. */
+static bool is_known(const struct label *label)
+{
+	return label->kind <= LOCKMON_LABEL_CACHE;
 }
 
 static const char *label_name(const struct record_sink *sink, enum lockmon_label_kind kind,
@@ -91,10 +77,13 @@ static const char *decode_label(struct decoder *decoder, const struct nlattr *ne
 	attrs_get(&attrs, LOCKMON_L_ADDRESS, &address);
 	attrs_get(&attrs, LOCKMON_L_ID, &label.id);
 	if (!attrs_get(&attrs, LOCKMON_L_KIND, &label.kind) || attrs.bad || !label.id ||
-	    label.kind > LOCKMON_LABEL_STATIC || find_label(decoder, label.id))
+	    find_label(decoder, label.id))
 		return MALFORMED("label");
 
-	if (label.kind == LOCKMON_LABEL_FRAME)
+	note_unknown(skipped_of(decoder), &attrs, LOCKMON_L_COUNT, "label field");
+	if (!is_known(&label))
+		skipped_add(skipped_of(decoder), "kind of label %u", label.kind);
+	else if (label.kind == LOCKMON_LABEL_FRAME)
 		label.frame = frame_intern(&(struct frame){
 			.symbol = intern_known(text),
 			.module = intern_known(module),
@@ -109,29 +98,30 @@ static const char *decode_label(struct decoder *decoder, const struct nlattr *ne
 	return NULL;
 }
 
-/* Like the getters, these mark @attrs as bad rather than return an error. */
-static const char *get_name(const struct decoder *decoder, struct attrs *attrs, uint32_t id,
-			    bool of_cgroup)
+/* Like the getters of attrs.h, these mark @attrs as bad rather than return an error. */
+static const char *get_name(const struct decoder *decoder, struct attrs *attrs, unsigned int type)
 {
 	const struct label *label;
+	uint32_t id = 0;
 
+	attrs_get(attrs, type, &id);
 	if (!id)
 		return NULL;
 	label = find_label(decoder, id);
-	if (label && !label->frame && of_cgroup == (label->kind == LOCKMON_LABEL_CGROUP))
+	if (label && !label->frame)
 		return label->name;
 	attrs->bad = true;
 	return NULL;
 }
 
 static const struct stack *get_stack(const struct decoder *decoder, struct attrs *attrs,
-				     enum lockmon_row_attr type)
+				     unsigned int type)
 {
-	const struct frame *frames[LOCKMON_MAX_DEPTH];
+	const struct frame *frames[STACK_MAX_DEPTH];
 	size_t depth;
 	const unsigned char *ids = attrs_array(attrs, type, sizeof(uint32_t), &depth);
 
-	attrs->bad |= depth > LOCKMON_MAX_DEPTH;
+	attrs->bad |= depth > STACK_MAX_DEPTH;
 	for (size_t i = 0; i < depth && !attrs->bad; i++) {
 		const struct label *label;
 		uint32_t id;
@@ -140,7 +130,7 @@ static const struct stack *get_stack(const struct decoder *decoder, struct attrs
 		label = find_label(decoder, id);
 		if (label && label->frame)
 			frames[i] = label->frame;
-		else if (!id)
+		else if (!id || (label && !is_known(label)))
 			frames[i] = frame_unknown();
 		else
 			attrs->bad = true;
@@ -148,49 +138,109 @@ static const struct stack *get_stack(const struct decoder *decoder, struct attrs
 	return depth && !attrs->bad ? stack_intern(frames, depth) : NULL;
 }
 
-static struct actor get_actor(struct attrs *attrs, const struct lockmon_actor *actor)
+static struct actor get_actor(const struct decoder *decoder, struct attrs *attrs, unsigned int type)
 {
-	if (actor->kind <= LOCKMON_ACTOR_READERS)
-		return actor_from_protocol(actor);
-	attrs->bad = true;
-	return (struct actor){};
+	struct lockmon_actor actor = {};
+
+	attrs_get(attrs, type, &actor);
+	if (actor.kind > LOCKMON_ACTOR_READERS)
+		skipped_add(skipped_of(decoder), "kind of task %u", actor.kind);
+	return actor_from_protocol(&actor);
 }
 
-/* Fills in all of @row but its tally, and returns the id of its sample. */
+static uint32_t get_u32(struct attrs *attrs, unsigned int type)
+{
+	uint32_t value = 0;
+
+	attrs_get(attrs, type, &value);
+	return value;
+}
+
+static uint64_t get_u64(struct attrs *attrs, unsigned int type)
+{
+	uint64_t value = 0;
+
+	attrs_get(attrs, type, &value);
+	return value;
+}
+
+/* Gives @fallback for a value above @last, the highest that this release knows. */
+static uint32_t get_enum(const struct decoder *decoder, struct attrs *attrs, unsigned int type,
+			 const char *what, uint32_t last, uint32_t fallback)
+{
+	uint32_t value = get_u32(attrs, type);
+
+	if (value <= last)
+		return value;
+	skipped_add(skipped_of(decoder), "%s %u", what, value);
+	return fallback;
+}
+
+static void get_dim(const struct decoder *decoder, struct attrs *attrs, struct row_key *key,
+		    enum dim dim)
+{
+	unsigned int type = lockmon_dim_attr(dim_table[dim].protocol);
+	union dim_value *value = key_value(key, dim);
+
+	if (!attrs->of[type])
+		return;
+	switch (dim_table[dim].kind) {
+	case DIM_IS_NAME:
+		value->name = get_name(decoder, attrs, type);
+		break;
+	case DIM_IS_STACK:
+		value->stack = get_stack(decoder, attrs, type);
+		break;
+	case DIM_IS_ACTOR:
+		value->actor = get_actor(decoder, attrs, type);
+		break;
+	case DIM_IS_ADDRESS:
+		value->number = get_u64(attrs, type);
+		break;
+	default:
+		value->number = get_u32(attrs, type);
+	}
+}
+
+/* Fills in all of @row but its tally, and returns the id of its user stack's sample. */
 static uint32_t get_key(const struct decoder *decoder, struct attrs *attrs, struct row *row)
 {
-	struct lockmon_key key;
+	struct attrs dims = {};
+	uint32_t sample;
 
-	if (!attrs_get(attrs, LOCKMON_R_KEY, &key) || key.type >= LOCKMON_TYPE_COUNT ||
-	    key.detail > LOCKMON_DETAIL_TYPE || key.place > LOCKMON_PLACE_PROCESS) {
-		attrs->bad = true;
-		return 0;
+	note_unknown(skipped_of(decoder), attrs, LOCKMON_R_COUNT, "row field");
+	row->key.type = get_enum(decoder, attrs, LOCKMON_R_TYPE, "lock type",
+				 LOCKMON_TYPE_COUNT - 1, LOCKMON_TYPE_COUNT);
+	row->key.detail = get_enum(decoder, attrs, LOCKMON_R_DETAIL, "level of detail",
+				   LOCKMON_DETAIL_TYPE, LOCKMON_DETAIL_TYPE);
+	row->key.cache = get_name(decoder, attrs, LOCKMON_R_CACHE);
+	row->place = get_enum(decoder, attrs, LOCKMON_R_PLACE, "kind of place",
+			      LOCKMON_PLACE_PROCESS, LOCKMON_PLACE_UNKNOWN);
+	row->place_id = get_u32(attrs, LOCKMON_R_PLACE_ID);
+
+	if (attrs->of[LOCKMON_R_KEY])
+		attrs_of_nest(&dims, attrs->of[LOCKMON_R_KEY]);
+	note_unknown(skipped_of(decoder), &dims, lockmon_dim_attr(LOCKMON_DIM_ALL + 1), "dimension");
+	/* The module sends a sample, and the tool makes the user stack from it later. */
+	for_each_dim(dim, ~BIT(DIM_USER_STACK)) {
+		if (dim_table[dim].protocol)
+			get_dim(decoder, &dims, &row->key, dim);
 	}
-	row->key = (struct row_key){
-		.lock = get_name(decoder, attrs, key.lock, false),
-		.cgroup = get_name(decoder, attrs, key.cgroup, true),
-		.stack = get_stack(decoder, attrs, LOCKMON_R_STACK),
-		.holder_stack = get_stack(decoder, attrs, LOCKMON_R_HOLDER_STACK),
-		.task = get_actor(attrs, &key.task),
-		.process = get_actor(attrs, &key.process),
-		.holder = get_actor(attrs, &key.holder),
-		.address = key.address,
-		.cpu = key.cpu,
-		.type = key.type,
-		.detail = key.detail,
-	};
-	row->place = key.place;
-	row->place_id = key.place_id;
-	return key.sample;
+	sample = get_u32(&dims, lockmon_dim_attr(LOCKMON_DIM_USER_STACK));
+	attrs->bad |= dims.bad || !attrs->of[LOCKMON_R_TYPE];
+	return sample;
 }
 
-static struct lockmon_times get_times(struct attrs *attrs, const struct lockmon_times *times)
+static struct lockmon_times get_times(struct attrs *attrs, enum lockmon_row_attr type)
 {
-	attrs->bad |= times->count > TALLY_MAX || times->total > TALLY_MAX;
-	if (!times->count)
-		return (struct lockmon_times){ .total = times->total };
-	attrs->bad |= times->min > times->max || times->max > TALLY_MAX;
-	return *times;
+	struct lockmon_times times = {};
+
+	attrs_get(attrs, type, &times);
+	attrs->bad |= times.count > TALLY_MAX || times.total > TALLY_MAX;
+	if (!times.count)
+		return (struct lockmon_times){ .total = times.total };
+	attrs->bad |= times.min > times.max || times.max > TALLY_MAX;
+	return times;
 }
 
 /* The counts go in @histogram's own array, and must add up to @count. */
@@ -219,48 +269,46 @@ static const char *decode_row(const struct decoder *decoder, const struct nlattr
 	uint64_t counts[LOCKMON_BUCKETS];
 	struct row row = { .tally.histogram.counts = counts };
 	struct lockmon_times *times = row.tally.finished;
-	struct lockmon_tally tally;
 	struct attrs attrs;
 	uint32_t sample;
 
 	attrs_of_nest(&attrs, nest);
-	if (!attrs_get(&attrs, LOCKMON_R_TALLY, &tally) || tally.failed > tally.wait.count)
-		return MALFORMED("row");
-	if (attrs.of[LOCKMON_R_UNFINISHED])
+	if (attrs.of[LOCKMON_R_IN_PROGRESS])
 		times = row.tally.unfinished;
 	sample = get_key(decoder, &attrs, &row);
-	times[PART_WHOLE] = get_times(&attrs, &tally.wait);
-	times[PART_SPIN] = get_times(&attrs, &tally.spin);
-	times[PART_SLEEP] = get_times(&attrs, &tally.sleep);
-	row.tally.hold = get_times(&attrs, &tally.hold);
-	row.tally.failed = tally.failed;
-	if (tally.wait.count) {
-		row.tally.worst.began = capped_sum(decoder->epoch, tally.worst_began);
-		row.tally.worst.task = get_actor(&attrs, &tally.worst);
+	times[PART_WHOLE] = get_times(&attrs, LOCKMON_R_WAIT);
+	times[PART_SPIN] = get_times(&attrs, LOCKMON_R_SPIN);
+	times[PART_SLEEP] = get_times(&attrs, LOCKMON_R_SLEEP);
+	row.tally.hold = get_times(&attrs, LOCKMON_R_HOLD);
+	row.tally.failed = get_u64(&attrs, LOCKMON_R_FAILED);
+	if (times[PART_WHOLE].count) {
+		row.tally.worst.began = capped_sum(decoder->epoch, get_u64(&attrs, LOCKMON_R_BEGAN));
+		row.tally.worst.task = get_actor(decoder, &attrs, LOCKMON_R_WORST);
 	}
 	get_histogram(&attrs, &row.tally.histogram, row.tally.finished[PART_WHOLE].count);
-	if (attrs.bad)
+	if (attrs.bad || row.tally.failed > times[PART_WHOLE].count)
 		return MALFORMED("row");
-	if (decoder->sink->row)
+	if (row.key.type == LOCKMON_TYPE_COUNT)
+		amount_add(&skipped_of(decoder)->waits, &row.tally);
+	else if (decoder->sink->row)
 		decoder->sink->row(decoder->sink->context, &row, sample);
 	return NULL;
 }
 
 static const char *decode_wait(const struct decoder *decoder, const struct nlattr *nest)
 {
-	uint64_t now = decoder->capture->info.now;
-	struct lockmon_wait wait;
+	uint64_t now = decoder->capture->info.now, began;
 	struct row row = {};
 	struct attrs attrs;
 
 	attrs_of_nest(&attrs, nest);
 	get_key(decoder, &attrs, &row);
-	if (!attrs_get(&attrs, LOCKMON_R_WAIT, &wait) || attrs.bad)
+	if (!attrs_get(&attrs, LOCKMON_R_BEGAN, &began) || attrs.bad)
 		return MALFORMED("wait");
-	if (decoder->sink->waiter)
+	if (row.key.type != LOCKMON_TYPE_COUNT && decoder->sink->waiter)
 		decoder->sink->waiter(decoder->sink->context, &(struct waiter){
 			.key = row.key,
-			.age = now - MIN(wait.began, now),
+			.age = now - MIN(began, now),
 		});
 	return NULL;
 }
@@ -277,14 +325,56 @@ static const char *decode_sample(const struct decoder *decoder, const struct nla
 	if (!attrs_get(&attrs, LOCKMON_S_INFO, &sample) || attrs.bad || !sample.id ||
 	    size > LOCKMON_SAMPLE_BYTES)
 		return MALFORMED("sample");
+	note_unknown(skipped_of(decoder), &attrs, LOCKMON_S_COUNT, "sample field");
 	if (decoder->sink->sample)
 		decoder->sink->sample(decoder->sink->context, &sample, bytes, size);
 	return NULL;
 }
 
+static void get_lost(struct attrs *attrs, struct capture_info *info)
+{
+	size_t count;
+	const unsigned char *bytes = attrs_array(attrs, LOCKMON_C_LOST, sizeof(uint64_t), &count);
+
+	for (size_t reason = 0; reason < count; reason++) {
+		uint64_t lost;
+
+		memcpy(&lost, bytes + reason * sizeof(lost), sizeof(lost));
+		if (reason < LOCKMON_LOST_COUNT)
+			info->lost[reason] = MIN(lost, TALLY_MAX);
+		else if (lost)
+			skipped_add(&info->skipped, "waits lost for reason %zu", reason);
+	}
+}
+
+static void get_info(struct attrs *attrs, struct capture_info *info)
+{
+	uint64_t dims = get_u64(attrs, LOCKMON_C_DIMS);
+
+	*info = (struct capture_info){
+		.id = get_u64(attrs, LOCKMON_C_ID),
+		.started = get_u64(attrs, LOCKMON_C_STARTED),
+		.now = get_u64(attrs, LOCKMON_C_NOW),
+		.min_wait = get_u64(attrs, LOCKMON_C_MIN_WAIT),
+		.memory = get_u64(attrs, LOCKMON_C_MEMORY),
+		.dims = dims_from_protocol(dims),
+		.depth = get_u32(attrs, LOCKMON_C_DEPTH),
+		.rows = get_u32(attrs, LOCKMON_C_ROWS),
+		.max_rows = get_u32(attrs, LOCKMON_C_MAX_ROWS),
+		.covered = get_u64(attrs, LOCKMON_C_COVERED) & TYPES_ALL,
+		.by_kprobe = get_u64(attrs, LOCKMON_C_BY_KPROBE) & TYPES_ALL,
+		.features = get_u32(attrs, LOCKMON_C_FEATURES),
+		.owner_pid = get_u32(attrs, LOCKMON_C_OWNER_PID),
+	};
+	get_lost(attrs, info);
+	note_unknown(&info->skipped, attrs, LOCKMON_C_COUNT, "capture field");
+	for (dims &= ~(uint64_t)LOCKMON_DIM_ALL; dims; dims &= dims - 1)
+		skipped_add(&info->skipped, "dimension %u", lockmon_dim_attr(dims));
+}
+
 const char *decode_capture(struct capture *capture, const struct nlmsghdr *message)
 {
-	const struct lockmon_capture_info *info = &capture->info;
+	const struct capture_info *info = &capture->info;
 	const unsigned char *note;
 	struct attrs attrs;
 	const char *name;
@@ -297,9 +387,10 @@ const char *decode_capture(struct capture *capture, const struct nlmsghdr *messa
 	attrs_of_nest(&attrs, attrs.of[LOCKMON_A_CAPTURE]);
 	name = attrs_string(&attrs, LOCKMON_C_NAME);
 	note = attrs_array(&attrs, LOCKMON_C_NOTE, 1, &capture->note_size);
-	if (!attrs_get(&attrs, LOCKMON_C_INFO, &capture->info) || attrs.bad ||
-	    (name && strlen(name) >= LOCKMON_MAX_NAME) || capture->note_size > LOCKMON_MAX_NOTE ||
-	    info->now < info->started || info->now > TALLY_MAX || info->dims & ~LOCKMON_DIM_ALL) {
+	get_info(&attrs, &capture->info);
+	if (attrs.bad || !attrs.of[LOCKMON_C_NOW] || (name && strlen(name) >= LOCKMON_MAX_NAME) ||
+	    capture->note_size > LOCKMON_MAX_NOTE || info->now < info->started ||
+	    info->now > TALLY_MAX) {
 		*capture = (struct capture){};
 		return MALFORMED("capture");
 	}
@@ -321,6 +412,7 @@ const char *decode_record(struct decoder *decoder, const struct nlmsghdr *messag
 	attrs_of_message(&attrs, message, GENL_HDRLEN);
 	if (attrs.bad || attrs.of[LOCKMON_A_CAPTURE])
 		return MALFORMED("record");
+	note_unknown(skipped_of(decoder), &attrs, LOCKMON_A_COUNT, "record");
 	if (attrs.of[LOCKMON_A_LABEL])
 		return decode_label(decoder, attrs.of[LOCKMON_A_LABEL]);
 	if (attrs.of[LOCKMON_A_ROW])

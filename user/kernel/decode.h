@@ -1,19 +1,21 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * Turns the records of one read into the model. Nothing in a record is trusted:
- * whatever breaks the protocol is refused, never patched up.
+ * whatever breaks the protocol is refused, never patched up. What is merely unknown,
+ * because the module is newer, is skipped and listed in the capture's info.skipped.
  */
 #ifndef LOCKMON_KERNEL_DECODE_H
 #define LOCKMON_KERNEL_DECODE_H
 
 #include <libmnl/libmnl.h>
 
+#include "model/capture_info.h"
 #include "model/snapshot.h"
 
 /* A CAPTURE record. */
 struct capture {
 	char name[LOCKMON_MAX_NAME];	/* empty if temporary */
-	struct lockmon_capture_info info;
+	struct capture_info info;
 	char note[LOCKMON_MAX_NOTE];
 	size_t note_size;
 };
@@ -50,9 +52,5 @@ struct decoder {
 const char *decode_record(struct decoder *decoder, const struct nlmsghdr *message);
 const char *decode_capture(struct capture *capture, const struct nlmsghdr *message);
 void decoder_release(struct decoder *decoder);
-
-/* Between LOCKMON_DIM_* and sets of enum dim. */
-uint32_t dims_to_protocol(uint32_t dims);
-uint32_t dims_from_protocol(uint32_t bits);
 
 #endif

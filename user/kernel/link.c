@@ -14,6 +14,7 @@
 #include <linux/genetlink.h>
 
 #include "kernel/attrs.h"
+#include "model/type.h"
 
 #define MODPROBE "/sbin/modprobe"
 
@@ -120,6 +121,7 @@ static const char *read_hello(const struct nlmsghdr *reply, void *context)
 	struct link_hello *hello = context;
 	const unsigned char *classes;
 	const char *version;
+	uint64_t types = 0;
 	struct attrs attrs;
 	size_t size;
 
@@ -132,7 +134,9 @@ static const char *read_hello(const struct nlmsghdr *reply, void *context)
 		return NULL;
 
 	attrs_get(&attrs, LOCKMON_A_FEATURES, &hello->features);
-	attrs_get(&attrs, LOCKMON_A_TYPES, &hello->types);
+	attrs_get(&attrs, LOCKMON_A_DIMS, &hello->dims);
+	attrs_get(&attrs, LOCKMON_A_TYPES, &types);
+	hello->types = types & TYPES_ALL;
 	attrs_get(&attrs, LOCKMON_A_ANCHOR, &hello->anchor);
 	classes = attrs_array(&attrs, LOCKMON_A_CLASSES, 1, &size);
 	if (attrs.bad || hello->classes || (size && classes[size - 1]))

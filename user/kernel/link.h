@@ -29,6 +29,7 @@ struct link_hello {
 	uint32_t protocol;
 	uint32_t features;	/* LOCKMON_F_* */
 	uint32_t types;		/* a bit for each type that it would cover */
+	uint64_t dims;		/* LOCKMON_DIM_*, those that it can keep */
 	uint64_t anchor;	/* 0 if addresses are hidden */
 	char version[64];
 	char *classes;		/* LOCKMON_A_CLASSES, ending in a NUL */

@@ -116,7 +116,7 @@ static bool passes(struct row_filter *filtering, const struct row_key *key, uint
 /* Judges by every filter but the minimum wait. */
 static enum verdict row_filter_key(struct row_filter *filtering, const struct row_key *key)
 {
-	uint32_t lost = detail_lost_dims(key->detail);
+	uint32_t lost = dims_lost_at(key->detail);
 	enum verdict verdict = VERDICT_IN;
 
 	for (uint32_t left = filtering->active; left; left &= left - 1) {

@@ -42,15 +42,20 @@ void gc_keep_stack(struct intern_gc *gc, const struct stack *stack)
 
 static void keep_key(struct intern_gc *gc, const struct row_key *key)
 {
-	gc_keep_name(gc, key->lock);
-	gc_keep_name(gc, key->cgroup);
-	keep_frame(gc, key->caller);
-	gc_keep_stack(gc, key->stack);
-	gc_keep_stack(gc, key->holder_stack);
-	gc_keep_stack(gc, key->user_stack);
-	gc_keep_name(gc, key->task.name);
-	gc_keep_name(gc, key->process.name);
-	gc_keep_name(gc, key->holder.name);
+	for_each_dim(dim, ~BIT(DIM_TYPE)) {
+		const union dim_value *value = key_value(key, dim);
+		enum dim_kind kind = dim_table[dim].kind;
+
+		if (kind == DIM_IS_NAME)
+			gc_keep_name(gc, value->name);
+		else if (kind == DIM_IS_FRAME)
+			keep_frame(gc, value->frame);
+		else if (kind == DIM_IS_STACK)
+			gc_keep_stack(gc, value->stack);
+		else if (kind == DIM_IS_ACTOR)
+			gc_keep_name(gc, value->actor.name);
+	}
+	gc_keep_name(gc, key->cache);
 }
 
 void gc_keep_row(struct intern_gc *gc, const struct row *row)

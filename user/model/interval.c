@@ -124,8 +124,9 @@ static struct row_key group_of(const struct row *row, uint32_t dims)
 {
 	struct row_key key = row->key;
 
-	row_key_project(&key, dims);
+	key_project(&key, dims);
 	key.detail = LOCKMON_DETAIL_FULL;
+	key.cache = NULL;
 	return key;
 }
 

@@ -4,55 +4,38 @@
 #include "model/snapshot.h"
 #include "util/error.h"
 
-static const char *settle_name(const char *name, bool lost)
+static void fill_value(union dim_value *value, enum dim_kind kind, bool lost)
 {
-	return lost ? name_other : name ? name : name_unknown;
+	const char *stand_in = lost ? name_other : name_unknown;
+
+	if (kind == DIM_IS_NAME && (lost || !value->name))
+		value->name = stand_in;
+	else if (kind == DIM_IS_STACK && (lost || !value->stack))
+		value->stack = lost ? stack_other() : stack_empty();
+	else if (kind == DIM_IS_ACTOR && (lost || !value->actor.name))
+		value->actor = (struct actor){ .name = stand_in };
+	else if ((kind == DIM_IS_NUMBER || kind == DIM_IS_ADDRESS) && lost)
+		value->number = NUMBER_OTHER;
 }
 
-static const struct stack *settle_stack(const struct stack *stack, bool lost)
+/* Drops all but @dims, and gives each of those a value: its own, "other" or "unknown". */
+static void fit_key(struct row_key *key, uint32_t dims)
 {
-	return lost ? stack_other() : stack ? stack : stack_empty();
-}
+	uint32_t lost = dims_lost_at(key->detail);
 
-static struct actor settle_actor(struct actor actor, bool lost)
-{
-	if (lost || !actor.name)
-		return (struct actor){ .name = settle_name(NULL, lost) };
-	return actor;
-}
-
-/* Gives each dimension a value: its own, "other" or "unknown". */
-static void settle(struct row_key *key)
-{
-	uint32_t lost = detail_lost_dims(key->detail);
-
-	key->type = MIN(key->type, LOCKMON_TYPE_UNKNOWN);
-	key->lock = settle_name(key->lock, lost & BIT(DIM_LOCK));
-	key->cgroup = settle_name(key->cgroup, lost & BIT(DIM_CGROUP));
+	key_project(key, dims | BIT(DIM_TYPE));
 	key->caller = NULL;
-	key->stack = settle_stack(key->stack, lost);
-	key->holder_stack = settle_stack(key->holder_stack, lost);
-	key->user_stack = settle_stack(key->user_stack, lost);
-	key->task = settle_actor(key->task, lost);
-	key->process = settle_actor(key->process, lost);
-	key->holder = settle_actor(key->holder, lost);
-	if (lost) {
-		key->address = ADDRESS_OTHER;
-		key->cpu = CPU_OTHER;
-	}
-}
-
-static void fit_key(const struct snapshot *snapshot, struct row_key *key)
-{
-	settle(key);
-	row_key_project(key, snapshot->dims | BIT(DIM_TYPE));
+	if (lost)
+		key->cache = NULL;
+	for_each_dim(dim, dims & ~BIT(DIM_TYPE))
+		fill_value(key_value(key, dim), dim_table[dim].kind, lost & BIT(dim));
 }
 
 bool snapshot_has(const struct snapshot *snapshot, const struct row_key *key)
 {
 	struct row_key own = *key;
 
-	fit_key(snapshot, &own);
+	fit_key(&own, snapshot->dims);
 	return row_table_find(&snapshot->table, &own);
 }
 
@@ -60,7 +43,7 @@ void snapshot_add(struct snapshot *snapshot, const struct row *row)
 {
 	struct row own = *row;
 
-	fit_key(snapshot, &own.key);
+	fit_key(&own.key, snapshot->dims);
 	own.types = BIT(own.key.type);
 	own.tally.worst.stack = own.key.stack;
 	row_table_add(&snapshot->table, &own);
@@ -70,7 +53,7 @@ void snapshot_add_waiter(struct snapshot *snapshot, const struct waiter *waiter)
 {
 	snapshot->waiters = grow(snapshot->waiters, snapshot->waiter_count, sizeof(*waiter));
 	snapshot->waiters[snapshot->waiter_count] = *waiter;
-	settle(&snapshot->waiters[snapshot->waiter_count++].key);
+	fit_key(&snapshot->waiters[snapshot->waiter_count++].key, DIMS_ALL);
 }
 
 static const char *common_text(const char *one, const char *other)
@@ -116,8 +99,8 @@ void snapshot_merge_heading(struct snapshot *snapshot, const struct snapshot *fi
 	snapshot->by_kprobe |= file->by_kprobe;
 	for (int reason = 0; reason < LOCKMON_LOST_COUNT; reason++)
 		snapshot->lost[reason] = capped_sum(snapshot->lost[reason], file->lost[reason]);
-	snapshot->undecided.count = capped_sum(snapshot->undecided.count, file->undecided.count);
-	snapshot->undecided.total = capped_sum(snapshot->undecided.total, file->undecided.total);
+	amount_sum(&snapshot->undecided, file->undecided);
+	skipped_merge(&snapshot->skipped, &file->skipped);
 	snapshot->estimated |= file->estimated;
 	/* Waits seen at different moments would link up into false chains. */
 	snapshot->has_waiters = false;
@@ -160,8 +143,8 @@ int snapshot_require(const struct snapshot *snapshot, uint32_t dims)
 
 	if (!(dims & ~kept))
 		return 0;
-	missing = dims_text(dims & ~kept);
-	all = dims_text(dims | kept);
+	missing = dims_text(dims & ~kept, ",");
+	all = dims_text(dims | kept, ",");
 	if (snapshot->origin.merged)
 		fail("%s saved without %s; make one with: lockmon record --by %s -d SECONDS",
 		     snapshot->origin.merged > 1 ? "a snapshot was" : "the snapshot was", missing,

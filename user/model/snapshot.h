@@ -4,6 +4,7 @@
 #define LOCKMON_MODEL_SNAPSHOT_H
 
 #include "model/row.h"
+#include "model/skipped.h"
 
 /* Where a snapshot comes from. Strings are interned, or NULL if there is none. */
 struct origin {
@@ -40,6 +41,7 @@ struct waiter {
  * @lost: waits that could not be counted at all
  * @undecided: waits left out because they gave up what a filter asked about
  * @estimated: a minimum wait was applied to histograms, not to waits
+ * @skipped: what a newer module or file held that this release does not know
  * @applied: the request's filters (FILTER_*) that the source has dealt with
  * @checked: those whose names it has found to exist, but has left to the view
  * @table: the rows. Stacks are raw: they start in locking code.
@@ -54,6 +56,7 @@ struct snapshot {
 	uint64_t lost[LOCKMON_LOST_COUNT];
 	struct amount undecided;
 	bool estimated;
+	struct skipped skipped;
 	uint32_t applied;
 	uint32_t checked;
 	struct row_table table;

@@ -99,10 +99,15 @@ bool tally_is_empty(const struct tally *tally)
 	return !waits_seen(tally) && !tally_total(tally);
 }
 
+void amount_sum(struct amount *sum, struct amount more)
+{
+	sum->count = capped_sum(sum->count, more.count);
+	sum->total = capped_sum(sum->total, more.total);
+}
+
 void amount_add(struct amount *amount, const struct tally *tally)
 {
-	amount->count = capped_sum(amount->count, tally_count(tally));
-	amount->total = capped_sum(amount->total, tally_total(tally));
+	amount_sum(amount, (struct amount){ tally_count(tally), tally_total(tally) });
 }
 
 void tally_add(struct tally *sum, const struct tally *more)

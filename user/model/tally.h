@@ -37,7 +37,7 @@ struct worst {
 };
 
 /**
- * struct tally - see struct lockmon_tally for what each figure means
+ * struct tally - see enum lockmon_row_attr for what each figure means
  * @finished: waits that are over
  * @unfinished: waits in progress, with their time so far
  * @carried: how many of those two an earlier interval has counted
@@ -74,6 +74,7 @@ struct actor actor_from_protocol(const struct lockmon_actor *actor);
 void tally_add(struct tally *sum, const struct tally *more);
 void tally_release(struct tally *tally);
 
+void amount_sum(struct amount *sum, struct amount more);
 void amount_add(struct amount *amount, const struct tally *tally);
 
 bool tally_is_empty(const struct tally *tally);

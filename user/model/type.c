@@ -29,12 +29,12 @@ static const struct type_info type_infos[LOCKMON_TYPE_COUNT] = {
 
 const char *type_name(enum lockmon_type type)
 {
-	return type_infos[MIN(type, LOCKMON_TYPE_UNKNOWN)].name;
+	return type_infos[type].name;
 }
 
 static enum lockmon_type first_type(uint32_t types)
 {
-	return (enum lockmon_type)__builtin_ctz(types | BIT(LOCKMON_TYPE_UNKNOWN));
+	return types ? (enum lockmon_type)__builtin_ctz(types) : LOCKMON_TYPE_UNKNOWN;
 }
 
 static uint32_t family_of(enum lockmon_type type)
@@ -65,7 +65,7 @@ const char *types_list(char buffer[TYPES_TEXT_SIZE], uint32_t types)
 	char *end = buffer;
 
 	*end = '\0';
-	for (types &= BIT(LOCKMON_TYPE_COUNT) - 1; types;) {
+	for (types &= TYPES_ALL; types;) {
 		uint32_t kin = types & family_of(first_type(types));
 
 		end = stpcpy(stpcpy(end, end == buffer ? "" : ", "), types_name(kin));

@@ -6,8 +6,9 @@
 #include "uapi/lockmon.h"
 #include "util/util.h"
 
+#define TYPES_ALL (BIT(LOCKMON_TYPE_COUNT) - 1)
 /* Every real type: all but LOCKMON_TYPE_UNKNOWN. */
-#define TYPES_KNOWN (BIT(LOCKMON_TYPE_UNKNOWN) - 1)
+#define TYPES_KNOWN (TYPES_ALL & ~BIT(LOCKMON_TYPE_UNKNOWN))
 #define TYPES_TEXT_SIZE 192
 
 /* "rwsem:R" */

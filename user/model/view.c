@@ -22,13 +22,6 @@ struct rank {
 	struct row *row;
 };
 
-uint32_t view_spec_dims(const struct view_spec *spec)
-{
-	uint32_t dims = spec->by.set & ~BIT(DIM_CALLER);
-
-	return spec->by.set & BIT(DIM_CALLER) ? dims | BIT(DIM_STACK) : dims;
-}
-
 static const struct stack *slice(const struct stack *stack, size_t first, size_t depth,
 				 bool by_name)
 {
@@ -136,14 +129,15 @@ static void regroup(struct builder *builder, struct row *row)
 		key->process.id = 0;
 	row->tally.worst.stack = key->stack;
 	key->detail = LOCKMON_DETAIL_FULL;
-	row_key_project(key, builder->dims);
+	key->cache = NULL;
+	key_project(key, builder->dims);
 }
 
 static void take(struct builder *builder, struct row row)
 {
 	struct view *view = builder->view;
 
-	if (detail_lost_dims(row.key.detail) & builder->dims)
+	if (dims_lost_at(row.key.detail) & builder->dims)
 		amount_add(&view->coarse, &row.tally);
 	if (has_frames(row.key.user_stack))
 		amount_add(&view->with_user_stack, &row.tally);
@@ -217,6 +211,8 @@ static void write_notes(struct view *view)
 	if (uncovered)
 		add_note(view, xasprintf("not covered, so not counted: %s (see lockmon doctor)",
 					 types_list(types, uncovered)));
+	if (snapshot->skipped.count)
+		add_note(view, skipped_text(&snapshot->skipped));
 	if (view->estimated)
 		add_note(view, xstrdup("--min-wait came after the capture, so figures are estimates"));
 	if (snapshot->dims & BIT(DIM_USER_STACK) && total)
@@ -254,7 +250,7 @@ int view_build(struct view *view, const struct snapshot *snapshot, const struct 
 	*view = (struct view){ .snapshot = snapshot, .spec = *spec,
 			       .undecided = snapshot->undecided };
 	view->spec.by_name |= snapshot->origin.mixed_kernels;
-	if (snapshot_require(snapshot, view_spec_dims(spec)))
+	if (snapshot_require(snapshot, dims_stored_for(spec->by.set)))
 		return -1;
 	filtering = row_filter_new(spec->filter, snapshot);
 	if (!filtering)

@@ -32,7 +32,7 @@ struct view_spec {
 	bool by_name;
 };
 
-#define VIEW_MAX_NOTES 6
+#define VIEW_MAX_NOTES 12
 
 /**
  * struct view - it borrows its snapshot
@@ -62,9 +62,6 @@ struct view {
 	char *notes[VIEW_MAX_NOTES];
 	size_t note_count;
 };
-
-/* What a snapshot must keep for @spec's grouping; see also filter_dims(). */
-uint32_t view_spec_dims(const struct view_spec *spec);
 
 /* On failure, records an error and leaves nothing to release. */
 int view_build(struct view *view, const struct snapshot *snapshot, const struct view_spec *spec);

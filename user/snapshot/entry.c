@@ -186,14 +186,14 @@ void read_stack(struct reader *reader, struct piece text)
 static const struct stack *read_stack_number(struct reader *reader, const struct object *entry,
 					     enum dim dim)
 {
-	struct piece value = object_get(entry, dim_key(dim));
+	struct piece value = object_get(entry, dim_table[dim].key);
 	uint64_t stack;
 
 	if (!value.start || !reader->with_stacks)
 		return NULL;
 	if (piece_number(value, &stack) && stack < reader->stack_count)
 		return reader->stacks[stack];
-	refuse(reader, dim_key(dim), "the number of one of the file's stacks");
+	refuse(reader, dim_table[dim].key, "the number of one of the file's stacks");
 	return NULL;
 }
 
@@ -225,7 +225,7 @@ static struct row_key read_key(struct reader *reader, const struct object *entry
 		.lock = read_text(reader, entry, "lock"),
 		.address = read_hex(reader, entry, "address"),
 		.cgroup = read_text(reader, entry, "cgroup"),
-		.cpu = (uint32_t)read_number(reader, entry, "cpu", CPU_OTHER - 1),
+		.cpu = read_number(reader, entry, "cpu", UINT32_MAX - 1),
 		.task = read_actor(reader, entry, "task"),
 		.process = read_actor(reader, entry, "process"),
 		.holder = read_actor(reader, entry, "holder"),

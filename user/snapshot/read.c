@@ -94,7 +94,7 @@ static uint32_t read_dims(struct reader *reader, const struct object *document)
 
 	for (size_t i = 0; i < count; i++) {
 		for (int dim = 0; dim < DIM_COUNT; dim++)
-			dims |= piece_is(piece_content(names[i]), dim_name(dim)) ? BIT(dim) : 0;
+			dims |= piece_is(piece_content(names[i]), dim_table[dim].name) ? BIT(dim) : 0;
 	}
 	return dims & ~BIT(DIM_CALLER);
 }

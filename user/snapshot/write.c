@@ -160,7 +160,7 @@ static void set_stack(const struct writer *writer, json_t *object, enum dim dim,
 		      const struct stack *stack)
 {
 	if (stack && stack->depth)
-		json_set(object, dim_key(dim), json_count(writer->stack_numbers[stack->serial] - 1));
+		json_set(object, dim_table[dim].key, json_count(writer->stack_numbers[stack->serial] - 1));
 }
 
 static json_t *key_json(const struct writer *writer, const struct row_key *whole)
@@ -168,7 +168,7 @@ static json_t *key_json(const struct writer *writer, const struct row_key *whole
 	json_t *object = json_object();
 	struct row_key key = *whole;
 
-	row_key_project(&key, ~detail_lost_dims(key.detail));
+	key_project(&key, ~dims_lost_at(key.detail));
 	set_text(object, "type", type_name(key.type));
 	if (key.detail)
 		set_text(object, "detail", detail_words[MIN(key.detail, LOCKMON_DETAIL_TYPE)]);

@@ -146,7 +146,7 @@ static void draw_tabs(const struct top *top, struct window *window)
 	for (size_t i = 0; i < by->count; i++) {
 		char *label = row_label(&top->chosen, by->items[i]);
 
-		title = join(join(title, ", ", dim_name(by->items[i])), " ", label);
+		title = join(join(title, ", ", dim_table[by->items[i]].name), " ", label);
 		free(label);
 	}
 	window_text(window, 0, TONE_STRONG, title);
@@ -195,7 +195,7 @@ static void draw_parts(struct top *top, struct window *window)
 	draw_tabs(top, window);
 	if (!top_keeps(top, dim))
 		print_lines(window, 2, TONE_PLAIN, "\nNo %s were kept. Ask for them with --by %s.",
-			    tab_names[top->tab], dim_name(dim));
+			    tab_names[top->tab], dim_table[dim].name);
 	if (!top->parts.count)
 		return;
 

@@ -75,7 +75,7 @@ static void measure_names(struct sheet *sheet, const struct row *row)
 {
 	for (size_t i = 0; i < sheet->names.count; i++) {
 		char *label = row ? row_label(row, sheet->names.items[i]) :
-				    xstrdup(dim_name(sheet->names.items[i]));
+				    xstrdup(dim_table[sheet->names.items[i]].name);
 
 		sheet->widths[i] = MAX(sheet->widths[i],
 				       (int)MIN(text_width(label), (size_t)terminal_width()));
@@ -147,7 +147,7 @@ static void put_names(const struct sheet *sheet, int y, int x, const struct row 
 {
 	for (size_t i = 0; i < sheet->names.count; i++) {
 		enum dim dim = sheet->names.items[i];
-		char *label = row ? row_label(row, dim) : xstrdup(dim_name(dim));
+		char *label = row ? row_label(row, dim) : xstrdup(dim_table[dim].name);
 
 		terminal_put(y, x + GAP, sheet->widths[i], label);
 		x += GAP + sheet->widths[i];

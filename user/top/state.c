@@ -107,8 +107,8 @@ static bool is_chosen(const struct top *top, const struct row *row)
 	uint32_t dims = top->groupings[top->grouping].set;
 	struct row_key key = row->key, chosen = top->chosen.key;
 
-	row_key_project(&key, dims);
-	row_key_project(&chosen, dims);
+	key_project(&key, dims);
+	key_project(&chosen, dims);
 	return !memcmp(&key, &chosen, sizeof(key));
 }
 

@@ -23,6 +23,11 @@ static inline double fraction(uint64_t part, uint64_t whole)
 	return whole ? (double)part / (double)whole : 0;
 }
 
+static inline const char *plural(uint64_t count)
+{
+	return count == 1 ? "" : "s";
+}
+
 /* These end the program when memory runs out. */
 void *allocated(void *memory);
 void *xcalloc(size_t count, size_t size);

@@ -27,7 +27,7 @@ static struct nlmsghdr *make_request(const char *name)
 
 	if (!name) {
 		message = begin_request(&channel, LOCKMON_CMD_START, 0);
-		mnl_attr_put_u32(message, LOCKMON_A_DIMS, LOCKMON_DIM_ALL);
+		mnl_attr_put_u64(message, LOCKMON_A_DIMS, LOCKMON_DIM_ALL);
 		mnl_attr_put_u32(message, LOCKMON_A_PIDS, getpid());
 		return message;
 	}

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the module says about one of its captures. */
+#ifndef LOCKMON_MODEL_CAPTURE_INFO_H
+#define LOCKMON_MODEL_CAPTURE_INFO_H
+
+#include "model/skipped.h"
+
+/* See enum lockmon_capture_attr. @dims and the sets of types hold only known ones. */
+struct capture_info {
+	uint64_t id;
+	uint64_t started;
+	uint64_t now;
+	uint64_t lost[LOCKMON_LOST_COUNT];
+	uint64_t min_wait;
+	uint64_t memory;
+	uint32_t dims;		/* a set of enum dim */
+	uint32_t depth;
+	uint32_t rows;
+	uint32_t max_rows;
+	uint32_t covered;
+	uint32_t by_kprobe;
+	uint32_t features;
+	uint32_t owner_pid;
+	struct skipped skipped;	/* in the whole of the read that brought this */
+};
+
+#endif
