@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# doctor on a real kernel, and dump agreeing with it.
+# Runs doctor on a real kernel, and checks that dump reports the same problem and fix.
 # vm-kernels: 5.10 6.12 arm64
 
 # shellcheck source=tests/guest/lib.sh
@@ -13,8 +13,8 @@ both_say()
 	refused "$2" "${@:3}" lockmon dump -d 0.1
 	"${@:3}" lockmon doctor -q >report && fail "doctor passes a host where: $2"
 	shows "doctor puts it first" "^FAIL  $1 .*$2" <(grep -m 1 ^FAIL report)
-	holds "both give one mend" test "$(sed -n 's/ *mend: *//p' refusal)" = \
-		"$(grep -m 1 -A 1 ^FAIL report | sed -n 's/ *mend: *//p')"
+	holds "both give the same fix" test "$(sed -n 's/ *fix: *//p' refusal)" = \
+		"$(grep -m 1 -A 1 ^FAIL report | sed -n 's/ *fix: *//p')"
 }
 
 both_say module "not loaded" as_nobody +perfmon

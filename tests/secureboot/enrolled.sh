@@ -21,7 +21,7 @@ grep -F '[confidentiality]' /sys/kernel/security/lockdown
 diagnosis signature 'the module is unsigned'
 
 install_signed_modules
-holds 'doctor is content' lockmon doctor
+holds 'doctor finds no problem' lockmon doctor
 load
 
 lockmon record -a -o snapshot -- lockfix wait count=5 , wait type=rwsem:W count=3

@@ -15,7 +15,7 @@ install_signed_modules()
 }
 
 # diagnosis CHECK TEXT
-# doctor fails that check first, with TEXT; and a capture is refused with it.
+# CHECK must be doctor's first failure and say TEXT. A capture must fail with TEXT too.
 diagnosis()
 {
 	! lockmon doctor >findings || fail "doctor finds nothing wrong" findings

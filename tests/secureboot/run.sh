@@ -11,7 +11,7 @@
 
 KERNEL=6.12
 HERE=$TOP/tests/secureboot
-# As in untrusted.sh.
+# Must match the password in untrusted.sh.
 PASSWORD=enrolment
 
 make_key()
@@ -79,7 +79,7 @@ secure_boot()
 	record_verdicts $KERNEL "$work" "$1"
 }
 
-# answer PROMPT KEYS: types once the screen has shown PROMPT anew.
+# answer PROMPT KEYS: waits for PROMPT to appear in new output, then types KEYS.
 answer()
 {
 	local deadline=$((SECONDS + 90)) fresh
@@ -124,7 +124,7 @@ make_key
 sign_modules
 make_boot_partition
 
-# Builds all that the four boots need before keeping other guests out.
+# Build everything for the four boots first, so the guest lock is held only while booting.
 prepare enrolled
 NO_BUILD=yes
 take_guest_lock

@@ -16,7 +16,7 @@ diagnosis signature 'the module is unsigned, and Secure Boot'
 
 install_signed_modules
 diagnosis key '"lockmon test key", is not enrolled'
-shows 'the mend' 'mokutil --import' first
+shows 'the fix' 'mokutil --import' first
 
 printf '%s\n' enrolment enrolment | mokutil --import /root/signed/mok.der
-diagnosis key 'a key awaits enrolment'
+diagnosis key 'a key is waiting to be enrolled'

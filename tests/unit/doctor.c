@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* doctor on made-up hosts: a healthy one, and that one with a few files changed. */
+/* Runs doctor on fake hosts. Each is a healthy host with a few files changed. */
 #include <ftw.h>
 #include <setjmp.h>
 #include <stdarg.h>
@@ -43,15 +43,15 @@ struct file {
 	const char *content;
 };
 
-struct patient {
+struct scenario {
 	const char *name;
 	enum link_fault fault;
 	const char *message;
 	struct file changes[5];
-	/* How the first line that is not well starts, and what it and its mend say. */
+	/* The start of the first problem reported, and text expected in it and in its fix. */
 	const char *start;
 	const char *cause;
-	const char *mend;
+	const char *fix;
 	uint32_t uncovered;
 	const char *version;
 };
@@ -70,7 +70,7 @@ static const struct file healthy[] = {
 	CONFIG("CONFIG_TRACEPOINTS=y\nCONFIG_KRETPROBES=y\n"),
 };
 
-static struct patient patients[] = {
+static struct scenario scenarios[] = {
 	{ .name = "healthy", LINK_OK },
 	{ .name = "healthy under Secure Boot", LINK_OK, "", { SECURE_BOOT, LOCKDOWN } },
 	{ .name = "unsigned where that is allowed", LINK_OK, "", { UNSIGNED } },
@@ -89,10 +89,10 @@ static struct patient patients[] = {
 	{ .name = "the module finds nothing to probe", LINK_UNSUPPORTED, "", {},
 	  "FAIL  kernel", "unsupported kernel", "linux-image" },
 	{ .name = "no headers", NOT_FOUND, { NO_MODULE, NO_HEADERS },
-	  "FAIL  headers", "nor the headers", "apt-get install linux-headers-" RELEASE },
+	  "FAIL  headers", "headers are missing", "apt-get install linux-headers-" RELEASE },
 	{ .name = "no headers on a rebuild of RHEL", NOT_FOUND,
 	  { NO_MODULE, NO_HEADERS, { "etc/os-release", "ID=\"x\"\nID_LIKE=\"rhel fedora\"\n" } },
-	  "FAIL  headers", "nor the headers", "dnf install kernel-devel-" RELEASE },
+	  "FAIL  headers", "headers are missing", "dnf install kernel-devel-" RELEASE },
 	{ .name = "never installed", NOT_FOUND, { NO_MODULE, NO_DKMS },
 	  "FAIL  dkms", "DKMS has no source", "lockmon-dkms" },
 	{ .name = "a deleted module file", LINK_LOAD_FAILED, "Unknown symbol in module",
@@ -100,11 +100,11 @@ static struct patient patients[] = {
 	  "FAIL  dkms", "no module is installed", "--force" },
 	{ .name = "a failed build", NOT_FOUND,
 	  { NO_MODULE, { DKMS "/build/make.log", "DKMS make.log for kernel " RELEASE " (x)\n" } },
-	  "FAIL  dkms", "build failed, as /" DKMS "/build/make.log",
+	  "FAIL  dkms", "build failed; see /" DKMS "/build/make.log",
 	  "dkms install lockmon/" LOCKMON_VERSION " -k " RELEASE },
 	{ .name = "the next kernel has no module", LINK_OK, "",
 	  { { "lib/modules/6.1.0-10-amd64/kernel/x", "" }, { MODULES "/kernel/x", "" } },
-	  "warn  dkms", "6.1.0-10-amd64 has no module", "linux-headers-6.1.0-10-amd64" },
+	  "warn  dkms", "newer kernel 6.1.0-10-amd64", "linux-headers-6.1.0-10-amd64" },
 	{ .name = "unsigned", REJECTED, { SECURE_BOOT, LOCKDOWN, UNSIGNED },
 	  "FAIL  signature", "unsigned, and Secure Boot", "dkms install lockmon/" },
 	{ .name = "unsigned, seen without root", LINK_NO_MODULE, "",
@@ -125,23 +125,23 @@ static struct patient patients[] = {
 	{ .name = "enrolment pending", REJECTED,
 	  { SECURE_BOOT, LOCKDOWN,
 	    { EFI "efivars/MokNew-605dab50-e046-4300-abb6-3dd810dd8b23", "" } },
-	  "FAIL  key", "awaits enrolment", "reboot" },
+	  "FAIL  key", "waiting to be enrolled", "reboot" },
 	{ .name = "signed with an earlier key", REJECTED,
 	  { SECURE_BOOT, LOCKDOWN,
 	    { EFI "mok-variables/MokListRT", "a certificate, and more" } },
-	  "FAIL  key", "has another key", "dkms install" },
+	  "FAIL  key", "with another key", "dkms install" },
 	{ .name = "a signer's name is whole", REJECTED,
 	  { SECURE_BOOT, LOCKDOWN, { "sbin/modinfo", MODINFO("sig_id: x\nsigner: a site's key\n") } },
 	  "FAIL  key", "\"a site's key\"", "mokutil" },
-	{ .name = "a signer's name stays inert", REJECTED,
+	{ .name = "a signer's name is escaped", REJECTED,
 	  { SECURE_BOOT, LOCKDOWN,
 	    { "sbin/modinfo", MODINFO("sig_id: PKCS#7\nsigner: \033[2J\n") } },
 	  "FAIL  key", "[2J", "mokutil" },
 	{ .name = "lockdown", FORBIDDEN, { LOCKDOWN },
-	  "FAIL  lockdown", "lockdown refuses the module", "drop lockdown=" },
+	  "FAIL  lockdown", "lockdown refuses the module", "remove lockdown=" },
 	{ .name = "enforced signatures", REJECTED,
 	  { UNSIGNED, { "sys/module/module/parameters/sig_enforce", "Y\n" } },
-	  "FAIL  lockdown", "module.sig_enforce refuses", "drop module.sig_enforce=" },
+	  "FAIL  lockdown", "module.sig_enforce refuses", "remove module.sig_enforce=" },
 	{ .name = "loading is switched off", FORBIDDEN,
 	  { SECURE_BOOT, LOCKDOWN, { "proc/sys/kernel/modules_disabled", "1\n" } },
 	  "FAIL  lockdown", "modules_disabled", "modules-load.d" },
@@ -162,7 +162,7 @@ static struct patient patients[] = {
 	  "FAIL  versions", "tool " LOCKMON_VERSION ", loaded module 0.0.1", "rmmod lockmon",
 	  .version = "0.0.1" },
 	{ .name = "an old tool", LINK_MISMATCH, "", { { "sbin/modinfo", MODINFO("version: 99\n") } },
-	  "FAIL  versions", "loaded module 99", "of one version", .version = "99" },
+	  "FAIL  versions", "loaded module 99", "at the same version", .version = "99" },
 	{ .name = "a slow clock", LINK_OK, "",
 	  { { CLOCKS "current_clocksource", "hpet\n" },
 	    { CLOCKS "available_clocksource", "hpet tsc acpi_pm " } },
@@ -172,7 +172,7 @@ static struct patient patients[] = {
 	    { CLOCKS "available_clocksource", "hpet acpi_pm " } },
 	  "warn  clock", "hpet is slow", "dmesg" },
 	{ .name = "spinlocks unseen", LINK_OK, "", {},
-	  "warn  coverage", "every lock type but spinlock", "CONFIG_KRETPROBES",
+	  "warn  coverage", "every lock type except spinlock", "CONFIG_KRETPROBES",
 	  .uncovered = BIT(LOCKMON_TYPE_SPINLOCK) },
 	{ .name = "a rare type unseen", LINK_OK, .uncovered = BIT(LOCKMON_TYPE_PCPU_SEM_READ) },
 	{ .name = "ftrace switched off", LINK_OK, "", { { "proc/sys/kernel/ftrace_enabled", "0" } },
@@ -215,68 +215,68 @@ static void expect(const char *text, const char *part)
 		fail_msg("no '%s' in:\n%s", part, text);
 }
 
-static void judge(const struct patient *patient, char *report, bool well)
+static void check_report(const struct scenario *scenario, char *report, bool passed)
 {
-	char *mend;
+	char *fix;
 
 	assert_null(strchr(report, '\033'));
-	if (!patient->start) {
+	if (!scenario->start) {
 		assert_string_equal(report, "");
-		assert_true(well);
+		assert_true(passed);
 		return;
 	}
-	if (strncmp(report, patient->start, strlen(patient->start)))
-		fail_msg("'%s' is not first in:\n%s", patient->start, report);
-	assert_int_equal(well, patient->start[0] != 'F');
+	if (strncmp(report, scenario->start, strlen(scenario->start)))
+		fail_msg("'%s' is not first in:\n%s", scenario->start, report);
+	assert_int_equal(passed, scenario->start[0] != 'F');
 
-	mend = strstr(report, "mend:");
-	assert_non_null(mend);
-	*strchrnul(mend, '\n') = '\0';
-	expect(mend, patient->mend);
-	*mend = '\0';
-	expect(report, patient->cause);
-	if (!well) {
-		expect(error_message(), patient->cause);
-		expect(error_message(), patient->mend);
+	fix = strstr(report, "fix:");
+	assert_non_null(fix);
+	*strchrnul(fix, '\n') = '\0';
+	expect(fix, scenario->fix);
+	*fix = '\0';
+	expect(report, scenario->cause);
+	if (!passed) {
+		expect(error_message(), scenario->cause);
+		expect(error_message(), scenario->fix);
 	}
 }
 
-static void examine(void **state)
+static void run_scenario(void **state)
 {
-	const struct patient *patient = *state;
+	const struct scenario *scenario = *state;
 	char root[] = "/tmp/lockmon-doctor.XXXXXX", *report;
 	struct link link = {};
 	size_t size;
 	FILE *out = open_memstream(&report, &size);
-	bool well;
+	bool passed;
 
 	assert_non_null(mkdtemp(root));
 	for (size_t i = 0; i < ARRAY_SIZE(healthy); i++)
 		apply(root, &healthy[i]);
-	for (size_t i = 0; i < ARRAY_SIZE(patient->changes) && patient->changes[i].path; i++)
-		apply(root, &patient->changes[i]);
-	snprintf(link.message, sizeof(link.message), "%s", patient->message ?: "");
-	if (patient->fault == LINK_OK || patient->fault == LINK_MISMATCH) {
+	for (size_t i = 0; i < ARRAY_SIZE(scenario->changes) && scenario->changes[i].path; i++)
+		apply(root, &scenario->changes[i]);
+	snprintf(link.message, sizeof(link.message), "%s", scenario->message ?: "");
+	if (scenario->fault == LINK_OK || scenario->fault == LINK_MISMATCH) {
 		snprintf(link.hello.version, sizeof(link.hello.version), "%s",
-			 patient->version ?: LOCKMON_VERSION);
-		link.hello.types = TYPES_KNOWN & ~patient->uncovered;
+			 scenario->version ?: LOCKMON_VERSION);
+		link.hello.types = TYPES_KNOWN & ~scenario->uncovered;
 		link.hello.features = ~0U;
 	}
 
-	well = doctor_report(out, root, patient->fault, &link, true);
-	doctor_explain(root, patient->fault, &link);
+	passed = doctor_report(out, root, scenario->fault, &link, true);
+	doctor_explain(root, scenario->fault, &link);
 	fclose(out);
 	nftw(root, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
-	judge(patient, report, well);
+	check_report(scenario, report, passed);
 	free(report);
 }
 
 int main(void)
 {
-	struct CMUnitTest tests[ARRAY_SIZE(patients)];
+	struct CMUnitTest tests[ARRAY_SIZE(scenarios)];
 
-	for (size_t i = 0; i < ARRAY_SIZE(patients); i++)
-		tests[i] = (struct CMUnitTest){ patients[i].name, examine,
-						.initial_state = &patients[i] };
+	for (size_t i = 0; i < ARRAY_SIZE(scenarios); i++)
+		tests[i] = (struct CMUnitTest){ scenarios[i].name, run_scenario,
+						.initial_state = &scenarios[i] };
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

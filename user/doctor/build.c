@@ -18,7 +18,7 @@ static const struct distribution *distribution(struct host *host)
 		{ "fedora", "dnf install", "kernel", "kernel-devel-" },
 		{ "suse", "zypper install", "kernel-default", "kernel-default-devel" },
 		{ "arch", "pacman -S", "linux", "linux-headers" },
-		/* Debian has this name for its own kernel too. */
+		/* The default. Ubuntu's package name also works on Debian. */
 		{ "", "apt-get install", "linux-image-generic", "linux-headers-" },
 	};
 	const char *id = host_setting(host, "/etc/os-release", "ID=");
@@ -30,142 +30,144 @@ static const struct distribution *distribution(struct host *host)
 	return each;
 }
 
-static const char *mend_headers(struct exam *exam, const char *release)
+static const char *fix_headers(struct doctor *doc, const char *release)
 {
-	const struct distribution *system = distribution(&exam->host);
+	const struct distribution *system = distribution(&doc->host);
 
-	return exam_text(exam, "sudo %s %s%s", system->install, system->headers,
-			 system->headers[strlen(system->headers) - 1] == '-' ? release : "");
+	return doc_printf(doc, "sudo %s %s%s", system->install, system->headers,
+			  system->headers[strlen(system->headers) - 1] == '-' ? release : "");
 }
 
-static const char *mend_install(struct exam *exam)
+static const char *fix_install(struct doctor *doc)
 {
-	return exam_text(exam, "sudo %s ./lockmon-dkms*   # or, in the source: sudo make install",
-			 distribution(&exam->host)->install);
+	return doc_printf(doc, "sudo %s ./lockmon-dkms*   # or, in the source: sudo make install",
+			  distribution(&doc->host)->install);
 }
 
-const char *mend_rebuild(struct exam *exam)
+const char *fix_rebuild(struct doctor *doc)
 {
-	if (!*exam->dkms_version)
-		return mend_install(exam);
-	return exam_text(exam, "sudo dkms unbuild lockmon/%s -k %s; sudo dkms install lockmon/%s",
-			 exam->dkms_version, exam->host.release, exam->dkms_version);
+	if (!*doc->dkms_version)
+		return fix_install(doc);
+	return doc_printf(doc, "sudo dkms unbuild lockmon/%s -k %s; sudo dkms install lockmon/%s",
+			  doc->dkms_version, doc->host.release, doc->dkms_version);
 }
 
-static bool has_module(const struct exam *exam)
+static bool has_module(const struct doctor *doc)
 {
-	return exam->loaded || *exam->host.module.path;
+	return doc->loaded || *doc->host.module.path;
 }
 
 /* Returns "lacks CONFIG_A CONFIG_B", or NULL. */
-static const char *missing_options(struct exam *exam)
+static const char *missing_options(struct doctor *doc)
 {
 	static const char *const needed[] = {
 		"64BIT", "SMP", "MODULES", "NET", "TRACEPOINTS", "KALLSYMS", "STACKTRACE",
 	};
-	struct host *host = &exam->host;
+	struct host *host = &doc->host;
 	const char *missing = "";
 
 	for (size_t i = 0; i < ARRAY_SIZE(needed); i++) {
 		if (!host_config(host, needed[i]))
-			missing = exam_text(exam, "%s CONFIG_%s", missing, needed[i]);
+			missing = doc_printf(doc, "%s CONFIG_%s", missing, needed[i]);
 	}
 	if (*missing)
-		return exam_text(exam, "lacks%s", missing);
+		return doc_printf(doc, "lacks%s", missing);
 	if (!host_config(host, "KRETPROBES") &&
 	    !strstr(host_read(host, "/proc/kallsyms", NULL), "_contention_begin"))
 		return "lacks both the lock tracepoints and CONFIG_KRETPROBES";
 	return NULL;
 }
 
-struct finding check_kernel(struct exam *exam)
+struct finding check_kernel(struct doctor *doc)
 {
-	const struct distribution *system = distribution(&exam->host);
-	const char *release = exam->host.release, *reason;
+	const struct distribution *system = distribution(&doc->host);
+	const char *release = doc->host.release, *reason;
 
-	/* A module that was built outweighs any guess, as a vendor's backports may. */
-	if (exam->fault == LINK_UNSUPPORTED)
+	/* If a module was built, skip the guesswork: an old kernel may have backports. */
+	if (doc->fault == LINK_UNSUPPORTED)
 		reason = "has neither lock tracepoints nor lock functions that can be probed";
-	else if (has_module(exam))
-		return found(VERDICT_OK, release, NULL);
+	else if (has_module(doc))
+		return found(CHECK_OK, release, NULL);
 	else if (strverscmp(release, OLDEST_KERNEL) < 0)
 		reason = "is older than " OLDEST_KERNEL;
-	else if (!*exam->host.config)
-		return found(VERDICT_UNCHECKED,
-			     exam_text(exam, "%s; its configuration is not here", release), NULL);
+	else if (!*doc->host.config)
+		return found(CHECK_SKIPPED,
+			     doc_printf(doc, "%s; its configuration file was not found", release),
+			     NULL);
 	else
-		reason = missing_options(exam);
+		reason = missing_options(doc);
 
 	if (!reason)
-		return found(VERDICT_OK, release, NULL);
-	return found(VERDICT_FAIL, exam_text(exam, "unsupported kernel: %s %s", release, reason),
-		     exam_text(exam, "sudo %s %s   # then boot it", system->install,
-			       system->kernel));
+		return found(CHECK_OK, release, NULL);
+	return found(CHECK_FAIL, doc_printf(doc, "unsupported kernel: %s %s", release, reason),
+		     doc_printf(doc, "sudo %s %s   # then boot it", system->install,
+				system->kernel));
 }
 
-struct finding check_headers(struct exam *exam)
+struct finding check_headers(struct doctor *doc)
 {
-	const char *release = exam->host.release;
+	const char *release = doc->host.release;
 
-	if (host_has(&exam->host, "/lib/modules/@/build/Makefile"))
-		return found(VERDICT_OK, exam_text(exam, "/lib/modules/%s/build", release), NULL);
-	if (has_module(exam))
-		return found(VERDICT_UNCHECKED, "not installed, and not needed to run", NULL);
-	if (exam->explained)
-		return found(VERDICT_UNCHECKED, "not installed", NULL);
-	if (!host_has(&exam->host, "/lib/modules/@"))
-		return found(VERDICT_FAIL,
-			     exam_text(exam, "no module is loaded, and there is no /lib/modules/%s: %s",
-				       release, "this is a container, or the kernel was removed"),
-			     "sudo modprobe lockmon   # on the host; or boot an installed kernel");
-	return found(VERDICT_FAIL,
-		     exam_text(exam, "no module is installed for %s, nor the headers to build one",
-			       release),
-		     mend_headers(exam, release));
+	if (host_exists(&doc->host, "/lib/modules/@/build/Makefile"))
+		return found(CHECK_OK, doc_printf(doc, "/lib/modules/%s/build", release), NULL);
+	if (has_module(doc))
+		return found(CHECK_SKIPPED, "not installed, and not needed to run", NULL);
+	if (doc->failed)
+		return found(CHECK_SKIPPED, "not installed", NULL);
+	if (!host_exists(&doc->host, "/lib/modules/@"))
+		return found(CHECK_FAIL,
+			     doc_printf(doc, "the module is not loaded and /lib/modules/%s %s",
+					release,
+					"is missing, so this is a container or the kernel was uninstalled"),
+			     "sudo modprobe lockmon   # run this on the host, or boot an installed kernel");
+	return found(CHECK_FAIL,
+		     doc_printf(doc, "no module is installed for %s, %s", release,
+				"and the kernel headers are missing"),
+		     fix_headers(doc, release));
 }
 
-static const char *mend_build(struct exam *exam, const char *release)
+static const char *fix_build(struct doctor *doc, const char *release)
 {
-	if (!host_has(&exam->host, exam_text(exam, "/lib/modules/%s/build/Makefile", release)))
-		return mend_headers(exam, release);
-	return exam_text(exam, "sudo dkms install lockmon/%s -k %s --force", exam->dkms_version,
-			 release);
+	if (!host_exists(&doc->host, doc_printf(doc, "/lib/modules/%s/build/Makefile", release)))
+		return fix_headers(doc, release);
+	return doc_printf(doc, "sudo dkms install lockmon/%s -k %s --force", doc->dkms_version,
+			  release);
 }
 
-/* A kernel's installation goes through even if its build fails, so look ahead. */
-static struct finding check_newest_kernel(struct exam *exam)
+/* A kernel installs even if lockmon fails to build for it, so warn before it is booted. */
+static struct finding check_newest_kernel(struct doctor *doc)
 {
-	struct host *host = &exam->host;
+	struct host *host = &doc->host;
 	const char *newest = host_newest(host, "/lib/modules/*/kernel");
-	const char *index = exam_text(exam, "/lib/modules/%s/modules.dep", newest);
+	const char *index = doc_printf(doc, "/lib/modules/%s/modules.dep", newest);
 
 	if (strverscmp(newest, host->release) > 0 &&
 	    !strstr(host_read(host, index, NULL), "/lockmon.ko"))
-		return found(VERDICT_WARN,
-			     exam_text(exam, "the newer kernel %s has no module", newest),
-			     mend_build(exam, newest));
-	return found(VERDICT_OK, exam_text(exam, "lockmon/%s is installed", exam->dkms_version),
+		return found(CHECK_WARN,
+			     doc_printf(doc, "no module is built for the newer kernel %s", newest),
+			     fix_build(doc, newest));
+	return found(CHECK_OK, doc_printf(doc, "lockmon/%s is installed", doc->dkms_version),
 		     NULL);
 }
 
-struct finding check_dkms(struct exam *exam)
+struct finding check_dkms(struct doctor *doc)
 {
-	struct host *host = &exam->host;
-	const char *log = exam_text(exam, "/var/lib/dkms/lockmon/%s/build/make.log",
-				    exam->dkms_version);
-	const char *text = exam_text(exam, "no module is installed for %s", host->release);
+	struct host *host = &doc->host;
+	const char *log = doc_printf(doc, "/var/lib/dkms/lockmon/%s/build/make.log",
+				     doc->dkms_version);
+	const char *text = doc_printf(doc, "no module is installed for %s", host->release);
 
-	if (!*exam->dkms_version && has_module(exam))
-		return found(VERDICT_UNCHECKED,
-			     "not in use here, so a new kernel will not get the module by itself",
+	if (!*doc->dkms_version && has_module(doc))
+		return found(CHECK_SKIPPED,
+			     "DKMS does not manage the module, so it will not be rebuilt for new kernels",
 			     NULL);
-	if (!*exam->dkms_version)
-		return found(VERDICT_FAIL, "no module is installed, and DKMS has no source for it",
-			     mend_install(exam));
+	if (!*doc->dkms_version)
+		return found(CHECK_FAIL, "no module is installed, and DKMS has no source for it",
+			     fix_install(doc));
 	if (*host->module.path)
-		return check_newest_kernel(exam);
+		return check_newest_kernel(doc);
 
-	if (strstr(host_line(host, log), exam_text(exam, " %s ", host->release)))
-		text = exam_text(exam, "%s: its build failed, as %s shows", text, log);
-	return found(fail_unless_loaded(exam), text, mend_build(exam, host->release));
+	if (strstr(host_line(host, log), doc_printf(doc, " %s ", host->release)))
+		text = doc_printf(doc, "%s because the build failed; see %s", text, log);
+	return found(fail_unless_loaded(doc), text, fix_build(doc, host->release));
 }

@@ -3,13 +3,13 @@
 #ifndef LOCKMON_DOCTOR_BUILD_H
 #define LOCKMON_DOCTOR_BUILD_H
 
-#include "doctor/exam.h"
+#include "doctor/check.h"
 
-struct finding check_kernel(struct exam *exam);
-struct finding check_headers(struct exam *exam);
-struct finding check_dkms(struct exam *exam);
+struct finding check_kernel(struct doctor *doc);
+struct finding check_headers(struct doctor *doc);
+struct finding check_dkms(struct doctor *doc);
 
-/* The command that builds, signs and installs the module afresh. */
-const char *mend_rebuild(struct exam *exam);
+/* Returns the command that rebuilds, signs and reinstalls the module. */
+const char *fix_rebuild(struct doctor *doc);
 
 #endif

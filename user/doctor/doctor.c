@@ -5,14 +5,14 @@
 
 #include "doctor/build.h"
 #include "doctor/running.h"
-#include "doctor/trust.h"
+#include "doctor/signing.h"
 #include "util/error.h"
 #include "util/text.h"
 
-/* Causes come before their effects, so the first failure is the one to mend. */
+/* Causes come before their effects, so the first failure is the one to fix. */
 static const struct {
 	const char *name;
-	struct finding (*run)(struct exam *exam);
+	struct finding (*run)(struct doctor *doc);
 } checks[] = {
 	{ "kernel", check_kernel },
 	{ "headers", check_headers },
@@ -28,63 +28,64 @@ static const struct {
 	{ "names", check_names },
 };
 
-static const char *const verdict_words[] = {
-	[VERDICT_OK] = "ok",
-	[VERDICT_UNCHECKED] = "-",
-	[VERDICT_WARN] = "warn",
-	[VERDICT_FAIL] = "FAIL",
+static const char *const status_labels[] = {
+	[CHECK_OK] = "ok",
+	[CHECK_SKIPPED] = "-",
+	[CHECK_WARN] = "warn",
+	[CHECK_FAIL] = "FAIL",
 };
 
-static void begin_exam(struct exam *exam, const char *root, enum link_fault fault,
-		       const struct link *link)
+static void doctor_init(struct doctor *doc, const char *root, enum link_fault fault,
+			const struct link *link)
 {
-	*exam = (struct exam){ .fault = fault, .link = link };
-	host_open(&exam->host, root);
-	exam->loaded = fault != LINK_NO_MODULE && fault != LINK_LOAD_FAILED;
+	*doc = (struct doctor){ .fault = fault, .link = link };
+	host_open(&doc->host, root);
+	doc->loaded = fault != LINK_NO_MODULE && fault != LINK_LOAD_FAILED;
 	if (fault == LINK_FAILED)
-		exam->loaded = host_has(&exam->host, "/sys/module/lockmon");
-	exam->dkms_version = host_newest(&exam->host, "/var/lib/dkms/lockmon/*/source/dkms.conf");
+		doc->loaded = host_exists(&doc->host, "/sys/module/lockmon");
+	doc->dkms_version = host_newest(&doc->host, "/var/lib/dkms/lockmon/*/source/dkms.conf");
 }
 
-/* Findings quote certificates, file names and other programs. */
-static const char *inert(struct exam *exam, const char *text)
+/* Findings quote certificates, paths and programs' output, which may hold control codes. */
+static const char *escaped(struct doctor *doc, const char *text)
 {
-	return host_keep(&exam->host, text_escape(text, strlen(text)));
+	return host_own(&doc->host, text_escape(text, strlen(text)));
 }
 
 bool doctor_report(FILE *out, const char *root, enum link_fault fault, const struct link *link,
 		   bool quiet)
 {
-	struct exam exam;
+	struct doctor doc;
 
-	begin_exam(&exam, root, fault, link);
+	doctor_init(&doc, root, fault, link);
 	for (size_t i = 0; i < ARRAY_SIZE(checks); i++) {
-		struct finding finding = checks[i].run(&exam);
+		struct finding finding = checks[i].run(&doc);
 
-		if (quiet && finding.verdict < VERDICT_WARN)
+		if (quiet && finding.status < CHECK_WARN)
 			continue;
-		fprintf(out, "%-4s  %-9s  %s\n", verdict_words[finding.verdict], checks[i].name,
-			inert(&exam, finding.text));
-		if (finding.mend)
-			fprintf(out, "%15s  %s\n", "mend:", inert(&exam, finding.mend));
-		exam.explained |= finding.verdict == VERDICT_FAIL;
+		fprintf(out, "%-4s  %-9s  %s\n", status_labels[finding.status], checks[i].name,
+			escaped(&doc, finding.text));
+		if (finding.fix)
+			fprintf(out, "%15s  %s\n", "fix:", escaped(&doc, finding.fix));
+		doc.failed |= finding.status == CHECK_FAIL;
 	}
-	host_close(&exam.host);
-	return !exam.explained;
+	host_close(&doc.host);
+	return !doc.failed;
 }
 
 int doctor_explain(const char *root, enum link_fault fault, const struct link *link)
 {
 	struct finding finding = {};
-	struct exam exam;
+	struct doctor doc;
 
-	begin_exam(&exam, root, fault, link);
-	for (size_t i = 0; i < ARRAY_SIZE(checks) && finding.verdict != VERDICT_FAIL; i++)
-		finding = checks[i].run(&exam);
-	if (finding.verdict == VERDICT_FAIL)
-		fail("%s\n  mend: %s\n  'lockmon doctor' checks the rest", finding.text, finding.mend);
+	doctor_init(&doc, root, fault, link);
+	for (size_t i = 0; i < ARRAY_SIZE(checks) && finding.status != CHECK_FAIL; i++)
+		finding = checks[i].run(&doc);
+	if (finding.status == CHECK_FAIL)
+		fail("%s\n  fix: %s\n  Run 'lockmon doctor' for all checks.", finding.text,
+		     finding.fix);
 	else
 		fail("%s", link->message);
-	host_close(&exam.host);
+	host_close(&doc.host);
 	return -1;
 }

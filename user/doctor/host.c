@@ -9,11 +9,11 @@
 
 #include <zlib.h>
 
-/* Above any /proc/kallsyms, which is the largest file that is read. */
+/* Enough for /proc/kallsyms, which is the largest file that doctor reads. */
 #define MAX_FILE_SIZE (64U << 20)
 #define BLANKS " \t\r\n"
 
-char *host_keep(struct host *host, char *text)
+char *host_own(struct host *host, char *text)
 {
 	host->strings = grow(host->strings, host->string_count, sizeof(*host->strings));
 	host->strings[host->string_count++] = text;
@@ -24,11 +24,11 @@ static char *locate(struct host *host, const char *path)
 {
 	const char *mark = strchrnul(path, '@');
 
-	return host_keep(host, xasprintf("%s%.*s%s%s", host->root, (int)(mark - path), path,
-					 *mark ? host->release : "", *mark ? mark + 1 : ""));
+	return host_own(host, xasprintf("%s%.*s%s%s", host->root, (int)(mark - path), path,
+					*mark ? host->release : "", *mark ? mark + 1 : ""));
 }
 
-bool host_has(struct host *host, const char *path)
+bool host_exists(struct host *host, const char *path)
 {
 	return !access(locate(host, path), F_OK);
 }
@@ -48,7 +48,7 @@ static const char *read_all(struct host *host, gzFile file, size_t *size)
 	text[length] = '\0';
 	if (size)
 		*size = length;
-	return host_keep(host, text);
+	return host_own(host, text);
 }
 
 const char *host_read(struct host *host, const char *path, size_t *size)
@@ -58,7 +58,7 @@ const char *host_read(struct host *host, const char *path, size_t *size)
 
 static const char *prefix(struct host *host, const char *text, size_t length)
 {
-	return host_keep(host, xasprintf("%.*s", (int)length, text));
+	return host_own(host, xasprintf("%.*s", (int)length, text));
 }
 
 const char *host_line(struct host *host, const char *path)
@@ -120,7 +120,7 @@ const char *host_newest(struct host *host, const char *pattern)
 
 bool host_config(struct host *host, const char *name)
 {
-	return *after_key(host->config, host_keep(host, xasprintf("CONFIG_%s=", name)));
+	return *after_key(host->config, host_own(host, xasprintf("CONFIG_%s=", name)));
 }
 
 bool host_in_user_namespace(struct host *host)
@@ -137,7 +137,7 @@ bool host_capable(struct host *host, unsigned int capability)
 	return (strtoull(set, NULL, 16) >> capability & 1) && !host_in_user_namespace(host);
 }
 
-/* modinfo knows where modprobe looks, and every way to compress a module. */
+/* Runs modinfo, which knows modprobe's search path and all module compression formats. */
 static void describe_module(struct host *host)
 {
 	const char *command = locate(host, "/sbin/modinfo lockmon 2>/dev/null");
@@ -146,7 +146,7 @@ static void describe_module(struct host *host)
 
 	if (modinfo) {
 		text = read_all(host, gzdopen(dup(fileno(modinfo)), "r"), NULL);
-		/* It names even a file that has gone since the last depmod. */
+		/* If the file was deleted after depmod, modinfo prints its name but fails. */
 		if (pclose(modinfo) > 0)
 			text = "";
 	}

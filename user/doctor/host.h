@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Reading a host's files. Each path is taken below host.root, and in each "@"
- * stands for the kernel's release. What cannot be read counts as absent.
+ * Reads the host's files for doctor. Each path is relative to host.root, and an "@"
+ * in it is replaced by the kernel's release. An unreadable file is treated as empty.
+ *
+ * The host owns every string that these functions return, until host_close().
+ * There is no locking: use a host from one thread.
  */
 #ifndef LOCKMON_DOCTOR_HOST_H
 #define LOCKMON_DOCTOR_HOST_H
@@ -21,26 +24,26 @@ struct host {
 	const char *release;
 	const char *config;	/* the kernel's, or empty */
 	struct module_file module;
-	/* Every string handed out, until host_close(). */
+	/* The strings that host_close() will free. */
 	char **strings;
 	size_t string_count;
 };
 
-/* @root is "" for this host. It reaches a shell, so it must be trusted. */
+/* @root is "" for this host. It is passed to a shell, so it must be trusted. */
 void host_open(struct host *host, const char *root);
 void host_close(struct host *host);
 
-/* Has @text freed by host_close(), and returns it. */
-char *host_keep(struct host *host, char *text);
+/* Takes ownership of @text, which host_close() will free. Returns @text. */
+char *host_own(struct host *host, char *text);
 
-bool host_has(struct host *host, const char *path);
-/* A file's content, unzipped and with a NUL added. @size may be NULL. */
+bool host_exists(struct host *host, const char *path);
+/* Returns a file's content, gunzipped if need be and NUL-terminated. @size may be NULL. */
 const char *host_read(struct host *host, const char *path, size_t *size);
-/* Its first line. */
+/* Returns a file's first line, without the newline. */
 const char *host_line(struct host *host, const char *path);
-/* The value that a file of shell variables gives to @key, which ends in "=". */
+/* Returns the value of @key, such as "ID=", in a file of shell variables. */
 const char *host_setting(struct host *host, const char *path, const char *key);
-/* The part that "*" stands for in the match of @pattern with the highest version. */
+/* Expands @pattern, and returns the highest version string that its one "*" matches. */
 const char *host_newest(struct host *host, const char *pattern);
 
 /* Whether CONFIG_@name is set. */

@@ -9,86 +9,87 @@
 #include "model/type.h"
 
 #define CLOCKS "/sys/devices/system/clocksource/clocksource0/"
-/* The types that most contention is on. */
+/* Most contention is on these types, so it is worth a warning if one is not covered. */
 #define COMMON_TYPES (BIT(LOCKMON_TYPE_SPINLOCK) | BIT(LOCKMON_TYPE_MUTEX) | \
 		      BIT(LOCKMON_TYPE_RWSEM_READ) | BIT(LOCKMON_TYPE_RWSEM_WRITE))
 
-struct finding check_module(struct exam *exam)
+struct finding check_module(struct doctor *doc)
 {
-	const char *words = exam->link->message;
+	const char *message = doc->link->message;
 
-	if (exam->fault == LINK_FAILED)
-		return found(VERDICT_FAIL, words,
-			     "sudo lockmon status; sudo dmesg | tail   # show what is in the way");
-	if (exam->loaded)
-		return found(VERDICT_OK, "loaded", NULL);
-	if (exam->explained)
-		return found(VERDICT_UNCHECKED, "not loaded", NULL);
-	if (exam->fault == LINK_NO_MODULE)
-		return found(VERDICT_FAIL, "the module is not loaded", "sudo modprobe lockmon");
-	if (!host_capable(&exam->host, CAP_SYS_MODULE))
-		return found(VERDICT_FAIL,
-			     "the module is not loaded, and loading it takes CAP_SYS_MODULE",
-			     "sudo modprobe lockmon   # outside any container or sandbox");
+	if (doc->fault == LINK_FAILED)
+		return found(CHECK_FAIL, message,
+			     "sudo lockmon status; sudo dmesg | tail   # look for the cause");
+	if (doc->loaded)
+		return found(CHECK_OK, "loaded", NULL);
+	if (doc->failed)
+		return found(CHECK_SKIPPED, "not loaded", NULL);
+	if (doc->fault == LINK_NO_MODULE)
+		return found(CHECK_FAIL, "the module is not loaded", "sudo modprobe lockmon");
+	if (!host_capable(&doc->host, CAP_SYS_MODULE))
+		return found(CHECK_FAIL,
+			     "the module is not loaded, and loading it needs CAP_SYS_MODULE",
+			     "sudo modprobe lockmon   # run this outside any container or sandbox");
 
-	words = exam_text(exam, "the module does not load: %s", words);
-	/* These are what a module built for other headers gets. */
-	if (strstr(words, "Exec format") || strstr(words, "Invalid argument") ||
-	    strstr(words, "Unknown symbol"))
-		return found(VERDICT_FAIL, words, mend_rebuild(exam));
-	return found(VERDICT_FAIL, words,
-		     "sudo modprobe --verbose lockmon; sudo dmesg | tail   # shows what stops it");
+	message = doc_printf(doc, "the module does not load: %s", message);
+	/* These errors usually mean that it was built against another kernel's headers. */
+	if (strstr(message, "Exec format") || strstr(message, "Invalid argument") ||
+	    strstr(message, "Unknown symbol"))
+		return found(CHECK_FAIL, message, fix_rebuild(doc));
+	return found(CHECK_FAIL, message,
+		     "sudo modprobe --verbose lockmon; sudo dmesg | tail   # look for the cause");
 }
 
-struct finding check_privilege(struct exam *exam)
+struct finding check_privilege(struct doctor *doc)
 {
-	struct host *host = &exam->host;
+	struct host *host = &doc->host;
 	bool capable = host_capable(host, CAP_PERFMON) || host_capable(host, CAP_SYS_ADMIN);
 
-	if (exam->fault == LINK_DENIED && capable)
-		return found(VERDICT_FAIL,
-			     "permission denied, despite the capabilities: a security module forbids it",
-			     "sudo journalctl -b --grep denied   # names the policy");
-	if (exam->fault != LINK_DENIED && (exam->loaded || capable))
-		return found(VERDICT_OK, "enough", NULL);
+	if (doc->fault == LINK_DENIED && capable)
+		return found(CHECK_FAIL,
+			     "permission denied, although this process has the capabilities; a security module such as SELinux or AppArmor is blocking it",
+			     "sudo journalctl -b --grep denied   # find the policy that denied it");
+	if (doc->fault != LINK_DENIED && (doc->loaded || capable))
+		return found(CHECK_OK, "sufficient", NULL);
 	if (host_in_user_namespace(host))
-		return found(VERDICT_FAIL,
-			     "permission denied: CAP_PERFMON does not count in a user namespace",
-			     "sudo lockmon ...   # on the host");
-	return found(VERDICT_FAIL, "permission denied: this takes CAP_PERFMON or CAP_SYS_ADMIN",
+		return found(CHECK_FAIL,
+			     "permission denied: CAP_PERFMON has no effect in a user namespace",
+			     "sudo lockmon ...   # run it on the host");
+	return found(CHECK_FAIL, "permission denied: lockmon needs CAP_PERFMON or CAP_SYS_ADMIN",
 		     "sudo lockmon ...");
 }
 
-static const char *mend_reload(struct exam *exam)
+static const char *fix_reload(struct doctor *doc)
 {
-	if (host_has(&exam->host, "/etc/systemd/system/multi-user.target.wants/lockmon.service"))
+	if (host_exists(&doc->host, "/etc/systemd/system/multi-user.target.wants/lockmon.service"))
 		return "sudo systemctl stop lockmon && sudo rmmod lockmon && sudo systemctl start lockmon";
-	return "sudo rmmod lockmon && sudo modprobe lockmon   # once captures have ended";
+	return "sudo rmmod lockmon && sudo modprobe lockmon   # this ends any running captures";
 }
 
-struct finding check_versions(struct exam *exam)
+struct finding check_versions(struct doctor *doc)
 {
-	const char *installed = exam->host.module.version, *running = exam->link->hello.version;
-	enum verdict verdict = exam->fault == LINK_MISMATCH ? VERDICT_FAIL : VERDICT_WARN;
+	const char *installed = doc->host.module.version, *running = doc->link->hello.version;
+	enum check_status status = doc->fault == LINK_MISMATCH ? CHECK_FAIL : CHECK_WARN;
 	const char *text;
 
 	if (!*running)
-		running = host_line(&exam->host, "/sys/module/lockmon/version");
+		running = host_line(&doc->host, "/sys/module/lockmon/version");
 	if (!*running && !*installed)
-		return found(VERDICT_UNCHECKED, "tool " LOCKMON_VERSION, NULL);
+		return found(CHECK_SKIPPED, "tool " LOCKMON_VERSION, NULL);
 
-	text = exam_text(exam, "tool %s, %s module %s", LOCKMON_VERSION,
-			 *running ? "loaded" : "installed", *running ? running : installed);
-	if (exam->fault == LINK_MISMATCH)
-		text = exam_text(exam, "%s: they speak protocols %u and %u", text, LOCKMON_PROTOCOL,
-				 exam->link->hello.protocol);
+	text = doc_printf(doc, "tool %s, %s module %s", LOCKMON_VERSION,
+			  *running ? "loaded" : "installed", *running ? running : installed);
+	if (doc->fault == LINK_MISMATCH)
+		text = doc_printf(doc, "%s: their protocols differ (%u and %u)", text,
+				  LOCKMON_PROTOCOL, doc->link->hello.protocol);
 	if (*running && *installed && strcmp(running, installed))
-		return found(verdict, exam_text(exam, "%s; module %s is installed", text, installed),
-			     mend_reload(exam));
-	if (exam->fault == LINK_MISMATCH || strcmp(*running ? running : installed, LOCKMON_VERSION))
-		return found(verdict, text,
-			     "sudo make install   # or install lockmon and lockmon-dkms of one version");
-	return found(VERDICT_OK, text, NULL);
+		return found(status, doc_printf(doc, "%s; module %s is installed but not loaded",
+						text, installed),
+			     fix_reload(doc));
+	if (doc->fault == LINK_MISMATCH || strcmp(*running ? running : installed, LOCKMON_VERSION))
+		return found(status, text,
+			     "sudo make install   # or install lockmon and lockmon-dkms at the same version");
+	return found(CHECK_OK, text, NULL);
 }
 
 static bool is_slow(const char *clock)
@@ -96,42 +97,43 @@ static bool is_slow(const char *clock)
 	return !strcmp(clock, "hpet") || !strcmp(clock, "acpi_pm") || !strcmp(clock, "pit");
 }
 
-struct finding check_clock(struct exam *exam)
+struct finding check_clock(struct doctor *doc)
 {
-	const char *clock = host_line(&exam->host, CLOCKS "current_clocksource");
-	char *others = exam_text(exam, "%s", host_line(&exam->host, CLOCKS "available_clocksource"));
+	const char *clock = host_line(&doc->host, CLOCKS "current_clocksource");
+	char *others = doc_printf(doc, "%s", host_line(&doc->host, CLOCKS "available_clocksource"));
 	const char *text, *other;
 
 	if (!*clock)
-		return found(VERDICT_UNCHECKED, "not shown", NULL);
+		return found(CHECK_SKIPPED, "the kernel does not report its clock source", NULL);
 	if (is_slow(clock))
-		text = exam_text(exam, "%s is slow to read, and each wait reads it twice", clock);
+		text = doc_printf(doc, "%s is slow to read, and each wait reads it twice", clock);
 	else if (strstr(clock, "jiffies"))
-		text = exam_text(exam, "%s counts whole ticks, so short waits measure 0", clock);
+		text = doc_printf(doc, "%s counts whole timer ticks, so short waits measure as 0",
+				  clock);
 	else
-		return found(VERDICT_OK, clock, NULL);
+		return found(CHECK_OK, clock, NULL);
 
-	/* The kernel lists the best first. */
+	/* The kernel lists the best clock source first. */
 	while ((other = strsep(&others, " "))) {
 		if (*other && !is_slow(other) && !strstr(other, "jiffies"))
-			return found(VERDICT_WARN, text,
-				     exam_text(exam, "echo %s | sudo tee %scurrent_clocksource", other,
-					       CLOCKS));
+			return found(CHECK_WARN, text,
+				     doc_printf(doc, "echo %s | sudo tee %scurrent_clocksource",
+						other, CLOCKS));
 	}
-	return found(VERDICT_WARN, text,
-		     "sudo dmesg | grep -i clocksource   # shows why there is no better one");
+	return found(CHECK_WARN, text,
+		     "sudo dmesg | grep -i clocksource   # see why no faster clock is available");
 }
 
-struct finding check_coverage(struct exam *exam)
+struct finding check_coverage(struct doctor *doc)
 {
-	const struct link_hello *hello = &exam->link->hello;
+	const struct link_hello *hello = &doc->link->hello;
 	uint32_t missing = TYPES_KNOWN & ~hello->types;
 	const char *source = "tracepoints", *text;
 	bool uses_kprobes = true;
 	char list[TYPES_TEXT_SIZE];
 
-	if (exam->fault != LINK_OK)
-		return found(VERDICT_UNCHECKED, "the module has not said", NULL);
+	if (doc->fault != LINK_OK)
+		return found(CHECK_SKIPPED, "not checked, because the module is unavailable", NULL);
 	if (!(hello->features & LOCKMON_F_TRACEPOINTS))
 		source = "kprobes";
 	else if (hello->features & LOCKMON_F_SPIN_BLIND && hello->features & LOCKMON_F_KRETPROBES)
@@ -139,30 +141,32 @@ struct finding check_coverage(struct exam *exam)
 	else
 		uses_kprobes = false;
 
-	if (uses_kprobes && *host_line(&exam->host, "/proc/sys/kernel/ftrace_enabled") == '0')
-		return found(VERDICT_WARN, "kprobes may see nothing while ftrace is switched off",
+	if (uses_kprobes && *host_line(&doc->host, "/proc/sys/kernel/ftrace_enabled") == '0')
+		return found(CHECK_WARN, "ftrace is disabled, so kprobes may miss every wait",
 			     "sudo sysctl kernel.ftrace_enabled=1");
 	if (!missing)
-		return found(VERDICT_OK, exam_text(exam, "every lock type, by %s", source), NULL);
-	text = exam_text(exam, "every lock type but %s, by %s", types_list(list, missing), source);
+		return found(CHECK_OK, doc_printf(doc, "every lock type, using %s", source), NULL);
+	text = doc_printf(doc, "every lock type except %s, using %s", types_list(list, missing),
+			  source);
 	if (missing & COMMON_TYPES)
-		return found(VERDICT_WARN, text,
-			     "sudo reboot   # into a kernel from 5.19 on, with CONFIG_KRETPROBES");
-	return found(VERDICT_OK, text, NULL);
+		return found(CHECK_WARN, text,
+			     "sudo reboot   # into kernel 5.19 or later, built with CONFIG_KRETPROBES");
+	return found(CHECK_OK, text, NULL);
 }
 
-struct finding check_names(struct exam *exam)
+struct finding check_names(struct doctor *doc)
 {
-	uint32_t features = exam->link->hello.features;
+	uint32_t features = doc->link->hello.features;
 
-	if (exam->fault != LINK_OK)
-		return found(VERDICT_UNCHECKED, "the module has not said", NULL);
+	if (doc->fault != LINK_OK)
+		return found(CHECK_SKIPPED, "not checked, because the module is unavailable", NULL);
 	if (!(features & LOCKMON_F_DATA_SYMBOLS))
-		return found(VERDICT_WARN, "without CONFIG_KALLSYMS_ALL, static locks have no names",
+		return found(CHECK_WARN,
+			     "the kernel lacks CONFIG_KALLSYMS_ALL, so static locks cannot be named",
 			     "sudo lockmon dump --kallsyms /boot/System.map-$(uname -r)   # or --vmlinux");
-	return found(VERDICT_OK,
-		     exam_text(exam, "symbols, structures%s%s",
-			       features & LOCKMON_F_SLAB_NAMES ? ", slab caches" : "",
-			       features & LOCKMON_F_ADDRESSES ? "" : "; addresses are hidden"),
+	return found(CHECK_OK,
+		     doc_printf(doc, "locks are named from symbols, structures%s%s",
+				features & LOCKMON_F_SLAB_NAMES ? ", slab caches" : "",
+				features & LOCKMON_F_ADDRESSES ? "" : "; addresses are hidden"),
 		     NULL);
 }

@@ -1,15 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Checks that the module answers, and how much it can see. */
+/* Checks that the module is loaded and responds, and which locks it can see and name. */
 #ifndef LOCKMON_DOCTOR_RUNNING_H
 #define LOCKMON_DOCTOR_RUNNING_H
 
-#include "doctor/exam.h"
+#include "doctor/check.h"
 
-struct finding check_module(struct exam *exam);
-struct finding check_privilege(struct exam *exam);
-struct finding check_versions(struct exam *exam);
-struct finding check_clock(struct exam *exam);
-struct finding check_coverage(struct exam *exam);
-struct finding check_names(struct exam *exam);
+struct finding check_module(struct doctor *doc);
+struct finding check_privilege(struct doctor *doc);
+struct finding check_versions(struct doctor *doc);
+struct finding check_clock(struct doctor *doc);
+struct finding check_coverage(struct doctor *doc);
+struct finding check_names(struct doctor *doc);
 
 #endif
