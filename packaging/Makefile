@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 #
-# Where each file goes, for the installer and both kinds of package.
+# Installs lockmon's files under DESTDIR. The installer, the .deb and the RPM all use it.
 
 PREFIX ?= /usr/local
 UNITDIR ?= $(PREFIX)/lib/systemd/system

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# deps.sh GROUP...  installs the Debian packages that those jobs lack
+# deps.sh GROUP...  installs any missing Debian packages that those make targets need
 # deps.sh --mirror  prints the Debian mirror that this machine uses
 
 set -euo pipefail
@@ -32,7 +32,7 @@ packages_of()
 	test)
 		packages_of demo
 		echo libcmocka-dev g++ lld dwz
-		# Go is here for its pprof.
+		# Go is needed only for "go tool pprof".
 		echo tmux chromium-headless-shell golang-go ;;
 	test-all)
 		packages_of test
@@ -43,7 +43,7 @@ packages_of()
 		packages_of vm
 		echo libcmocka-dev cppcheck shellcheck sparse perl ;;
 	*)
-		die "no group '$1': try build vm demo test test-all soak bench lint" ;;
+		die "unknown group '$1'. The groups are: build vm demo test test-all soak bench lint" ;;
 	esac
 }
 
@@ -74,7 +74,7 @@ mirror()
 		awk -v a="$(codename)" '
 			!found && ($1 == a || $1 == "stable") { print $2; found = 1 }
 			END { exit !found }' ||
-		die "apt's sources name no Debian mirror"
+		die "found no Debian mirror in apt's sources"
 }
 
 installed_version()
@@ -83,8 +83,8 @@ installed_version()
 		sed -n 's/^installed //p;T;q' || true
 }
 
-# Under threaded emulation, QEMU 7 crashes a busy guest when a tracepoint is
-# switched on.
+# QEMU must be version 10 or later. With multi-threaded emulation, QEMU 7 crashes
+# a busy guest when a tracepoint is enabled.
 is_usable()
 {
 	local version
@@ -117,7 +117,7 @@ fi
 
 wanted=$(for group; do packages_of "$group"; done)
 command -v dpkg-query >/dev/null ||
-	die "this needs Debian 12 or 13; the packages there are: ${wanted//$'\n'/ }"
+	die "this works only on Debian 12 or 13. Install the equivalents of: ${wanted//$'\n'/ }"
 
 missing=()
 backported=()
@@ -133,7 +133,8 @@ done
 ((${#missing[@]} + ${#backported[@]})) || exit 0
 
 echo "Installing: ${missing[*]} ${backported[*]}"
-# One broken third-party source must not stop this; install reports real gaps.
+# Carry on if the update fails: one broken third-party repository is enough for
+# that. The install step still fails if a package is unavailable.
 apt_get update || true
 ((${#missing[@]} == 0)) || apt_get install "${missing[@]}"
 ((${#backported[@]} == 0)) || install_from_backports "${backported[@]}"

@@ -3,16 +3,22 @@
 #
 # install.sh [--no-deps]
 #
-# Installs lockmon on this host: what it needs to build, the module through
-# DKMS, and the tool under /usr/local. Nothing then refers to the checkout, and
-# lockmon-uninstall removes it all. Running it again upgrades.
+# Installs lockmon on this host: its build dependencies, the module through DKMS,
+# and the tool under /usr/local. The source tree can be deleted afterwards, and
+# lockmon-uninstall removes lockmon again.
+#
+# Run it from a newer source tree to upgrade. That reloads the module if it is
+# loaded, and restarts lockmon.service if it is running.
+#
+# --no-deps  installs no packages. docs/install.md lists those that are needed.
+#            libdw, libiberty and ncurses are optional.
 
 set -euo pipefail
 umask 022
 PATH=$PATH:/usr/sbin:/sbin
 
 top=$(cd "$(dirname "$0")/.." && pwd)
-# What was installed, for the uninstaller: files, and directories that were new.
+# Lists each file installed and each directory created, for the uninstaller.
 RECORD=/usr/local/share/lockmon/installed
 SETTINGS=/etc/lockmon.conf
 
@@ -27,8 +33,9 @@ apt_has()
 	[[ $(apt-cache show "$1" 2>/dev/null) == *Filename:* ]]
 }
 
-# Prints the headers of each installed kernel. A metapackage's counterpart keeps
-# them coming with later kernels; at the same version, it pulls in no new one.
+# Prints the headers package for each installed kernel package. That includes
+# metapackages, so that future kernels arrive with their headers. Each is pinned to
+# the installed version, so that installing it does not pull in a new kernel.
 debian_headers()
 {
 	local status package version
@@ -49,7 +56,7 @@ install_dependencies()
 	local headers
 
 	if command -v apt-get >/dev/null; then
-		# One broken third-party source must not stop this.
+		# Carry on if the update fails: one broken third-party repository is enough for that.
 		apt-get -q update || true
 		"$top/scripts/deps.sh" build
 		mapfile -t headers < <(debian_headers)
@@ -60,8 +67,8 @@ install_dependencies()
 		dnf -y install dkms openssl "kernel-devel-uname-r = $(uname -r)" \
 			$(sed -n 's/^BuildRequires://p' "$top/packaging/lockmon.spec.in")
 	else
-		die "neither apt-get nor dnf is here: install what docs/install.md lists," \
-			"and run this with --no-deps"
+		die "found neither apt-get nor dnf. Install the dependencies that docs/install.md" \
+			"lists (libdw, libiberty and ncurses are optional), then run this with --no-deps."
 	fi
 }
 
@@ -72,7 +79,8 @@ is_packaged()
 		rpm -q "$1" &>/dev/null
 }
 
-# Copies the staged tree into place. Each path is recorded before it is made.
+# Copies the staged tree into place. Each path is recorded before it is created,
+# so that an interrupted installation can still be uninstalled.
 copy_in()
 {
 	local path
@@ -92,14 +100,15 @@ copy_in()
 }
 
 [[ $# == 0 || $* == --no-deps ]] || die "usage: install.sh [--no-deps]"
-((EUID == 0)) || die "this needs root: run it with sudo"
+((EUID == 0)) || die "this must run as root. Use sudo."
 for package in lockmon lockmon-dkms; do
-	! is_packaged $package || die "the package $package is installed: upgrade or remove that"
+	! is_packaged $package ||
+		die "the package $package is installed. Upgrade it with apt or dnf, or remove it first."
 done
 (($#)) || install_dependencies
 command -v dkms >/dev/null || die "dkms is not installed"
 
-# All that can fail to build does so before an earlier installation is touched.
+# Build the tool first, so that a failure leaves an earlier installation as it was.
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 make -s "-j$(nproc)" -C "$top/packaging" install "O=$work/build" "DESTDIR=$work/stage" \
@@ -111,15 +120,19 @@ mkdir -p "$work/stage/var/lib/prometheus/node-exporter"
 copy_in
 [[ ! -d /run/systemd/system ]] || systemctl daemon-reload
 
-# A spare kernel that gets no module is no failure; the running one is.
-"/usr/src/$(basename "$work"/stage/usr/src/lockmon-*)/scripts/dkms.sh" add || true
+# A failed build is an error only for the running kernel. In a chroot, where that
+# kernel is not installed, one successful build is enough.
+dkms_script=/usr/src/$(basename "$work"/stage/usr/src/lockmon-*)/scripts/dkms.sh
+"$dkms_script" add || true
 if [[ -d /lib/modules/$(uname -r) ]]; then
 	modinfo lockmon &>/dev/null || {
 		/usr/local/bin/lockmon doctor >&2 || true
-		die "the tool is installed, but the running kernel has no module"
+		die "the tool is installed, but the module could not be built for the running kernel"
 	}
 elif [[ $(dkms status lockmon) != *installed* ]]; then
-	die "the tool is installed, but no kernel has the module"
+	die "the tool is installed, but the module could not be built for any kernel"
 fi
-echo "lockmon is installed. 'sudo lockmon doctor' checks this host;" \
-	"'sudo lockmon-uninstall' removes it."
+echo "lockmon is installed. Run 'sudo lockmon doctor' to check this host," \
+	"or 'sudo lockmon-uninstall' to remove lockmon."
+# The installation is complete even if this fails. It then prints what to do.
+"$dkms_script" reload || true

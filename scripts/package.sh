@@ -3,7 +3,7 @@
 #
 # package.sh dist|deb|rpm [DIRECTORY]
 #
-# Makes the release tarball, or packages from it, in DIRECTORY (build/).
+# Makes the release tarball, or packages from it, in DIRECTORY (default: build/).
 
 set -euo pipefail
 umask 022
@@ -20,10 +20,11 @@ die()
 
 need()
 {
-	command -v "$1" >/dev/null || die "no $1 here: install $2"
+	command -v "$1" >/dev/null || die "$1 was not found. Install $2."
 }
 
-# A release holds what git tracks, and lists it for releases made from itself.
+# A release holds the files that git tracks. It lists them in MANIFEST, so that
+# packages can also be built from an unpacked release, without git.
 stage_release()
 {
 	local maintainer
@@ -69,7 +70,7 @@ make_rpm()
 	local options=(--define "_topdir $work/rpm")
 
 	need rpmbuild "rpm-build (on Debian, rpm)"
-	# Where dpkg keeps the packages, rpm knows of none.
+	# On Debian, rpm's database is empty, so its check of build dependencies would fail.
 	rpm -q rpm &>/dev/null || options+=(--nodeps)
 	rpmbuild "${options[@]}" -ta "$work/$name.tar.gz" >&2
 	find "$work/rpm" -name '*.rpm' -exec cp -t "$work/out" {} +

@@ -1,8 +1,10 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# Removes what install.sh put on this host, which installs this script as
-# lockmon-uninstall. With --for-upgrade, captures go on and the settings stay.
+# Removes everything that install.sh installed. It is installed as lockmon-uninstall.
+#
+# install.sh passes --for-upgrade, which keeps /etc/lockmon.conf and leaves the
+# services running and the module loaded.
 
 set -euo pipefail
 PATH=$PATH:/usr/local/bin:/usr/sbin:/sbin
@@ -22,7 +24,7 @@ has_systemd()
 	[[ -d /run/systemd/system ]]
 }
 
-# for_each_source VERB: see dkms.sh.
+# for_each_source COMMAND: runs "dkms.sh COMMAND" in each installed copy of the source.
 for_each_source()
 {
 	local path
@@ -32,10 +34,11 @@ for_each_source()
 	done
 }
 
-[[ $# == 0 || $* == --for-upgrade ]] || die "takes no arguments"
-((EUID == 0)) || die "this needs root: run it with sudo"
-[[ -f $RECORD ]] || die "install.sh has installed nothing here; packages go by apt or dnf"
-# In reverse, so that a directory comes after what is in it.
+[[ $# == 0 || $* == --for-upgrade ]] || die "this command takes no arguments"
+((EUID == 0)) || die "this must run as root. Use sudo."
+[[ -f $RECORD ]] ||
+	die "lockmon was not installed by install.sh. If it is a package, remove it with apt or dnf."
+# Sort in reverse, so that each directory comes after its contents.
 mapfile -t paths < <(LC_ALL=C sort -ru "$RECORD")
 
 if (($# == 0)); then
@@ -50,12 +53,12 @@ for path in "${paths[@]}"; do
 done
 (($#)) || rm "$RECORD"
 for path in "${paths[@]}"; do
-	# node_exporter's package may have come to rely on its directory since.
+	# Keep the textfile directory if node_exporter is installed, as it reads from there.
 	[[ ! -d $path || ($path == /var/lib/prometheus* && -e /usr/bin/prometheus-node-exporter) ]] ||
 		rmdir --ignore-fail-on-non-empty "$path"
 done
 
 if (($# == 0)); then
 	! has_systemd || systemctl daemon-reload
-	echo "lockmon is removed. The compiler, DKMS and kernel headers stay."
+	echo "lockmon is removed. The compiler, DKMS and the kernel headers are still installed."
 fi

@@ -1,12 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0
 #
-# Example rules for lockmon's metrics. Fit the thresholds to your fleet.
+# Example rules for lockmon's metrics. Adjust the thresholds for your fleet.
 
 groups:
   - name: lockmon
     rules:
       # Seconds waited per second, which is the average number of waiters.
-      # "other" is left out: it jumps when it takes over an idle lock's sum.
+      # "other" is excluded. When the capture is full, an idle lock's whole total
+      # is moved into "other", which would look like a burst of waiting.
       - record: instance_lock_type:lockmon_wait_seconds:rate5m
         expr: rate(lockmon_wait_seconds_total{lock!="other"}[5m])
 
@@ -23,7 +24,7 @@ groups:
             {{ $value | printf "%.1f" }} tasks are waiting for {{ $labels.lock }}
             ({{ $labels.type }}) on {{ $labels.instance }}
 
-      # These waiters keep their CPU busy.
+      # The threshold is lower here, because each waiter keeps a CPU busy.
       - alert: KernelSpinlockContended
         expr: instance_lock_type:lockmon_wait_seconds:rate5m{type=~"spinlock|rwlock:.*"} > 0.5
         for: 10m
@@ -34,7 +35,7 @@ groups:
             {{ $value | printf "%.1f" }} CPUs are spinning on {{ $labels.lock }}
             on {{ $labels.instance }}
 
-      # The counters learn of a wait only when it ends.
+      # A wait is counted only when it ends, so the rules above miss a stuck lock.
       - alert: KernelLockStuck
         expr: lockmon_oldest_wait_seconds > 60
         labels:
@@ -42,7 +43,7 @@ groups:
         annotations:
           summary: >-
             A task has waited {{ $value | humanizeDuration }} for {{ $labels.lock }}
-            on {{ $labels.instance }}; "lockmon dump --waiting" there shows it
+            on {{ $labels.instance }}. Run "lockmon dump --waiting" on that host to see it.
 
       - alert: LockmonLosingWaits
         expr: >-
@@ -52,7 +53,7 @@ groups:
         labels:
           severity: info
         annotations:
-          summary: lockmon fails to count over 1% of the waits on {{ $labels.instance }}
+          summary: lockmon is missing more than 1% of lock waits on {{ $labels.instance }}
 
       - alert: LockmonMetricsStale
         expr: time() - node_textfile_mtime_seconds{file=~"(.*/)?lockmon.prom"} > 300
@@ -60,10 +61,10 @@ groups:
           severity: warning
         annotations:
           summary: >-
-            lockmon's metrics on {{ $labels.instance }} are stale;
-            see "journalctl -u lockmon-metrics" there
+            lockmon's metrics on {{ $labels.instance }} have not been updated for 5 minutes.
+            Check "journalctl -u lockmon-metrics" on that host.
 
-      # As after a boot into a kernel that got no module.
+      # The usual cause is a reboot into a kernel for which the module was not built.
       - alert: LockmonStopped
         expr: >-
           up == 1
@@ -73,4 +74,4 @@ groups:
         labels:
           severity: warning
         annotations:
-          summary: lockmon has stopped on {{ $labels.instance }}; run "lockmon doctor" there
+          summary: lockmon has stopped on {{ $labels.instance }}. Run "lockmon doctor" on that host.

@@ -54,8 +54,8 @@ tests:
           - exp_labels: {severity: critical, instance: a, lock: rtnl_mutex, type: mutex}
             exp_annotations:
               summary: >-
-                A task has waited 1m 30s for rtnl_mutex on a;
-                "lockmon dump --waiting" there shows it
+                A task has waited 1m 30s for rtnl_mutex on a.
+                Run "lockmon dump --waiting" on that host to see it.
       - alertname: KernelLockStuck
         eval_time: 3m
 
@@ -76,7 +76,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: info, instance: a}
             exp_annotations:
-              summary: lockmon fails to count over 1% of the waits on a
+              summary: lockmon is missing more than 1% of lock waits on a
 
   - name: stale metrics
     interval: 1m
@@ -93,7 +93,9 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, instance: a, file: /var/lib/x/lockmon.prom}
             exp_annotations:
-              summary: lockmon's metrics on a are stale; see "journalctl -u lockmon-metrics" there
+              summary: >-
+                lockmon's metrics on a have not been updated for 5 minutes.
+                Check "journalctl -u lockmon-metrics" on that host.
 
   - name: stopped, running, and never installed
     interval: 1m
@@ -114,4 +116,4 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, instance: a, job: node}
             exp_annotations:
-              summary: lockmon has stopped on a; run "lockmon doctor" there
+              summary: lockmon has stopped on a. Run "lockmon doctor" on that host.

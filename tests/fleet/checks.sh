@@ -1,15 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 #
-# What is checked inside the Debian system, whether sandboxed or booted.
+# Helpers that run inside the Debian system, shared by sandbox.sh and guest.sh.
 
 set -euo pipefail
 shopt -s inherit_errexit
 cd /root/test
 
-OLD=$(<old-version)
 # shellcheck disable=SC2034 # for the scripts that source this
-NEW=$(<new-version)
+OLD=$(<old-version) NEW=$(<new-version)
 FIRST_KERNEL=$(<first-kernel)
 
 die()
@@ -53,19 +52,21 @@ nothing_is_left()
 	[[ ! -e /sys/module/lockmon ]] || die "the module is still loaded"
 }
 
-# install_from DIRECTORY [OPTION]: the README's command. The source then goes.
+# install_from DIRECTORY VERSION [OPTION]: runs the README's command, then deletes
+# the source to show that the installation does not need it.
 install_from()
 {
-	(cd "$1" && scripts/install.sh "${@:2}")
+	(cd "$1" && scripts/install.sh "${@:3}")
 	rm -r "$1"
-	same version "$(lockmon --version)" "lockmon $OLD"
-	has_module "$FIRST_KERNEL" "$OLD"
+	same version "$(lockmon --version)" "lockmon $2"
+	has_module "$FIRST_KERNEL" "$2"
 	test -s /usr/local/share/man/man8/lockmon.8
 	test -s /usr/local/share/bash-completion/completions/lockmon
 }
 
+# install_from_tarball VERSION
 install_from_tarball()
 {
-	tar -xf "lockmon-$OLD.tar.gz"
-	install_from "lockmon-$OLD" "$@"
+	tar -xf "lockmon-$1.tar.gz"
+	install_from "lockmon-$1" "$1" --no-deps
 }

@@ -1,7 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# One boot of a host's life with lockmon. The kernel's command line names it.
+# Runs in the booted Debian system. Each boot runs one function of this file,
+# chosen by stage= on the kernel's command line.
 
 # shellcheck source=tests/fleet/checks.sh
 . "$(dirname "$0")/checks.sh"
@@ -49,27 +50,45 @@ first_install()
 {
 	install_packages "$OLD"
 	units_are_off
-	[[ ! -e /sys/module/lockmon ]] || die "the module was loaded unasked"
+	[[ ! -e /sys/module/lockmon ]] || die "installing the packages loaded the module"
 	systemctl enable lockmon.service lockmon-metrics.timer
+}
+
+runs_new_version()
+{
+	same "loaded module" "$(</sys/module/lockmon/version)" "$NEW"
+	systemctl is-active lockmon.service
+	systemctl is-active lockmon-metrics.timer
+	metrics_follow_load
 }
 
 upgrade()
 {
-	local before
+	local path
 
 	echo 1 >/proc/sys/kernel/kptr_restrict
 	metrics_follow_load
 	lockmon doctor
 
-	before=$(waits_in_metrics)
+	lockmon start by-hand
 	install_packages "$NEW"
-	same "loaded module" "$(</sys/module/lockmon/version)" "$OLD"
-	await_metrics
-	(($(waits_in_metrics) >= before)) || die "the upgrade lost counts"
-	lockmon doctor | grep -A1 "^warn  versions .*module $NEW is installed" | tee advice
-	sed -n 's/sudo //g; s/ *mend://p' advice | bash -e
-	same "module after the mend" "$(</sys/module/lockmon/version)" "$NEW"
-	systemctl is-active lockmon-metrics.timer
+	runs_new_version
+	lockmon doctor
+
+	# A reload does not start a service that was stopped.
+	systemctl stop lockmon.service
+	"/usr/src/lockmon-$NEW/scripts/dkms.sh" reload | grep 'reloaded the module'
+	same service "$(systemctl is-active lockmon.service)" inactive
+
+	# In a chroot, it leaves the host's module and captures alone.
+	lockmon start by-hand
+	mkdir -p jail/host
+	for path in /*; do
+		ln -s "/host$path" jail
+	done
+	unshare --mount sh -ec "mount --rbind / jail/host
+		chroot jail /usr/src/lockmon-$NEW/scripts/dkms.sh reload"
+	lockmon stop by-hand
 }
 
 second_kernel()
@@ -96,11 +115,28 @@ purge()
 	nothing_is_left
 }
 
+# The upgrade succeeds, keeps the old module, and prints a command that finishes the job.
+upgrade_while_in_use()
+{
+	# This rmmod fails as the real one does while a reader is stuck.
+	install -D /bin/false busy/rmmod
+	PATH=$PWD/busy:$PATH install_from_tarball "$NEW" 2>&1 | tee log
+	grep '^lockmon: the old module is in use' log
+	same "loaded module" "$(</sys/module/lockmon/version)" "$OLD"
+	systemctl is-active lockmon.service
+	! lockmon doctor >findings || die "doctor accepts a module with another protocol"
+	grep "^FAIL  versions .*module $NEW is installed" findings
+
+	sed -n 's/^lockmon: End .* run: sudo //p' log | bash -e
+	runs_new_version
+}
+
 from_source()
 {
-	install_from_tarball --no-deps
+	install_from_tarball "$OLD"
 	systemctl enable --now lockmon.service lockmon-metrics.timer
 	metrics_follow_load
+	upgrade_while_in_use
 	lockmon-uninstall
 	nothing_is_left
 }

@@ -1,15 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 #
-# A Debian system in a directory: used in a sandbox, then booted.
+# A Debian system in a directory: first used in a sandbox, then booted in QEMU.
 
-# Packages are built on this machine, so they are tried on its release.
+# Packages are built on this machine, so they are tested on the same Debian release.
 SUITE=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
 FLEET=$BUILDS/fleet
 ROOT=$FLEET/root
-# Builds in the sandbox fill ccache, which spares the guest most of the compiling.
+# Builds in the sandbox fill ccache, so the slow guest has little to compile.
 ROOT_PATH=/usr/lib/ccache:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
-# No compiler and no headers: bringing those is the installer's job.
+# There is no compiler and there are no headers, because the installer must install them.
 ROOT_PACKAGES=systemd,systemd-sysv,tiny-initramfs,linux-image-cloud-amd64
 ROOT_PACKAGES+=,ccache,git,jq,rpm,stress-ng
 
@@ -35,7 +35,8 @@ fresh_root()
 		sloppiness=include_file_mtime,include_file_ctime,locale >"$ROOT/etc/ccache.conf"
 }
 
-# in_root COMMAND...: with no /sys, and no right to load or unload a module.
+# in_root COMMAND...: runs it with no /sys and without CAP_SYS_MODULE, so that it
+# cannot load or unload modules on this machine.
 in_root()
 {
 	bwrap --die-with-parent --bind "$ROOT" / --dev /dev --proc /proc --unshare-pid \

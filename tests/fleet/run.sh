@@ -1,9 +1,9 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# run.sh [CASE]...: the packages and the installer, on a real Debian system.
-# Each case starts where the one before it ended. Nothing is installed on this
-# machine, but making the system takes root.
+# run.sh [CASE]...: tests the packages and the installer on a real Debian system.
+# Each case depends on the state that the previous one left. Nothing is installed
+# on this machine, but creating the Debian system needs root.
 
 # shellcheck source=tests/deploy/lib.sh
 . "$(dirname "$0")/../deploy/lib.sh"
@@ -17,7 +17,8 @@
 PACKAGES=$FLEET/packages
 VERSION=$(sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' "$TOP/dkms.conf")
 
-# Also makes a later release out of the tarball, by changing its one number.
+# Also builds a later release for the upgrade tests. It has another version and
+# another protocol number, so its tool cannot talk to the earlier module.
 debs_pass_lintian()
 {
 	rm -rf "$PACKAGES"
@@ -33,6 +34,9 @@ debs_pass_lintian()
 
 	rm -rf .git
 	sed -i "s/^PACKAGE_VERSION=.*/PACKAGE_VERSION=\"$VERSION.1\"/" dkms.conf
+	sed -Ei 's/^(#define LOCKMON_PROTOCOL\s+)[0-9]+/\199/' include/uapi/lockmon.h
+	grep -E '^#define LOCKMON_PROTOCOL\s+99' include/uapi/lockmon.h
+	scripts/package.sh dist "$PACKAGES"
 	scripts/package.sh deb "$PACKAGES"
 	echo "$VERSION" >"$PACKAGES/old-version"
 	echo "$VERSION.1" >"$PACKAGES/new-version"
@@ -57,7 +61,7 @@ debs_install()			{ in_root_do fetch_second_kernel; in_root_do from_debs; }
 no_kernel_is_blocked()		{ in_root_do unsupported_kernels; }
 debs_purge()			{ in_root_do purge_debs; }
 
-# With the oldest DKMS at hand, and a gcc that only fails.
+# Uses the oldest DKMS available. gcc is replaced by "false", so any use of it fails.
 dkms_builds_with_clang()
 {
 	local headers release dkms

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# sandbox.sh STAGE: installing and removing, where no kernel of the system runs.
+# sandbox.sh STAGE: installs and removes lockmon in the Debian system, without booting it.
 
 # shellcheck source=tests/fleet/checks.sh
 . "$(dirname "$0")/checks.sh"
@@ -10,9 +10,9 @@ HOOK=/etc/kernel/postinst.d/dkms-lockmon
 
 from_clone()
 {
-	! command -v dkms || die "the installer has nothing to bring"
+	! command -v dkms || die "dkms is already installed, so this would not test the installer"
 	git clone -q source.bundle clone
-	install_from clone
+	install_from clone "$OLD"
 	units_are_off
 	lockmon-uninstall
 	nothing_is_left
@@ -20,17 +20,17 @@ from_clone()
 
 from_tarball_twice()
 {
-	install_from_tarball --no-deps
+	install_from_tarball "$OLD"
 	echo '# a setting' >>/etc/lockmon.conf
 	systemctl enable lockmon.service lockmon-metrics.timer
-	install_from_tarball --no-deps
+	install_from_tarball "$NEW"
 	grep 'a setting' /etc/lockmon.conf
 	systemctl is-enabled lockmon.service
 	lockmon-uninstall
 	nothing_is_left
 }
 
-# Leaves in second/ the packages of that kernel alone, and installs the rest.
+# Downloads a second kernel's packages into second/, and installs only their dependencies.
 fetch_second_kernel()
 {
 	local suite release
@@ -39,7 +39,7 @@ fetch_second_kernel()
 	release=$(apt-cache -t "$suite" depends linux-image-cloud-amd64 |
 		sed -n 's/.*Depends: linux-image-\([0-9].*\)/\1/p')
 	echo "$release" >second-kernel
-	# They would follow, and hold on to it.
+	# These metapackages would be upgraded to depend on it, and then block its removal.
 	dpkg --purge linux-{image,headers}-cloud-amd64
 	apt-get -q -y -t "$suite" --no-install-recommends install "linux-image-$release" \
 		"linux-headers-$release"
@@ -61,7 +61,7 @@ remove_second_kernel()
 
 from_debs()
 {
-	# A distribution with this program lends modules to kernels that seem alike.
+	# If weak-modules exists, DKMS may use it to share one build between kernels.
 	printf '#!/bin/sh\ntouch /root/lent\n' | install /dev/stdin /sbin/weak-modules
 	install_packages "$OLD"
 	units_are_off
@@ -82,7 +82,7 @@ from_debs()
 }
 
 # upgrade_with FILE SED_SCRIPT STATUS
-# With that edit the second kernel gets no module, and dpkg exits with STATUS.
+# Edits a header so that the build fails for the second kernel. dpkg must exit with STATUS.
 upgrade_with()
 {
 	local release file status=0
@@ -93,8 +93,8 @@ upgrade_with()
 	dpkg -i second/linux-image-*.deb 2>&1 | tee log || status=$?
 	mv "$file.whole" "$file"
 	same "dpkg's status" "$status" "$3"
-	((status)) || grep "kernel $release gets no module" log
-	! modinfo -k "$release" lockmon || die "the edit did no harm"
+	((status)) || grep "could not build the module for kernel $release" log
+	! modinfo -k "$release" lockmon || die "the edit did not break the build"
 }
 
 unsupported_kernels()
@@ -106,7 +106,7 @@ unsupported_kernels()
 	upgrade_with build/.config /CONFIG_TRACEPOINTS=/d 0
 	upgrade_with $header '1i #error a kernel of the future' 0
 
-	# Left to DKMS's own hook, the same kernel does block.
+	# Without lockmon's hook, DKMS's own does fail the same kernel's installation.
 	chmod -x $HOOK
 	upgrade_with $header '1i #error a kernel of the future' 1
 	chmod +x $HOOK
@@ -124,7 +124,7 @@ purge_debs()
 	nothing_is_left
 }
 
-# Only the scriptlets are on trial: rpm knows nothing of this system's packages.
+# Tests only the scriptlets. Dependencies are skipped, as rpm's database is empty here.
 from_rpms()
 {
 	local rpms=("lockmon-$OLD"-*.x86_64.rpm "lockmon-dkms-$OLD"-*.noarch.rpm)
