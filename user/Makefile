@@ -4,7 +4,10 @@
 #   O=DIR       build there (default: build)
 #   WERROR=1    warnings are errors
 #   LIBDW=0     no user stacks: builds *_nodw.c in place of the rest of ustack/
+#   LIBIBERTY=0 no demangling of C++ and Rust names in user stacks
 #   NCURSES=0   no "top": builds *_nocurses.c in place of *_curses.c
+#
+# Each of those libraries is left out by default if it is not installed.
 
 O ?= build
 PREFIX ?= /usr/local
@@ -19,6 +22,9 @@ have = $(shell $(PKG_CONFIG) --exists $(1) && echo 1 || echo 0)
 machine := $(shell $(CC) -dumpmachine)
 LIBDW := $(if $(filter x86_64-% aarch64-%,$(machine)),$(call have,libdw),0)
 NCURSES := $(call have,ncursesw)
+# libiberty has no pkg-config file, so try to link the code that uses it.
+LIBIBERTY := $(shell $(CC) -I. -DHAVE_LIBIBERTY $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -Ddemangle_symbol=main -w \
+	-o /dev/null ustack/demangle.c -liberty 2>/dev/null && echo 1 || echo 0)
 VERSION := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' ../dkms.conf)
 
 packages := libmnl libelf jansson zlib
@@ -26,7 +32,7 @@ sources := $(sort $(wildcard */*.c))
 ifeq ($(LIBDW),1)
 packages += libdw
 sources := $(filter-out %_nodw.c,$(sources))
-demangler := -liberty
+demangler := $(if $(filter 1,$(LIBIBERTY)),-liberty)
 else
 sources := $(filter-out ustack/%,$(sources)) ustack/ustack_nodw.c
 endif
@@ -40,6 +46,7 @@ endif
 warnings := -Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes -Wstrict-prototypes \
 	-Wundef -Wvla -Wno-unused-parameter $(if $(filter 1,$(WERROR)),-Werror)
 cppflags := -std=gnu11 -D_GNU_SOURCE -I. -I../include -DLOCKMON_VERSION=\"$(VERSION)\" \
+	$(if $(demangler),-DHAVE_LIBIBERTY) \
 	$(filter -I%,$(shell $(PKG_CONFIG) --silence-errors --cflags $(packages))) $(CPPFLAGS)
 compile := $(CC) $(cppflags) $(warnings) $(CFLAGS)
 libs = -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(packages)) $(demangler) -lrt -pthread $(LDLIBS)
@@ -50,7 +57,7 @@ fuzzers := $(patsubst ../tests/%.c,$(O)/%,$(wildcard ../tests/fuzz/*.c))
 
 all: $(O)/lockmon
 
-# Changes when the flags or the libraries do, so that all is rebuilt.
+# This file changes when the flags or the libraries do, which rebuilds everything.
 $(O)/flags: FORCE
 	@$(PKG_CONFIG) --print-errors --exists $(packages)
 	@mkdir -p $(@D)
@@ -96,7 +103,7 @@ uninstall:
 	$(RM) $(DESTDIR)$(BINDIR)/lockmon $(DESTDIR)$(MANDIR)/man8/lockmon.8 \
 		$(DESTDIR)$(COMPLETIONDIR)/lockmon
 
-# By name: $(O) may hold other files, such as a kernel's or these sources.
+# Remove files by name, because $(O) may also hold a kernel build or these sources.
 stems := $(addprefix $(O)/,$(basename main.c $(wildcard */*.c)))
 directories := $(sort $(dir $(stems) $(units) $(fuzzers)))
 clean:

@@ -29,6 +29,33 @@ case_cplusplus()
 		-- ../subject-ld-pie plugin ../nested.so
 }
 
+# demangles MAKE_ARGUMENT...: builds as the tool's Makefile does, and demangles one symbol.
+demangles()
+{
+	make -s -C "$TOP/user" "O=$PWD/build" WERROR=1 "$PWD/build/ustack/demangle.o" "$@" || exit
+	cat >main.c <<-EOF
+	#include "ustack/demangle.h"
+	int main(void) { char text[64]; return !demangle_symbol("_ZN1a1bEv", text, 64); }
+	EOF
+	# shellcheck disable=SC2016,SC2046 # make expands it, to one word for each library
+	cc "-I$TOP/user" main.c build/ustack/demangle.o $(make -s -C "$TOP/user" "$@" \
+		--eval 'print-libs: ; @echo $(LDFLAGS) $(libs)' print-libs) || exit
+	./a.out
+}
+
+case_libiberty_is_optional()
+{
+	local missing
+
+	mkdir -p broken/libiberty
+	echo '#error not installed' >broken/libiberty/demangle.h
+	echo 'not a library' >broken/libiberty.a
+	demangles
+	for missing in "CPPFLAGS=-I$PWD/broken" "LDFLAGS=-L$PWD/broken"; do
+		! demangles "$missing" || return
+	done
+}
+
 case_signal_handler()
 {
 	[[ $(uname -m) == x86_64 ]] || { echo "the trampoline has no unwind table"; exit 77; }

@@ -36,4 +36,5 @@ abyss.so: plugin.c abyss.S
 
 replay: replay.c message.h $(filter-out %_nodw.c,$(wildcard $(TOP)/user/ustack/* \
 	$(TOP)/user/util/util.* $(TOP)/user/util/clock.*))
-	$(CC) $(CFLAGS) $(SANITIZE) -I$(TOP)/user -o $@ $(filter %.c,$^) -ldw -lelf -lz -liberty
+	$(CC) $(CFLAGS) $(SANITIZE) -DHAVE_LIBIBERTY -I$(TOP)/user -o $@ $(filter %.c,$^) \
+		-ldw -lelf -lz -liberty

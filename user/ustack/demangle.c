@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* libiberty's calls that allocate would bring in an xcalloc() that clashes with ours. */
+#include "ustack/demangle.h"
+
+#ifdef HAVE_LIBIBERTY
+
 #include <setjmp.h>
 #include <stdio.h>
 #if __has_include("libiberty/demangle.h")
@@ -8,35 +11,43 @@
 #include <demangle.h>
 #endif
 
-#include "ustack/demangle.h"
-
-struct output {
+struct name_buffer {
 	char *next;
 	size_t room;
 	jmp_buf full;
 };
 
-/* A short symbol can stand for terabytes, so stop rather than discard. */
+/* A short symbol can expand to terabytes, so abort the demangler once the buffer is full. */
 static void append(const char *piece, size_t size, void *argument)
 {
-	struct output *output = argument;
+	struct name_buffer *buffer = argument;
 
-	snprintf(output->next, output->room, "%.*s", (int)size, piece);
-	if (size >= output->room)
-		longjmp(output->full, 1);
-	output->next += size;
-	output->room -= size;
+	snprintf(buffer->next, buffer->room, "%.*s", (int)size, piece);
+	if (size >= buffer->room)
+		longjmp(buffer->full, 1);
+	buffer->next += size;
+	buffer->room -= size;
 }
 
-bool demangle(const char *symbol, char *text, size_t size)
+/* Uses the callback interface, as the other links in an xcalloc() that clashes with ours. */
+bool demangle_symbol(const char *symbol, char *text, size_t size)
 {
-	struct output rust = { .next = text, .room = size }, cplus = rust;
+	struct name_buffer rust = { .next = text, .room = size }, cplus = rust;
 
 	if (setjmp(rust.full))
 		return true;
 	if (setjmp(cplus.full))
 		return true;
-	/* Rust first, since its older symbols are valid C++ too. */
+	/* Try Rust first, because its older symbols are also valid C++ symbols. */
 	return rust_demangle_callback(symbol, DMGL_NO_OPTS, append, &rust) ||
 	       cplus_demangle_v3_callback(symbol, DMGL_NO_OPTS, append, &cplus);
 }
+
+#else
+
+bool demangle_symbol(const char *symbol, char *text, size_t size)
+{
+	return false;
+}
+
+#endif

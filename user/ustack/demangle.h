@@ -5,7 +5,11 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Spells out a C++ or Rust @symbol, without parameters, as far as @size allows. */
-bool demangle(const char *symbol, char *text, size_t size);
+/*
+ * Writes the demangled form of a C++ or Rust @symbol to @text, without parameters
+ * and truncated to @size. Returns false for any other symbol, and always in a
+ * build without libiberty.
+ */
+bool demangle_symbol(const char *symbol, char *text, size_t size);
 
 #endif

@@ -244,7 +244,7 @@ static uint32_t add_function(struct address_names *names, const char *symbol)
 	if (!symbol)
 		return 0;
 	bare = xasprintf("%.*s", (int)strcspn(symbol, "@"), symbol);
-	at = add_text(names, demangle(bare, plain, sizeof(plain)) ? plain : bare);
+	at = add_text(names, demangle_symbol(bare, plain, sizeof(plain)) ? plain : bare);
 	free(bare);
 	return at;
 }

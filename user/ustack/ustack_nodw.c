@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A build without libdw. Nothing starts, so the rest is never reached. */
+/* Stubs for a build without libdw. ustack_start() fails, so the others are never called. */
 #include <errno.h>
 
 #include "ustack/ustack.h"
 
 const char *ustack_unavailable(void)
 {
-	return "this lockmon was built without libdw, which user stacks need; install the development packages of libdw and libiberty, and build it again";
+	return "this lockmon was built without libdw, which user stacks need; install libdw's development package and rebuild lockmon";
 }
 
 struct ustack *ustack_start(const char *symfs)
