@@ -1,57 +1,42 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Kernel symbols, for what the module cannot do itself: find a lock by name, and
- * name one where the kernel has no symbol for it. Reading /proc/kallsyms is
- * slow, so no more of it is read than a question needs.
+ * Kernel symbols, for two jobs that the module cannot do: finding a lock by name,
+ * and naming a lock that the running kernel has no symbol for. Reading
+ * /proc/kallsyms is slow, so it is read on demand and only as far as needed.
+ *
+ * There is no locking. Use it from the main thread, since it interns names.
  */
 #ifndef LOCKMON_SYM_KSYMS_H
 #define LOCKMON_SYM_KSYMS_H
 
-#include "uapi/lockmon.h"
-#include "util/util.h"
+#include "sym/ksym_table.h"
 
-struct ksym {
-	uint64_t address;	/* 0 for all if the host hides them */
-	uint64_t size;		/* if the file has none, as far as the next symbol */
-	uint32_t name;		/* where in the table's names */
-	bool in_module;
-};
-
-/* Once read, it is rid of the code, which names no lock. Zero is empty. */
-struct ksym_table {
-	struct ksym *items;	/* by address */
-	size_t count;
-	char *names;
-	size_t names_size;
-	size_t names_room;
-	uint64_t percpu_start;
-	uint64_t percpu_end;	/* 0 if not known */
-	size_t leading;		/* bytes of names that came before any code */
-	struct lockmon_range code;	/* in a file, before it was moved */
-	uint64_t anchor;	/* of sprint_symbol() */
-};
-
-/* Zero uses the running kernel's symbols. */
+/* A zeroed struct uses the running kernel's symbols. Free it with ksyms_release(). */
 struct ksyms {
 	const char *running_path;	/* NULL for /proc/kallsyms */
-	struct ksym_table file;
+	const char *notes_path;		/* NULL for /sys/kernel/notes */
+	struct ksym_table file;		/* from --vmlinux or --kallsyms, without the functions */
 	struct ksym_table running;
-	enum { KSYMS_UNREAD, KSYMS_PERCPU, KSYMS_WHOLE } extent;
+	enum { KSYMS_UNREAD, KSYMS_PERCPU, KSYMS_WHOLE } extent;	/* of @running */
 };
 
 /*
- * Takes the kernel's own symbols from an ELF file, or from text in the format of
- * /proc/kallsyms or System.map. @anchor is where sprint_symbol() is now, or 0 if
- * that is hidden. Returns 0, or -1 with an error.
+ * Loads the kernel's symbols from an ELF file, or from text in the format of
+ * /proc/kallsyms or System.map. @anchor is the address of sprint_symbol() in the
+ * running kernel, or 0 if addresses are hidden. Returns 0, or -1 with an error,
+ * as for a file from another build of the kernel.
  */
 int ksyms_use_vmlinux(struct ksyms *ksyms, const char *path, uint64_t anchor);
 int ksyms_use_kallsyms(struct ksyms *ksyms, const char *path, uint64_t anchor);
 void ksyms_release(struct ksyms *ksyms);
 
-/* A lock's interned name, or NULL. Per-CPU symbols may start from 0. */
+/* The next three return the interned name of the lock at @address, or NULL. */
+
+/* @address is a per-CPU symbol's, which is an offset from 0 on some kernels. */
 const char *ksyms_name_percpu(struct ksyms *ksyms, uint64_t address);
+/* Looks only in the symbol file. */
 const char *ksyms_name_static(const struct ksyms *ksyms, uint64_t address);
-/* By the running kernel's own list, which must have data symbols. */
+/* Looks only in /proc/kallsyms, which has variables only with CONFIG_KALLSYMS_ALL. */
 const char *ksyms_name_running(struct ksyms *ksyms, uint64_t address);
 
 struct ksym_match {
@@ -61,13 +46,9 @@ struct ksym_match {
 };
 
 /*
- * Finds the objects called @name, with or without a compiler's suffix. Returns
- * how many there are, in *@matches, which the caller frees.
+ * Finds the variables called @name, ignoring a compiler's suffix such as ".llvm.1".
+ * Returns how many there are, and stores them in *@matches, which the caller frees.
  */
 size_t ksyms_find(struct ksyms *ksyms, const char *name, struct ksym_match **matches);
-
-/* For the readers of each kind of file. */
-void ksym_table_add(struct ksym_table *table, struct ksym symbol, const char *name);
-int vmlinux_read(struct ksym_table *table, const char *path);
 
 #endif
