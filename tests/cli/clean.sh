@@ -7,7 +7,7 @@
 . "$(dirname "$0")/lib.sh"
 
 mkdir -p out/{kernel,ustack,unit}
-touch out/{lockmon,main.o,kernel/{link.o,link.d,fork.o},ustack/step.o,unit/text}
+touch out/{lockmon,main.o,kernel/{link.o,link.d,fork.o},ustack/cursor.o,unit/text}
 env -u MAKEFLAGS make -s -C "$CLI/../../user" "O=$PWD/out" clean
 check "it removes what was built, and nothing else" prints out/kernel/fork.o \
 	find out -type f -o -empty

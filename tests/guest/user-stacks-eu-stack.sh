@@ -11,7 +11,8 @@
 # shellcheck source=tests/guest/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-# It cannot be traced in the kernel, so it stops on its way out, where it went in.
+# eu-stack cannot attach to a task that is blocked in the kernel. SIGSTOP stops it as
+# it returns from the system call, when its user stack is the same as during the wait.
 hold_still()
 {
 	allocate-lld-pie order take &

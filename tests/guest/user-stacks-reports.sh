@@ -1,8 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# User stacks on staged waits: exact totals, every format, and who may have them.
-#
+# User stacks on staged waits: exact totals, every format, and the privileges needed.
 
 # shellcheck source=tests/guest/lib.sh
 . "$(dirname "$0")/lib.sh"

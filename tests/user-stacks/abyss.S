@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* DWARF for every address, nested so deep that its reader runs out of stack. */
+/* DWARF that covers every address, nested so deeply that the ELF worker overflows its stack. */
 
 	.section .debug_abbrev
 	.byte 1, 0x11, 1		/* a compile unit, with children */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 // allocate ROUNDS: short-lived threads take blocks so big that each is a mapping,
 // and so contend on mmap_lock.
-// allocate order ORDER: gives the fixture an order, from some way down the stack.
+// allocate order ORDER: sends ORDER to the fixture from several calls deep.
 #include <cstdlib>
 #include <cstring>
 #include <fcntl.h>
@@ -54,7 +54,7 @@ int main(int argc, char **argv)
 		return shop::place_order(argv[2]) ? 3 : 0;
 	if (argc != 2)
 		return 2;
-	// Left alone, the threshold grows until malloc stops making mappings.
+	// Fix the threshold, or glibc raises it until malloc stops calling mmap.
 	mallopt(M_MMAP_THRESHOLD, shop::block_size / 2);
 	for (int round = atoi(argv[1]); round > 0; round--) {
 		std::vector<std::future<void>> customers;

@@ -80,8 +80,8 @@ case_fork_exec_and_dlopen_after_all_have_ended()
 	       exec ../subject-renamed plain
 }
 
-# The listing shows gamma, which was not there yet at the first sample.
-case_library_swapped_before_the_listing()
+# /proc/PID/maps shows gamma, which was not yet loaded at the first sample.
+case_library_swapped_before_the_maps_scan()
 {
 	needs_events
 	expect "$NAMED;$CUT" "$(plugin_stack gamma)" -- --attach --behind ../subject-ld-fixed \
@@ -95,7 +95,7 @@ case_exec_among_lost_events()
 		../subject-ld-fixed plain flood exec ../subject-renamed resume plain
 }
 
-# More than one reader keeps open.
+# More files than one ELF worker keeps open.
 case_many_files()
 {
 	local i steps=() patterns=()
@@ -109,7 +109,7 @@ case_many_files()
 	expect "${patterns[@]}" -- ../subject-ld-pie "${steps[@]}"
 }
 
-# Where listings disagree, a frame is unknown and never the other file's.
+# Where two scans of the maps disagree, the stack must end and not use the wrong file.
 case_without_events()
 {
 	local -x WRAPPER=../without-perf
@@ -167,7 +167,7 @@ case_overwritten_in_place()
 	expect "$PLAIN" "$PLAIN" -- ./prog plain sh 'touch prog' plain
 }
 
-# The host has another program at the same path, and the namespace is gone in the end.
+# The host has another program at the same path, and the namespace is gone before the report.
 case_mount_namespace()
 {
 	local late
@@ -201,7 +201,7 @@ case_stripped()
 {
 	strip -o prog ../subject-lld-pie
 	expect "$BARE" -- ./prog plain
-	# The offsets are those that other tools take.
+	# addr2line accepts the offsets.
 	[[ $(addr2line -fie ../subject-lld-pie "$(cut -d';' -f2 stacks | cut -d+ -f2)") == *middle* ]]
 	strip -g -o prog ../subject-lld-pie
 	expect "$SYMBOLS_ONLY" -- ./prog plain
@@ -293,13 +293,13 @@ case_debuglink_to_a_fifo_or_device()
 	expect "$BARE" -- ./prog plain
 }
 
-case_dwarf_that_crashes_its_reader()
+case_dwarf_that_crashes_the_worker()
 {
 	expect "$NAMED;in_abyss;enter;through_plugin@$ANY;$FROM_MAIN" "$(plugin_stack alpha)" \
 		-- ../subject-ld-pie plugin ../abyss.so plugin ../plugin-alpha.so
 }
 
-# scribble FILE FROM SIZE: spoils some bytes in that part.
+# scribble FILE FROM SIZE: corrupts some bytes in that range.
 scribble()
 {
 	local i byte
@@ -311,7 +311,7 @@ scribble()
 	done
 }
 
-# Whatever becomes of the library's frames, those before and the next sample are whole.
+# The library's frames may be lost, but the frames before them and the next sample must not be.
 case_corrupt_library()
 {
 	local parts part offset size round i steps=() patterns=()

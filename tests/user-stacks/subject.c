@@ -21,7 +21,7 @@
 #endif
 
 #define FRAME		__attribute__((noipa))
-/* After a call, keeps it from becoming a jump. */
+/* Put this after a call to stop it from becoming a tail call. */
 #define STAY()		({ __asm__ volatile("" ::: "memory"); })
 
 static struct message message;
@@ -170,7 +170,7 @@ static void flood(void)
 		munmap(mmap(NULL, 1, PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), 1);
 }
 
-/* Time enough for replay to see what it has missed. */
+/* Gives replay time to notice that it has lost events. */
 static void resume(void)
 {
 	kill(getppid(), SIGCONT);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Registers, by their DWARF numbers, as a sample holds them. Only x86-64 and arm64 are sampled. */
+/* Register numbers in a sample, which are DWARF's. Only x86-64 and arm64 are supported. */
 #ifndef LOCKMON_USTACK_ARCH_H
 #define LOCKMON_USTACK_ARCH_H
 
@@ -12,11 +12,11 @@
 #define ARCH_SP			31
 #define ARCH_PC			32
 #define ARCH_SYSCALL_SIZE	4
-/* Pointer authentication signs return addresses in the bits above. */
+/* Pointer authentication puts its signature in the upper bits of a return address. */
 #define ARCH_CODE_MASK		((1ULL << 48) - 1)
 #endif
 
-/* A system call's result. */
+/* The register that holds a system call's return value. */
 #define ARCH_RESULT		0
 
 #endif

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A reader's questions and answers. Addresses are those that the file was linked at. */
+/*
+ * The requests that an ELF worker (elf_worker.h) receives, and its replies. All
+ * addresses are link-time addresses in the file, not addresses in a process.
+ */
 #ifndef LOCKMON_USTACK_ELF_PROTO_H
 #define LOCKMON_USTACK_ELF_PROTO_H
 
@@ -29,7 +32,7 @@ struct code_segment {
 #define HAS_DEBUG_INFO	0x2
 #define HAS_DEBUG_FRAME	0x4
 
-struct elf_facts {
+struct elf_info {
 	struct build_id id;
 	struct build_id alt_id;		/* of the file that dwz moved shared DWARF to */
 	struct code_segment segments[MAX_SEGMENTS];
@@ -40,12 +43,12 @@ struct elf_facts {
 	char altlink[MAX_LINK];
 };
 
-/* Where a rule_op's result goes, besides the registers. */
+/* A rule_op's result is a register number, or one of these. */
 #define RULE_CFA	LOCKMON_SAMPLE_REGS
 #define RULE_RETURN	(RULE_CFA + 1)
-#define RULE_MORE	(RULE_CFA + 2)	/* nowhere: the expression goes on */
+#define RULE_MORE	(RULE_CFA + 2)	/* no result yet: the expression continues */
 
-/* One step of a DWARF expression. All that read a register are DW_OP_bregx. */
+/* One operation of a DWARF expression. Every register read is converted to DW_OP_bregx. */
 struct rule_op {
 	uint64_t number;
 	uint8_t atom;
@@ -53,42 +56,42 @@ struct rule_op {
 	uint8_t result;
 };
 
-/* How to get the caller's registers. Those that it does not set are unchanged. */
+/* How to compute the caller's registers. Any register that it does not set is unchanged. */
 struct frame_rule {
 	uint32_t count;
 	uint8_t outermost;
-	uint8_t signal;		/* the next frame was interrupted, and made no call */
+	uint8_t signal;		/* a signal frame: the next PC is not a return address */
 	struct rule_op ops[MAX_RULE_OPS];
 };
 
-/* @function and @source index the text, where 0 is the empty string. */
+/* @function and @source are offsets into address_names.text. 0 is the empty string. */
 struct source_frame {
 	uint32_t function;
 	uint32_t source;
 	uint32_t line;
 };
 
-/* Innermost first: all but the last are inlined. */
+/* The source frames at one address, innermost first. All but the last are inlined. */
 struct address_names {
-	uint64_t start;		/* of the last frame's function */
+	uint64_t start;		/* the address of the last frame's function */
 	uint32_t count;
 	uint32_t text_size;
 	struct source_frame frames[MAX_INLINED];
 	char text[32768];
 };
 
-union reader_answer {
-	struct elf_facts facts;
+union elf_reply {
+	struct elf_info info;
 	uint32_t crc;
 	struct frame_rule rule;
 	struct address_names names;
 };
 
-enum reader_op {
-	READ_FACTS,
+enum elf_op {
+	READ_INFO,
 	READ_CRC,
 	READ_RULE,
-	READ_SYMBOL,		/* names, without DWARF */
+	READ_SYMBOL,		/* like READ_NAMES, but from the symbol table only */
 	READ_NAMES,
 };
 
@@ -97,14 +100,14 @@ enum { FILE_MAIN, FILE_DEBUG, FILE_ALT, FILE_COUNT };
 /* A program or library, and its debug files. */
 struct elf_files {
 	int fds[FILE_COUNT];	/* -1 if absent */
-	uint32_t serial;	/* under which the child may keep them */
-	uint32_t has;		/* between them */
+	uint32_t serial;	/* the worker's cache key for these files */
+	uint32_t has;		/* HAS_* flags of the main and debug files together */
 };
 
-struct reader_question {
+struct elf_request {
 	uint64_t address;
 	struct elf_files files;
-	enum reader_op op;
+	enum elf_op op;
 };
 
 #endif

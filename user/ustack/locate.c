@@ -20,8 +20,9 @@
 #define DEBUG_DIR "/usr/lib/debug"
 
 /*
- * Turns an O_PATH descriptor into one to read, and closes it. A user may have put
- * a device, a FIFO or a kernel file at the path, which root must not open.
+ * Reopens an O_PATH descriptor for reading if it is a regular file, and closes
+ * @handle. A user may have put a device, a FIFO or a /proc or /sys file at the path,
+ * and opening one of those as root could block or have side effects.
  */
 static int open_if_plain(int handle)
 {
@@ -41,7 +42,7 @@ static int open_if_plain(int handle)
 	return fd;
 }
 
-/* Symbolic links lead where they would for a process with that @root. */
+/* Resolves @path, including symbolic links, as a process with that @root would. */
 static int find_in_root(int root, const char *path)
 {
 	struct open_how how = {
@@ -57,21 +58,21 @@ static int find_path(const char *path)
 	return open(path, O_PATH | O_CLOEXEC);
 }
 
-static int find_in_proc(pid_t task, const char *name)
+static int find_in_proc(pid_t id, const char *name)
 {
 	char path[96];
 
-	snprintf(path, sizeof(path), "/proc/%d/%s", task, name);
-	return task > 0 ? find_path(path) : -1;
+	snprintf(path, sizeof(path), "/proc/%d/%s", id, name);
+	return id > 0 ? find_path(path) : -1;
 }
 
-int open_root_of(const struct owner *owner)
+int open_root_of(const struct task_ids *task)
 {
-	int root = find_in_proc(owner->pid, "root");
+	int root = find_in_proc(task->pid, "root");
 
 	if (root < 0)
-		root = find_in_proc(owner->tid, "root");
-	return root < 0 ? find_in_proc(owner->parent, "root") : root;
+		root = find_in_proc(task->tid, "root");
+	return root < 0 ? find_in_proc(task->parent, "root") : root;
 }
 
 static int64_t nanoseconds(const struct timespec *time)
@@ -79,7 +80,7 @@ static int64_t nanoseconds(const struct timespec *time)
 	return time->tv_sec * NSEC_PER_SEC + time->tv_nsec;
 }
 
-bool is_newer_than(const struct stat *status, const struct region *region)
+bool file_is_newer(const struct stat *status, const struct region *region)
 {
 	uint64_t age = monotonic_now() - region->time;
 	struct timespec now;
@@ -87,11 +88,11 @@ bool is_newer_than(const struct stat *status, const struct region *region)
 
 	clock_gettime(CLOCK_REALTIME, &now);
 	mapped = nanoseconds(&now) - age;
-	/* A rename moves the one, and the other can be set to anything. */
+	/* Check both times: a rename alone changes ctime, and mtime can be set to anything. */
 	return nanoseconds(&status->st_ctim) > mapped && nanoseconds(&status->st_mtim) > mapped;
 }
 
-bool is_in_plain_sight(const struct region *region)
+bool region_is_at_path(const struct region *region)
 {
 	struct stat status;
 
@@ -99,7 +100,7 @@ bool is_in_plain_sight(const struct region *region)
 	       status.st_ino == region->file.inode;
 }
 
-/* On these, stat() gives another device than a mapping does. */
+/* On overlayfs and btrfs, stat() and a mapping report different devices for one file. */
 static bool hides_device(int handle)
 {
 	struct statfs system;
@@ -108,13 +109,13 @@ static bool hides_device(int handle)
 					     (uint32_t)system.f_type == BTRFS_SUPER_MAGIC);
 }
 
-enum route {
+enum open_method {
 	BY_OUR_PATH,
 	BY_ITS_PATH,		/* from the process's root */
-	BY_ITS_MAPPING,		/* where the kernel keeps the inode for it */
+	BY_ITS_MAPPING,		/* through /proc/PID/exe or map_files */
 };
 
-static int open_if_mapped(int handle, const struct region *region, enum route route)
+static int open_if_mapped(int handle, const struct region *region, enum open_method method)
 {
 	struct stat status;
 	bool same;
@@ -125,14 +126,14 @@ static int open_if_mapped(int handle, const struct region *region, enum route ro
 	if (same && (status.st_dev != region->file.device || status.st_ino != region->file.inode))
 		/* overlayfs may keep a layer's number in the high bits. */
 		same = (uint32_t)status.st_ino == (uint32_t)region->file.inode &&
-		       (route != BY_OUR_PATH || hides_device(handle));
-	if (same && (route == BY_ITS_MAPPING || !is_newer_than(&status, region)))
+		       (method != BY_OUR_PATH || hides_device(handle));
+	if (same && (method == BY_ITS_MAPPING || !file_is_newer(&status, region)))
 		return open_if_plain(handle);
 	close(handle);
 	return -1;
 }
 
-/* Every 64-bit process has the same one. */
+/* Copies our own vDSO to a file. Every 64-bit process has the same one. */
 static int copy_vdso(void)
 {
 	const Elf64_Ehdr *image = (const Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR);
@@ -145,7 +146,7 @@ static int copy_vdso(void)
 	return fd;
 }
 
-int open_mapped_file(const struct region *region, const struct owner *owner, int root)
+int open_mapped_file(const struct region *region, const struct task_ids *task, int root)
 {
 	char range[64];
 	int fd;
@@ -158,156 +159,159 @@ int open_mapped_file(const struct region *region, const struct owner *owner, int
 	if (fd < 0)
 		fd = open_if_mapped(find_path(region->path), region, BY_OUR_PATH);
 	if (fd < 0)
-		fd = open_if_mapped(find_in_proc(owner->pid, "exe"), region, BY_ITS_MAPPING);
-	/* Last, since it takes the process's mmap_lock. */
+		fd = open_if_mapped(find_in_proc(task->pid, "exe"), region, BY_ITS_MAPPING);
+	/* Try map_files last, because it takes the process's mmap_lock. */
 	if (fd < 0)
-		fd = open_if_mapped(find_in_proc(owner->pid, range), region, BY_ITS_MAPPING);
-	if (fd < 0 && owner->tid != owner->pid)
-		fd = open_if_mapped(find_in_proc(owner->tid, range), region, BY_ITS_MAPPING);
+		fd = open_if_mapped(find_in_proc(task->pid, range), region, BY_ITS_MAPPING);
+	if (fd < 0 && task->tid != task->pid)
+		fd = open_if_mapped(find_in_proc(task->tid, range), region, BY_ITS_MAPPING);
 	return fd;
 }
 
-enum place { IN_SYMFS, IN_ITS_ROOT, IN_OUR_ROOT, PLACE_COUNT };
+enum search_root { IN_SYMFS, IN_ITS_ROOT, IN_OUR_ROOT, PLACE_COUNT };
 
 /* The search for one debug file. */
-struct hunt {
+struct debug_lookup {
 	const struct debug_search *search;
-	enum place place;
+	enum search_root place;
 	const struct build_id *id;
-	const uint32_t *crc;	/* proof for a file with no build id, or NULL */
-	int fd;			/* the best so far */
-	struct elf_facts facts;
+	const uint32_t *crc;	/* to match a file with no build id, or NULL */
+	int fd;			/* the best match so far, or -1 */
+	struct elf_info info;
 	char path[PATH_MAX];
 };
 
-static bool is_match(const struct hunt *hunt, int fd, const struct elf_facts *facts)
+static bool is_match(const struct debug_lookup *lookup, int fd, const struct elf_info *info)
 {
-	struct reader_question question = { .op = READ_CRC, .files.fds = { fd, -1, -1 } };
-	union reader_answer answer;
+	struct elf_request request = { .op = READ_CRC, .files.fds = { fd, -1, -1 } };
+	union elf_reply reply;
 
-	if (hunt->id->size || facts->id.size)
-		return build_id_equal(hunt->id, &facts->id);
-	return hunt->crc &&
-	       reader_ask(hunt->search->reader, &question, &answer) == READER_ANSWERED &&
-	       answer.crc == *hunt->crc;
+	if (lookup->id->size || info->id.size)
+		return build_id_equal(lookup->id, &info->id);
+	return lookup->crc &&
+	       elf_worker_request(lookup->search->worker, &request, &reply) == ELF_REPLIED &&
+	       reply.crc == *lookup->crc;
 }
 
-static int find_in_place(const struct hunt *hunt, const char *path)
+static int find_in_place(const struct debug_lookup *lookup, const char *path)
 {
-	if (hunt->place == IN_SYMFS)
-		return openat(hunt->search->symfs, path + strspn(path, "/"), O_PATH | O_CLOEXEC);
-	if (hunt->place == IN_ITS_ROOT)
-		return find_in_root(hunt->search->root, path);
+	if (lookup->place == IN_SYMFS)
+		return openat(lookup->search->symfs, path + strspn(path, "/"), O_PATH | O_CLOEXEC);
+	if (lookup->place == IN_ITS_ROOT)
+		return find_in_root(lookup->search->root, path);
 	return find_path(path);
 }
 
-static __printf(2, 3) void consider(struct hunt *hunt, const char *format, ...)
+static __printf(2, 3) void consider(struct debug_lookup *lookup, const char *format, ...)
 {
-	struct elf_facts facts;
+	struct elf_info info;
 	char path[PATH_MAX];
 	va_list arguments;
 	int fd;
 
-	if (hunt->facts.has & HAS_DEBUG_INFO)
+	if (lookup->info.has & HAS_DEBUG_INFO)
 		return;
 	va_start(arguments, format);
 	vsnprintf(path, sizeof(path), format, arguments);
 	va_end(arguments);
-	fd = open_if_plain(find_in_place(hunt, path));
+	fd = open_if_plain(find_in_place(lookup, path));
 	if (fd < 0)
 		return;
-	if (!reader_facts(hunt->search->reader, fd, &facts) ||
-	    (hunt->fd >= 0 && facts.has <= hunt->facts.has) || !is_match(hunt, fd, &facts)) {
+	if (!elf_worker_read_info(lookup->search->worker, fd, &info) ||
+	    (lookup->fd >= 0 && info.has <= lookup->info.has) || !is_match(lookup, fd, &info)) {
 		close(fd);
 		return;
 	}
-	if (hunt->fd >= 0)
-		close(hunt->fd);
-	hunt->fd = fd;
-	hunt->facts = facts;
-	memcpy(hunt->path, path, sizeof(path));
+	if (lookup->fd >= 0)
+		close(lookup->fd);
+	lookup->fd = fd;
+	lookup->info = info;
+	memcpy(lookup->path, path, sizeof(path));
 }
 
-static void consider_build_id(struct hunt *hunt)
+static void consider_build_id(struct debug_lookup *lookup)
 {
 	char hex[2 * MAX_BUILD_ID + 1] = "";
 
-	if (!hunt->id->size)
+	if (!lookup->id->size)
 		return;
-	for (size_t i = 0; i < hunt->id->size; i++)
-		snprintf(hex + 2 * i, 3, "%02x", hunt->id->bytes[i]);
-	consider(hunt, DEBUG_DIR "/.build-id/%.2s/%s.debug", hex, hex + 2);
-	if (hunt->place == IN_SYMFS)
-		consider(hunt, ".build-id/%.2s/%s.debug", hex, hex + 2);
+	for (size_t i = 0; i < lookup->id->size; i++)
+		snprintf(hex + 2 * i, 3, "%02x", lookup->id->bytes[i]);
+	consider(lookup, DEBUG_DIR "/.build-id/%.2s/%s.debug", hex, hex + 2);
+	if (lookup->place == IN_SYMFS)
+		consider(lookup, ".build-id/%.2s/%s.debug", hex, hex + 2);
 }
 
-/* With its last slash. */
+/* The length of @path's directory part, including the final slash. */
 static int directory_length(const char *path)
 {
 	return basename(path) - path;
 }
 
-static void consider_link(struct hunt *hunt, const char *link)
+static void consider_link(struct debug_lookup *lookup, const char *link)
 {
-	const char *path = hunt->search->path;
+	const char *path = lookup->search->path;
 	int length = directory_length(path);
 
 	if (!*link)
 		return;
-	consider(hunt, "%.*s%s", length, path, link);
-	consider(hunt, "%.*s.debug/%s", length, path, link);
-	consider(hunt, DEBUG_DIR "%.*s%s", length, path, link);
-	if (hunt->place == IN_SYMFS)
-		consider(hunt, "%s", link);
+	consider(lookup, "%.*s%s", length, path, link);
+	consider(lookup, "%.*s.debug/%s", length, path, link);
+	consider(lookup, DEBUG_DIR "%.*s%s", length, path, link);
+	if (lookup->place == IN_SYMFS)
+		consider(lookup, "%s", link);
 }
 
-static void hunt_debug_file(struct hunt *hunt, const struct elf_facts *facts)
+static void find_debug_file(struct debug_lookup *lookup, const struct elf_info *info)
 {
-	const char *path = hunt->search->path;
+	const char *path = lookup->search->path;
 
-	for (hunt->place = 0; hunt->place < PLACE_COUNT; hunt->place++) {
-		consider_build_id(hunt);
-		consider_link(hunt, facts->debuglink);
-		if (hunt->place != IN_SYMFS)
+	for (lookup->place = 0; lookup->place < PLACE_COUNT; lookup->place++) {
+		consider_build_id(lookup);
+		consider_link(lookup, info->debuglink);
+		if (lookup->place != IN_SYMFS)
 			continue;
-		consider(hunt, "%s", path);
-		consider(hunt, "%s.debug", path);
-		consider(hunt, DEBUG_DIR "%s.debug", path);
-		consider(hunt, "%s", basename(path));
-		consider(hunt, "%s.debug", basename(path));
+		consider(lookup, "%s", path);
+		consider(lookup, "%s.debug", path);
+		consider(lookup, DEBUG_DIR "%s.debug", path);
+		consider(lookup, "%s", basename(path));
+		consider(lookup, "%s.debug", basename(path));
 	}
 }
 
-/* @facts and @path are those of the file with the DWARF. */
-static int find_alt_file(const struct debug_search *search, const struct elf_facts *facts,
+/* Finds the dwz file. @info and @path describe the file that holds the DWARF. */
+static int find_alt_file(const struct debug_search *search, const struct elf_info *info,
 			 const char *path)
 {
-	struct hunt hunt = { .search = search, .id = &facts->alt_id, .fd = -1 };
-	int length = *facts->altlink == '/' ? 0 : directory_length(path);
+	struct debug_lookup lookup = { .search = search, .id = &info->alt_id, .fd = -1 };
+	int length = *info->altlink == '/' ? 0 : directory_length(path);
 
-	for (; facts->alt_id.size && hunt.place < PLACE_COUNT && hunt.fd < 0; hunt.place++) {
-		consider_build_id(&hunt);
-		consider(&hunt, "%.*s%s", length, path, facts->altlink);
-		/* Fedora's are relative to a file that we reach by a link. */
-		consider(&hunt, DEBUG_DIR "/.dwz/%s", basename(facts->altlink));
+	for (; info->alt_id.size && lookup.place < PLACE_COUNT && lookup.fd < 0; lookup.place++) {
+		consider_build_id(&lookup);
+		consider(&lookup, "%.*s%s", length, path, info->altlink);
+		/*
+		 * Fedora's links are relative to the debug file's real path, but we
+		 * opened it through a symbolic link.
+		 */
+		consider(&lookup, DEBUG_DIR "/.dwz/%s", basename(info->altlink));
 	}
-	return hunt.fd;
+	return lookup.fd;
 }
 
-void find_debug_files(const struct debug_search *search, const struct elf_facts *facts,
+void find_debug_files(const struct debug_search *search, const struct elf_info *info,
 		      struct elf_files *files)
 {
-	struct hunt hunt = {
+	struct debug_lookup lookup = {
 		.search = search,
-		.id = &facts->id,
-		.crc = *facts->debuglink ? &facts->debuglink_crc : NULL,
+		.id = &info->id,
+		.crc = *info->debuglink ? &info->debuglink_crc : NULL,
 		.fd = -1,
 	};
 
-	if (!(facts->has & HAS_DEBUG_INFO))
-		hunt_debug_file(&hunt, facts);
-	files->has = facts->has | hunt.facts.has;
-	files->fds[FILE_DEBUG] = hunt.fd;
-	files->fds[FILE_ALT] = hunt.fd < 0 ? find_alt_file(search, facts, search->path) :
-					     find_alt_file(search, &hunt.facts, hunt.path);
+	if (!(info->has & HAS_DEBUG_INFO))
+		find_debug_file(&lookup, info);
+	files->has = info->has | lookup.info.has;
+	files->fds[FILE_DEBUG] = lookup.fd;
+	files->fds[FILE_ALT] = lookup.fd < 0 ? find_alt_file(search, info, search->path) :
+					     find_alt_file(search, &lookup.info, lookup.path);
 }

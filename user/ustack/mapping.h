@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Executable mappings, in chains that run from the newest to the oldest. A
- * chain only grows at its head, so a forked process shares its parent's.
- * One thread at a time owns a chain.
+ * A process's executable mappings, as a linked list from newest to oldest. Entries are
+ * only added at the head, so a forked process can share its parent's list. Entries are
+ * reference-counted. The counts are not atomic, so only one thread at a time may use a
+ * list.
  */
 #ifndef LOCKMON_USTACK_MAPPING_H
 #define LOCKMON_USTACK_MAPPING_H
@@ -15,9 +16,9 @@
 
 #define VDSO_PATH	"[vdso]"
 
-struct object;
+struct dso;
 
-/* As the kernel reports it, which is not always as stat() does. */
+/* A file's identity as mappings report it, which can differ from what stat() reports. */
 struct file_id {
 	uint64_t device;
 	uint64_t inode;
@@ -27,7 +28,7 @@ struct region {
 	uint64_t start;
 	uint64_t end;
 	uint64_t offset;
-	uint64_t time;		/* when it was made, or seen */
+	uint64_t time;		/* when it was mapped, or read from /proc */
 	struct file_id file;
 	const char *path;
 };
@@ -36,29 +37,29 @@ struct mapping {
 	struct region region;
 	struct mapping *older;
 	unsigned int references;
-	unsigned int length;	/* of the chain from here */
-	struct object *object;	/* once a stack has needed it */
-	pid_t unreachable_from;	/* a process through which the file was not found */
+	unsigned int length;	/* of the list from this entry on */
+	struct dso *dso;	/* NULL until a stack needs it */
+	pid_t unreachable_from;	/* the last process whose search for the file failed */
 	char path[];
 };
 
-/* The tasks through which a process's files may be reached; 0 where not known. */
-struct owner {
+/* The tasks whose /proc entries can be used to reach a process's files. 0 if not known. */
+struct task_ids {
 	pid_t pid;
 	pid_t tid;
 	pid_t parent;
 };
 
 bool region_has_file(const struct region *region);
-/* Whether both put the same bytes at any address that they share. */
+/* Whether both regions map the same file at the same load address. */
 bool regions_agree(const struct region *a, const struct region *b);
 
-/* Returns false, with @chain as it was, if memory ran out. */
+/* Adds a copy of @region at the head. Returns false, changing nothing, if memory ran out. */
 bool mapping_push(struct mapping **chain, const struct region *region);
 struct mapping *mapping_get(struct mapping *chain);
 void mapping_put(struct mapping *chain);
 
-/* The newest mapping, as of @time, with any address from @start up to @end. */
+/* Returns the newest mapping that existed at @time and overlaps [@start, @end), or NULL. */
 struct mapping *mapping_find(struct mapping *chain, uint64_t start, uint64_t end, uint64_t time);
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The queue between the caller and the thread that unwinds. */
+/* Implements ustack.h: the queue between the caller's thread and the unwinding thread. */
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
@@ -9,58 +9,58 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "ustack/names.h"
+#include "ustack/symbolize.h"
 
-/* How often events are read: a container's files must be opened while its process lives. */
+/* How often events are read. A container's files can be opened only while its process lives. */
 #define TICK		(5 * NSEC_PER_MSEC)
 #define MAX_QUEUED	(64U << 20)
-#define MAX_OBJECTS	4096
+#define MAX_DSOS	4096
 /* A flush gives up when no sample has been finished for this long. */
-#define FLUSH_PATIENCE	(6 * NSEC_PER_SEC)
-/* Results are kept by id modulo this prime, which is many seconds of samples. */
+#define FLUSH_TIMEOUT	(6 * NSEC_PER_SEC)
+/* Results are stored at the sample id modulo this prime, which covers many seconds of samples. */
 #define RESULT_SLOTS	262139
 #define PENDING		UINT32_MAX
 
-/* A sample with id 0 only has its process listed. */
-struct job {
-	struct job *next;
+/* A sample to unwind. Id 0 is from ustack_expect(), and only starts a scan of the mappings. */
+struct unwind_job {
+	struct unwind_job *next;
 	struct lockmon_sample sample;
 	size_t size;
 	uint8_t bytes[];
 };
 
-struct queue {
-	struct job *first;
-	struct job **end;
+struct job_queue {
+	struct unwind_job *first;
+	struct unwind_job **end;
 };
 
-struct result {
+struct unwind_result {
 	uint32_t id;
 	uint32_t stack;
 };
 
 struct ustack {
-	/* The caller's. */
+	/* Used only by the caller's thread. */
 	pthread_t thread;
 	int events_error;
-	struct reader namer;
+	struct elf_worker name_worker;
 	struct ustack_frame frames[MAX_FRAMES];
 
-	/* The thread's. */
+	/* Used only by the unwinding thread. */
 	struct unwinder unwinder;
-	struct queue taken;
+	struct job_queue taken;
 
-	/* Under the lock, which is never held across a system call that may wait. */
+	/* Protected by @lock, which is never held across a system call that may block. */
 	pthread_mutex_t lock;
 	pthread_cond_t work;
 	pthread_cond_t idle;
-	struct queue incoming;
+	struct job_queue incoming;
 	size_t queued_bytes;
 	uint64_t progressed;
 	bool flushing;
 	bool stopping;
-	const struct stack *stacks[MAX_STACKS + 1];
-	struct result results[RESULT_SLOTS];
+	const struct unwound_stack *stacks[MAX_STACKS + 1];
+	struct unwind_result results[RESULT_SLOTS];
 };
 
 const char *ustack_unavailable(void)
@@ -80,9 +80,9 @@ static void wait_until(struct ustack *us, pthread_cond_t *condition, uint64_t ti
 	pthread_cond_timedwait(condition, &us->lock, &deadline);
 }
 
-static void finish_job(struct ustack *us, struct job *job, const struct stack *stack)
+static void finish_job(struct ustack *us, struct unwind_job *job, const struct unwound_stack *stack)
 {
-	struct result *result = &us->results[job->sample.id % RESULT_SLOTS];
+	struct unwind_result *result = &us->results[job->sample.id % RESULT_SLOTS];
 
 	pthread_mutex_lock(&us->lock);
 	if (stack)
@@ -99,16 +99,16 @@ static void finish_job(struct ustack *us, struct job *job, const struct stack *s
 
 static void run_jobs(struct ustack *us)
 {
-	struct job **link = &us->taken.first;
+	struct unwind_job **link = &us->taken.first;
 
 	unwinder_catch_up(&us->unwinder);
 	while (*link) {
-		struct job *job = *link;
-		const struct stack *stack;
+		struct unwind_job *job = *link;
+		const struct unwound_stack *stack;
 
-		if (monotonic_now() > us->unwinder.spaces.now + TICK)
+		if (monotonic_now() > us->unwinder.processes.now + TICK)
 			unwinder_catch_up(&us->unwinder);
-		if (unwind(&us->unwinder, &job->sample, job->bytes, job->size, &stack)) {
+		if (unwind_sample(&us->unwinder, &job->sample, job->bytes, job->size, &stack)) {
 			*link = job->next;
 			finish_job(us, job, stack);
 		} else {
@@ -125,8 +125,8 @@ static void *run_thread(void *argument)
 	pthread_mutex_lock(&us->lock);
 	while (!us->stopping) {
 		*us->taken.end = us->incoming.first;
-		us->incoming = (struct queue){ .end = &us->incoming.first };
-		us->unwinder.spaces.hurry = us->flushing;
+		us->incoming = (struct job_queue){ .end = &us->incoming.first };
+		us->unwinder.processes.flushing = us->flushing;
 		pthread_mutex_unlock(&us->lock);
 		run_jobs(us);
 		pthread_mutex_lock(&us->lock);
@@ -140,11 +140,11 @@ static void *run_thread(void *argument)
 void ustack_add(struct ustack *us, const struct lockmon_sample *sample,
 		const uint8_t *bytes, size_t size)
 {
-	struct job *job = malloc(sizeof(*job) + size);
+	struct unwind_job *job = malloc(sizeof(*job) + size);
 
 	if (!job)
 		return;
-	*job = (struct job){ .sample = *sample, .size = size };
+	*job = (struct unwind_job){ .sample = *sample, .size = size };
 	if (size)
 		memcpy(job->bytes, bytes, size);
 	pthread_mutex_lock(&us->lock);
@@ -152,7 +152,7 @@ void ustack_add(struct ustack *us, const struct lockmon_sample *sample,
 		us->queued_bytes += sizeof(*job) + size;
 		if (sample->id)
 			us->results[sample->id % RESULT_SLOTS] =
-				(struct result){ sample->id, PENDING };
+				(struct unwind_result){ sample->id, PENDING };
 		*us->incoming.end = job;
 		us->incoming.end = &job->next;
 		job = NULL;
@@ -170,7 +170,7 @@ void ustack_expect(struct ustack *us, pid_t pid)
 
 bool ustack_find(struct ustack *us, uint32_t id, uint32_t *stack)
 {
-	struct result result;
+	struct unwind_result result;
 
 	pthread_mutex_lock(&us->lock);
 	result = us->results[id % RESULT_SLOTS];
@@ -185,8 +185,8 @@ void ustack_flush(struct ustack *us)
 	us->flushing = true;
 	us->progressed = monotonic_now();
 	pthread_cond_signal(&us->work);
-	while (us->queued_bytes && monotonic_now() < us->progressed + FLUSH_PATIENCE)
-		wait_until(us, &us->idle, us->progressed + FLUSH_PATIENCE);
+	while (us->queued_bytes && monotonic_now() < us->progressed + FLUSH_TIMEOUT)
+		wait_until(us, &us->idle, us->progressed + FLUSH_TIMEOUT);
 	for (size_t i = 0; us->queued_bytes && i < RESULT_SLOTS; i++)
 		if (us->results[i].stack == PENDING)
 			us->results[i].stack = 0;
@@ -196,13 +196,13 @@ void ustack_flush(struct ustack *us)
 
 size_t ustack_frames(struct ustack *us, uint32_t number, const struct ustack_frame **frames)
 {
-	const struct stack *stack;
+	const struct unwound_stack *stack;
 
 	pthread_mutex_lock(&us->lock);
 	stack = number <= MAX_STACKS ? us->stacks[number] : NULL;
 	pthread_mutex_unlock(&us->lock);
 	*frames = us->frames;
-	return stack ? name_stack(&us->namer, stack, us->frames) : 0;
+	return stack ? symbolize_stack(&us->name_worker, stack, us->frames) : 0;
 }
 
 int ustack_events_error(const struct ustack *us)
@@ -210,7 +210,7 @@ int ustack_events_error(const struct ustack *us)
 	return us->events_error;
 }
 
-/* Returns how many objects may be held, leaving most descriptors for other uses. */
+/* Returns how many DSOs may be open at once, leaving half the descriptors for other uses. */
 static unsigned int raise_file_limit(void)
 {
 	struct rlimit limit = { 0 };
@@ -219,7 +219,7 @@ static unsigned int raise_file_limit(void)
 	limit.rlim_cur = limit.rlim_max;
 	setrlimit(RLIMIT_NOFILE, &limit);
 	limit.rlim_cur /= 2 * FILE_COUNT;
-	return limit.rlim_cur < MAX_OBJECTS ? limit.rlim_cur : MAX_OBJECTS;
+	return limit.rlim_cur < MAX_DSOS ? limit.rlim_cur : MAX_DSOS;
 }
 
 static int start_thread(struct ustack *us)
@@ -242,10 +242,10 @@ static int start_thread(struct ustack *us)
 	return error;
 }
 
-static void free_jobs(struct job *job)
+static void free_jobs(struct unwind_job *job)
 {
 	while (job) {
-		struct job *next = job->next;
+		struct unwind_job *next = job->next;
 
 		free(job);
 		job = next;
@@ -254,12 +254,12 @@ static void free_jobs(struct job *job)
 
 static void destroy(struct ustack *us)
 {
-	reader_stop(&us->namer);
-	reader_stop(&us->unwinder.objects.reader);
-	events_close(us->unwinder.events);
+	elf_worker_stop(&us->name_worker);
+	elf_worker_stop(&us->unwinder.dsos.worker);
+	map_events_close(us->unwinder.events);
 	unwinder_clear(&us->unwinder);
-	if (us->unwinder.objects.symfs >= 0)
-		close(us->unwinder.objects.symfs);
+	if (us->unwinder.dsos.symfs >= 0)
+		close(us->unwinder.dsos.symfs);
 	free_jobs(us->taken.first);
 	free_jobs(us->incoming.first);
 	free(us);
@@ -271,17 +271,17 @@ static int set_up(struct ustack *us, const char *symfs)
 
 	us->taken.end = &us->taken.first;
 	us->incoming.end = &us->incoming.first;
-	unwinder->objects.symfs = symfs ? open(symfs, O_PATH | O_DIRECTORY | O_CLOEXEC) : -1;
-	if (symfs && unwinder->objects.symfs < 0)
+	unwinder->dsos.symfs = symfs ? open(symfs, O_PATH | O_DIRECTORY | O_CLOEXEC) : -1;
+	if (symfs && unwinder->dsos.symfs < 0)
 		return errno;
-	unwinder->objects.limit = raise_file_limit();
-	objects_note_mounts(&unwinder->objects);
-	/* Now, while there is little to copy and no capture to disturb. */
-	if (!reader_start(&us->namer) || !reader_start(&unwinder->objects.reader))
+	unwinder->dsos.limit = raise_file_limit();
+	dso_cache_note_mounts(&unwinder->dsos);
+	/* Fork the workers now, while our memory is small and no capture can be disturbed. */
+	if (!elf_worker_start(&us->name_worker) || !elf_worker_start(&unwinder->dsos.worker))
 		return errno;
-	unwinder->events = events_open();
+	unwinder->events = map_events_open();
 	us->events_error = unwinder->events ? 0 : errno;
-	unwinder->spaces.polled = !unwinder->events;
+	unwinder->processes.polled = !unwinder->events;
 	return start_thread(us);
 }
 
@@ -310,7 +310,7 @@ void ustack_stop(struct ustack *us)
 	pthread_mutex_unlock(&us->lock);
 	clock_gettime(CLOCK_REALTIME, &deadline);
 	deadline.tv_sec += 2;
-	/* A thread that is stuck in a file system keeps what it uses, until we exit. */
+	/* If the thread is stuck in a file system, leak its state: it may still use it. */
 	if (pthread_timedjoin_np(us->thread, NULL, &deadline))
 		pthread_detach(us->thread);
 	else

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The function, inlined calls and source lines at an address. libdw's own
- * look-ups scan every symbol each time, and miss units that .debug_aranges
- * leaves out, as clang's do. So this keeps sorted ranges.
+ * Finds the function, inlined calls and source lines at an address. Runs in the worker
+ * process.
+ *
+ * This keeps its own sorted address ranges. libdw's look-ups scan every symbol each
+ * time, and miss compilation units that are not in .debug_aranges, as clang's are not.
  */
 #include <dwarf.h>
 #include <elfutils/libdwelf.h>
@@ -10,51 +12,51 @@
 #include <string.h>
 
 #include "ustack/demangle.h"
-#include "ustack/serve.h"
+#include "ustack/elf_worker_main.h"
 #include "util/util.h"
 
-struct unit;
+struct compile_unit;
 
-struct range {
+struct addr_range {
 	uint64_t start;
 	uint64_t end;
-	uint64_t reach;		/* the highest end so far, in sorted order */
-	uint32_t rank;		/* of those with one start, the highest is chosen */
+	uint64_t reach;		/* the highest end of this and all earlier ranges */
+	uint32_t rank;		/* among ranges with the same start, the highest wins */
 	union {
 		const char *symbol;
-		struct unit *unit;
+		struct compile_unit *unit;
 		Dwarf_Off function;
 	};
 };
 
-struct ranges {
-	struct range *items;
+struct addr_ranges {
+	struct addr_range *items;
 	size_t count;
 	bool sorted;
 };
 
-struct unit {
+struct compile_unit {
 	Dwarf_Die die;
-	struct ranges functions;
+	struct addr_ranges functions;
 };
 
 struct name_index {
-	struct ranges symbols;
-	struct ranges units;
+	struct addr_ranges symbols;
+	struct addr_ranges units;
 	Dwarf *dwarf;
 	Dwarf_Addr bias;
 };
 
-static void add_range(struct ranges *ranges, struct range range)
+static void add_range(struct addr_ranges *ranges, struct addr_range range)
 {
-	/* Linkers leave what they discard at 0 or 1. */
+	/* Linkers give discarded code the address 0 or 1. */
 	if (range.start < 2 || range.end <= range.start)
 		return;
 	ranges->items = grow(ranges->items, ranges->count, sizeof(range));
 	ranges->items[ranges->count++] = range;
 }
 
-static void add_die_ranges(struct ranges *ranges, Dwarf_Die *die, struct range range)
+static void add_die_ranges(struct addr_ranges *ranges, Dwarf_Die *die, struct addr_range range)
 {
 	ptrdiff_t next = 0;
 	Dwarf_Addr base;
@@ -65,19 +67,19 @@ static void add_die_ranges(struct ranges *ranges, Dwarf_Die *die, struct range r
 
 static int compare_ranges(const void *left, const void *right)
 {
-	const struct range *a = left, *b = right;
+	const struct addr_range *a = left, *b = right;
 
 	if (a->start != b->start)
 		return a->start < b->start ? -1 : 1;
 	return (a->rank > b->rank) - (a->rank < b->rank);
 }
 
-static void sort_ranges(struct ranges *ranges)
+static void sort_ranges(struct addr_ranges *ranges)
 {
 	uint64_t reach = 0;
 
 	if (ranges->count)
-		qsort(ranges->items, ranges->count, sizeof(struct range), compare_ranges);
+		qsort(ranges->items, ranges->count, sizeof(struct addr_range), compare_ranges);
 	for (size_t i = 0; i < ranges->count; i++) {
 		if (ranges->items[i].end > reach)
 			reach = ranges->items[i].end;
@@ -86,7 +88,7 @@ static void sort_ranges(struct ranges *ranges)
 	ranges->sorted = true;
 }
 
-static const struct range *find_range(const struct ranges *ranges, uint64_t address)
+static const struct addr_range *find_range(const struct addr_ranges *ranges, uint64_t address)
 {
 	size_t low = 0, high = ranges->count;
 
@@ -104,25 +106,25 @@ static const struct range *find_range(const struct ranges *ranges, uint64_t addr
 	return NULL;
 }
 
-/* Of a function's names, prefer what a programmer calls: malloc, not __libc_malloc. */
+/* Among a function's aliases, prefer the public one: malloc, not __libc_malloc. */
 static uint32_t rank_symbol(const GElf_Sym *symbol, const char *name)
 {
 	uint32_t underscores = strnlen(name, 3), length = strnlen(name, MAX_NAME);
 
 	if (strspn(name, "_") < underscores)
 		underscores = strspn(name, "_");
-	/* A single @ marks a name kept for old programs, such as cfree. */
+	/* A single @ marks an obsolete symbol version, such as cfree. */
 	return (!strchr(name, '@') || strstr(name, "@@")) << 20 |
 	       (GELF_ST_BIND(symbol->st_info) != STB_LOCAL) << 19 |
 	       (3 - underscores) << 16 | (MAX_NAME - length);
 }
 
-static void index_symbols(Dwfl_Module *dwfl, struct ranges *symbols)
+static void index_symbols(Dwfl_Module *dwfl, struct addr_ranges *symbols)
 {
 	int count = dwfl_module_getsymtab(dwfl);
 
 	for (int i = 1; i < count; i++) {
-		struct range range = { 0 };
+		struct addr_range range = { 0 };
 		GElf_Word section;
 		GElf_Sym symbol;
 		int type;
@@ -141,7 +143,7 @@ static void index_symbols(Dwfl_Module *dwfl, struct ranges *symbols)
 	sort_ranges(symbols);
 }
 
-/* Left without its dwz file, libdw would open one and not check its build id. */
+/* Supplies the dwz file. Otherwise libdw would open one itself, without checking its build id. */
 static bool attach_alt_file(Dwarf *dwarf, int fd)
 {
 	const char *name;
@@ -156,7 +158,7 @@ static bool attach_alt_file(Dwarf *dwarf, int fd)
 	return alt;
 }
 
-static void index_units(struct module *module, struct name_index *index)
+static void index_units(struct elf_module *module, struct name_index *index)
 {
 	Dwarf_CU *cu = NULL;
 	Dwarf_Die die;
@@ -164,10 +166,10 @@ static void index_units(struct module *module, struct name_index *index)
 	index->dwarf = dwfl_module_getdwarf(module->dwfl, &index->bias);
 	if (index->dwarf && attach_alt_file(index->dwarf, module->files.fds[FILE_ALT])) {
 		while (!dwarf_get_units(index->dwarf, cu, &cu, NULL, NULL, &die, NULL)) {
-			struct unit *unit = xcalloc(1, sizeof(*unit));
+			struct compile_unit *unit = xcalloc(1, sizeof(*unit));
 
 			unit->die = die;
-			add_die_ranges(&index->units, &die, (struct range){ .unit = unit });
+			add_die_ranges(&index->units, &die, (struct addr_range){ .unit = unit });
 		}
 	}
 	sort_ranges(&index->units);
@@ -175,13 +177,14 @@ static void index_units(struct module *module, struct name_index *index)
 
 static int index_function(Dwarf_Die *die, void *functions)
 {
-	add_die_ranges(functions, die, (struct range){ .function = dwarf_dieoffset(die) });
+	add_die_ranges(functions, die, (struct addr_range){ .function = dwarf_dieoffset(die) });
 	return DWARF_CB_OK;
 }
 
 /*
- * Moves @scope to the inlined call within it that holds @address, if there is one.
- * After LTO, blocks side by side may overlap, so the first that fits may be empty.
+ * Moves @scope to the inlined call within it that contains @address, if there is one.
+ * After LTO, sibling blocks may overlap, so keep looking if the first match has no
+ * call.
  */
 static bool enter_call(Dwarf_Die *scope, uint64_t address)
 {
@@ -199,10 +202,10 @@ static bool enter_call(Dwarf_Die *scope, uint64_t address)
 }
 
 /* Fills @calls with the function and what is inlined at @address, outermost first. */
-static uint32_t find_calls(Dwarf *dwarf, struct unit *unit, uint64_t address,
+static uint32_t find_calls(Dwarf *dwarf, struct compile_unit *unit, uint64_t address,
 			   Dwarf_Die calls[MAX_INLINED], uint64_t *start)
 {
-	const struct range *range;
+	const struct addr_range *range;
 	uint32_t count = 1;
 	Dwarf_Die die;
 
@@ -216,7 +219,7 @@ static uint32_t find_calls(Dwarf *dwarf, struct unit *unit, uint64_t address,
 	*start = range->start;
 	die = calls[0];
 	while (enter_call(&die, address)) {
-		/* Past the limit, the innermost call displaces those just outside it. */
+		/* At the limit, overwrite the last entry, so that the innermost call is kept. */
 		count += count < MAX_INLINED;
 		calls[count - 1] = die;
 	}
@@ -260,7 +263,7 @@ static const char *name_of(Dwarf_Die *die)
 }
 
 static void set_call_site(struct address_names *names, struct source_frame *frame,
-			  struct unit *unit, Dwarf_Die *inlined)
+			  struct compile_unit *unit, Dwarf_Die *inlined)
 {
 	Dwarf_Attribute attribute;
 	Dwarf_Word file, line;
@@ -276,7 +279,7 @@ static void set_call_site(struct address_names *names, struct source_frame *fram
 
 static void add_dwarf(struct name_index *index, uint64_t address, struct address_names *names)
 {
-	const struct range *range = find_range(&index->units, address - index->bias);
+	const struct addr_range *range = find_range(&index->units, address - index->bias);
 	struct source_frame outer = names->frames[0];
 	Dwarf_Die calls[MAX_INLINED];
 	uint64_t start = 0;
@@ -307,10 +310,10 @@ static void add_dwarf(struct name_index *index, uint64_t address, struct address
 	}
 }
 
-bool read_names(struct module *module, uint64_t address, bool use_dwarf,
-		struct address_names *names)
+bool elf_read_names(struct elf_module *module, uint64_t address, bool use_dwarf,
+		    struct address_names *names)
 {
-	const struct range *symbol;
+	const struct addr_range *symbol;
 
 	if (!module->names) {
 		module->names = xcalloc(1, sizeof(*module->names));

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Boils the call frame information for one address down to a frame_rule. */
+/* Converts the call frame information for one address to a frame_rule. Runs in the worker. */
 #include <dwarf.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "ustack/arch.h"
-#include "ustack/serve.h"
+#include "ustack/elf_worker_main.h"
 
 static bool append(struct frame_rule *rule, uint8_t atom, uint64_t reg, uint64_t number)
 {
@@ -15,7 +15,7 @@ static bool append(struct frame_rule *rule, uint8_t atom, uint64_t reg, uint64_t
 	return true;
 }
 
-/* @ops give where the value is kept, unless @is_value or they say otherwise. */
+/* @ops compute the address of the value, unless @is_value is set or they yield a value. */
 static bool append_expression(struct frame_rule *rule, const Dwarf_Op *ops, size_t count,
 			      bool is_value, uint8_t result)
 {
@@ -77,7 +77,7 @@ static bool convert(Dwarf_Frame *frame, struct frame_rule *rule)
 	}
 	ok = append_expression(rule, ops, count, false, RULE_RETURN);
 
-	/* "Undefined" counts as unchanged, since libdw says that of an untouched rbx. */
+	/* Treat "undefined" as unchanged, because libdw reports that for an untouched rbx. */
 	for (int reg = 0; ok && reg < ARCH_PC; reg++)
 		if (!dwarf_frame_register(frame, reg, storage, &ops, &count) && count)
 			ok = append_expression(rule, ops, count, false, reg);
@@ -96,7 +96,7 @@ static bool rule_from(Dwarf_CFI *cfi, uint64_t address, struct frame_rule *rule)
 	return ok;
 }
 
-bool read_rule(struct module *module, uint64_t address, struct frame_rule *rule)
+bool elf_read_rule(struct elf_module *module, uint64_t address, struct frame_rule *rule)
 {
 	int debug_fd = module->files.fds[FILE_DEBUG];
 	Dwarf_Addr bias = 0;
@@ -104,7 +104,10 @@ bool read_rule(struct module *module, uint64_t address, struct frame_rule *rule)
 
 	if (rule_from(cfi, address - bias, rule))
 		return true;
-	/* Asking for .debug_frame unpacks all of the DWARF, whether it is there or not. */
+	/*
+	 * Check first: asking libdw for .debug_frame decompresses all DWARF, even if
+	 * it is absent.
+	 */
 	if (module->files.has & HAS_DEBUG_FRAME) {
 		cfi = dwfl_module_dwarf_cfi(module->dwfl, &bias);
 		if (rule_from(cfi, address - bias, rule))

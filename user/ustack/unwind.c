@@ -4,119 +4,122 @@
 #include <string.h>
 
 #include "ustack/arch.h"
-#include "ustack/step.h"
+#include "ustack/cursor.h"
 #include "ustack/unwind.h"
 
-#define MAX_SITES	262144
+#define MAX_LOCS	262144
 
-/* One sample on its way. */
-struct walk {
+/* The state for unwinding one sample. */
+struct stack_walk {
 	struct unwinder *unwinder;
-	const struct space *space;
-	struct owner owner;
+	const struct addr_space *space;
+	struct task_ids task;
 	uint64_t time;
 };
 
 void unwinder_catch_up(struct unwinder *unwinder)
 {
 	uint64_t now = monotonic_now();
-	struct event event;
+	struct map_event event;
 
 	if (unwinder->events)
-		events_begin(unwinder->events, now);
-	while (unwinder->events && events_next(unwinder->events, &event)) {
-		spaces_apply(&unwinder->spaces, &event);
+		map_events_begin(unwinder->events, now);
+	while (unwinder->events && map_events_next(unwinder->events, &event)) {
+		process_table_apply(&unwinder->processes, &event);
 		if (event.kind != EVENT_MAP)
 			continue;
-		event.owner.parent = spaces_parent(&unwinder->spaces, event.owner.pid);
-		objects_notice(&unwinder->objects, &event.region, &event.owner);
+		event.task.parent = process_table_parent(&unwinder->processes, event.task.pid);
+		dso_cache_preopen(&unwinder->dsos, &event.region, &event.task);
 	}
-	spaces_advance(&unwinder->spaces, now);
-	objects_advance(&unwinder->objects, now);
+	process_table_advance(&unwinder->processes, now);
+	dso_cache_expire(&unwinder->dsos, now);
 }
 
-static int compare_sites(const void *left, const void *right)
+static int compare_locs(const void *left, const void *right)
 {
-	const struct site *a = left, *b = right;
+	const struct code_loc *a = left, *b = right;
 
 	if (a->address != b->address)
 		return a->address < b->address ? -1 : 1;
-	if (a->object != b->object)
-		return (uintptr_t)a->object < (uintptr_t)b->object ? -1 : 1;
+	if (a->dso != b->dso)
+		return (uintptr_t)a->dso < (uintptr_t)b->dso ? -1 : 1;
 	return a->after_call - b->after_call;
 }
 
-static struct site *add_site(struct unwinder *unwinder, const struct site *key)
+static struct code_loc *add_loc(struct unwinder *unwinder, const struct code_loc *key)
 {
-	union reader_answer answer;
-	bool has_rule = object_ask(key->object, &unwinder->objects.reader, READ_RULE,
-				   key->address - key->after_call, &answer);
-	size_t size = has_rule ? answer.rule.count * sizeof(struct rule_op) : 0;
-	struct site *site = malloc(sizeof(*site) + size);
+	union elf_reply reply;
+	bool has_rule = dso_request(key->dso, &unwinder->dsos.worker, READ_RULE,
+				    key->address - key->after_call, &reply);
+	size_t size = has_rule ? reply.rule.count * sizeof(struct rule_op) : 0;
+	struct code_loc *loc = malloc(sizeof(*loc) + size);
 
-	if (!site)
+	if (!loc)
 		return NULL;
-	*site = *key;
+	*loc = *key;
 	if (has_rule) {
-		site->has_rule = true;
-		site->outermost = answer.rule.outermost;
-		site->signal = answer.rule.signal;
-		site->op_count = answer.rule.count;
-		memcpy(site->ops, answer.rule.ops, size);
+		loc->has_rule = true;
+		loc->outermost = reply.rule.outermost;
+		loc->signal = reply.rule.signal;
+		loc->op_count = reply.rule.count;
+		memcpy(loc->ops, reply.rule.ops, size);
 	}
-	if (!tsearch(site, &unwinder->sites, compare_sites)) {
-		free(site);
+	if (!tsearch(loc, &unwinder->locs, compare_locs)) {
+		free(loc);
 		return NULL;
 	}
-	unwinder->site_count++;
-	return site;
+	unwinder->loc_count++;
+	return loc;
 }
 
-static struct site *find_site(const struct walk *walk, uint64_t pc, bool after_call)
+static struct code_loc *find_loc(const struct stack_walk *walk, uint64_t pc, bool after_call)
 {
 	struct unwinder *unwinder = walk->unwinder;
 	/* A call that never returns may be the last thing in its function, or segment. */
 	uint64_t inside = pc - after_call;
-	struct mapping *mapping = space_mapping(walk->space, inside, walk->time);
-	struct site key = { .after_call = after_call }, **found;
+	struct mapping *mapping = addr_space_mapping(walk->space, inside, walk->time);
+	struct code_loc key = { .after_call = after_call }, **found;
 
 	if (mapping)
-		key.object = objects_resolve(&unwinder->objects, mapping, &walk->owner);
-	if (!key.object)
+		key.dso = dso_cache_resolve(&unwinder->dsos, mapping, &walk->task);
+	if (!key.dso)
 		return NULL;
-	key.address = object_address(key.object, inside - mapping->region.start +
+	key.address = dso_address(key.dso, inside - mapping->region.start +
 						 mapping->region.offset) + after_call;
-	found = tfind(&key, &unwinder->sites, compare_sites);
+	found = tfind(&key, &unwinder->locs, compare_locs);
 	if (found)
 		return *found;
-	return unwinder->site_count < MAX_SITES ? add_site(unwinder, &key) : NULL;
+	return unwinder->loc_count < MAX_LOCS ? add_loc(unwinder, &key) : NULL;
 }
 
 /*
- * glibc gives no rule just after the system call in clone(), where parent and
- * child differ. For the parent, the rule from just before still holds.
+ * glibc has no unwind rule just after the system call in clone(), because the parent
+ * and the child differ there. In the parent, the rule from just before the call still
+ * applies.
  */
-static const struct site *rule_before_clone(const struct walk *walk, const struct cursor *cursor)
+static const struct code_loc *rule_before_clone(const struct stack_walk *walk,
+						const struct unwind_cursor *cursor)
 {
 	uint64_t call = cursor->regs[ARCH_PC] - ARCH_SYSCALL_SIZE;
-	const struct site *site = cursor->regs[ARCH_RESULT] ? find_site(walk, call, true) : NULL;
+	const struct code_loc *loc = cursor->regs[ARCH_RESULT] ? find_loc(walk, call, true) : NULL;
 
-	return site && site->has_rule ? site : NULL;
+	return loc && loc->has_rule ? loc : NULL;
 }
 
-static void walk_stack(const struct walk *walk, struct cursor *cursor, struct stack *stack)
+static void walk_stack(const struct stack_walk *walk, struct unwind_cursor *cursor,
+		       struct unwound_stack *stack)
 {
 	bool after_call = false;
 
-	while (stack->count < MAX_SITES_IN_STACK) {
-		struct site *site = find_site(walk, cursor->regs[ARCH_PC], after_call);
-		const struct site *rule = site;
+	while (stack->count < MAX_LOCS_IN_STACK) {
+		struct code_loc *loc = find_loc(walk, cursor->regs[ARCH_PC], after_call);
+		const struct code_loc *rule = loc;
 
-		if (!site)
+		if (!loc)
 			return;
-		if (!site->has_rule)
+		if (!loc->has_rule)
 			rule = stack->count ? NULL : rule_before_clone(walk, cursor);
-		stack->sites[stack->count++] = site;
+		stack->locs[stack->count++] = loc;
 		stack->complete = rule && rule->outermost;
 		if (!rule || stack->complete || !cursor_step(cursor, rule->ops, rule->op_count))
 			return;
@@ -126,19 +129,20 @@ static void walk_stack(const struct walk *walk, struct cursor *cursor, struct st
 
 static int compare_stacks(const void *left, const void *right)
 {
-	const struct stack *a = left, *b = right;
+	const struct unwound_stack *a = left, *b = right;
 
 	if (a->count != b->count)
 		return a->count < b->count ? -1 : 1;
 	if (a->complete != b->complete)
 		return a->complete - b->complete;
-	return memcmp(a->sites, b->sites, a->count * sizeof(struct site *));
+	return memcmp(a->locs, b->locs, a->count * sizeof(struct code_loc *));
 }
 
-static const struct stack *intern(struct unwinder *unwinder, const struct stack *key)
+static const struct unwound_stack *intern_stack(struct unwinder *unwinder,
+						const struct unwound_stack *key)
 {
-	struct stack **found = tfind(key, &unwinder->stacks, compare_stacks), *stack;
-	size_t size = sizeof(*key) + key->count * sizeof(struct site *);
+	struct unwound_stack **found = tfind(key, &unwinder->stacks, compare_stacks), *stack;
+	size_t size = sizeof(*key) + key->count * sizeof(struct code_loc *);
 
 	if (found)
 		return *found;
@@ -154,42 +158,43 @@ static const struct stack *intern(struct unwinder *unwinder, const struct stack 
 	return stack;
 }
 
-bool unwind(struct unwinder *unwinder, const struct lockmon_sample *sample,
-	    const uint8_t *bytes, size_t size, const struct stack **stack)
+bool unwind_sample(struct unwinder *unwinder, const struct lockmon_sample *sample,
+		   const uint8_t *bytes, size_t size, const struct unwound_stack **stack)
 {
-	struct walk walk = {
+	struct stack_walk walk = {
 		.unwinder = unwinder,
-		.owner = { .pid = sample->pid, .tid = sample->tid },
+		.task = { .pid = sample->pid, .tid = sample->tid },
 		.time = sample->time,
 	};
-	enum space_state state = spaces_find(&unwinder->spaces, &walk.owner, walk.time,
-					     &walk.space);
+	enum addr_space_state state = addr_space_find(&unwinder->processes, &walk.task, walk.time,
+						      &walk.space);
 	union {
-		char room[sizeof(struct stack) + MAX_SITES_IN_STACK * sizeof(struct site *)];
-		struct stack stack;
+		char room[sizeof(struct unwound_stack) +
+			  MAX_LOCS_IN_STACK * sizeof(struct code_loc *)];
+		struct unwound_stack stack;
 	} found = { 0 };
-	struct cursor cursor;
+	struct unwind_cursor cursor;
 
 	if (state == SPACE_READY) {
 		cursor_start(&cursor, sample, bytes, size);
 		walk_stack(&walk, &cursor, &found.stack);
 	}
-	*stack = found.stack.count ? intern(unwinder, &found.stack) : NULL;
+	*stack = found.stack.count ? intern_stack(unwinder, &found.stack) : NULL;
 	return state != SPACE_PENDING;
 }
 
-static void free_site(void *node)
+static void free_loc(void *node)
 {
-	struct site *site = node;
+	struct code_loc *loc = node;
 
-	free(site->names);
-	free(site);
+	free(loc->names);
+	free(loc);
 }
 
 void unwinder_clear(struct unwinder *unwinder)
 {
 	tdestroy(unwinder->stacks, free);
-	tdestroy(unwinder->sites, free_site);
-	spaces_clear(&unwinder->spaces);
-	objects_clear(&unwinder->objects);
+	tdestroy(unwinder->locs, free_loc);
+	process_table_clear(&unwinder->processes);
+	dso_cache_clear(&unwinder->dsos);
 }

@@ -2,8 +2,8 @@
 /*
  * User stacks: turns the module's samples into named frames.
  *
- * Call everything here from one thread. Threads of its own follow mappings and
- * unwind, so that a slow file or a stuck process never holds up the caller.
+ * Call all of these from one thread. Background threads track mappings and unwind, so
+ * a slow file or a stuck process does not block a running capture.
  */
 #ifndef LOCKMON_USTACK_USTACK_H
 #define LOCKMON_USTACK_USTACK_H
@@ -19,7 +19,7 @@ struct ustack;
 /* The function of the last frame in a stack that could not be followed to its end. */
 #define USTACK_INCOMPLETE "[incomplete]"
 
-/* Strings are any bytes, NULL if not known, and last until ustack_stop(). */
+/* Strings may hold any bytes, are NULL if not known, and are valid until ustack_stop(). */
 struct ustack_frame {
 	const char *function;	/* demangled */
 	const char *object;	/* the base name of the program or library */
@@ -33,8 +33,8 @@ struct ustack_frame {
 const char *ustack_unavailable(void);
 
 /*
- * Starts following every process's mappings: call it before the capture starts
- * and before a workload is let go. @symfs may be NULL. Returns NULL with errno.
+ * Starts tracking every process's mappings. Call it before starting the capture or a
+ * workload. @symfs may be NULL. Returns NULL and sets errno on failure.
  */
 struct ustack *ustack_start(const char *symfs);
 void ustack_stop(struct ustack *us);
@@ -55,13 +55,16 @@ void ustack_add(struct ustack *us, const struct lockmon_sample *sample,
  */
 bool ustack_find(struct ustack *us, uint32_t id, uint32_t *stack);
 
-/* Waits a few seconds at most, after which ustack_find() answers for all samples so far. */
+/*
+ * Waits for the queued samples, giving up if none finishes for a few seconds.
+ * Afterwards, ustack_find() returns true for every sample added so far.
+ */
 void ustack_flush(struct ustack *us);
 
 /*
- * Names the frames of @stack, innermost first, and returns how many there are.
- * The array lasts until the next call. The first use of a file reads its debug
- * information, so leave this until a report is due.
+ * Names the frames of @stack, innermost first, and returns how many there are. The
+ * array is valid until the next call. The first use of a file reads its debug
+ * information, which is slow, so call this only when a report is due.
  */
 size_t ustack_frames(struct ustack *us, uint32_t stack, const struct ustack_frame **frames);
 

@@ -3,23 +3,23 @@
 #include <string.h>
 
 #include "ustack/arch.h"
-#include "ustack/step.h"
+#include "ustack/cursor.h"
 
 #define MAX_OPERANDS	16
 #define KNOWN(n)	(1ULL << (n))
 
-/* What a rule has worked out so far: registers, then the CFA and the return address. */
-struct results {
+/* The values computed so far: the registers, then the CFA and the return address. */
+struct rule_results {
 	uint64_t values[RULE_MORE];
 	uint64_t known;
 };
 
-struct operands {
+struct expr_stack {
 	uint64_t values[MAX_OPERANDS];
 	unsigned int count;
 };
 
-void cursor_start(struct cursor *cursor, const struct lockmon_sample *sample,
+void cursor_start(struct unwind_cursor *cursor, const struct lockmon_sample *sample,
 		  const uint8_t *bytes, size_t size)
 {
 	memcpy(cursor->regs, sample->regs, sizeof(cursor->regs));
@@ -29,7 +29,7 @@ void cursor_start(struct cursor *cursor, const struct lockmon_sample *sample,
 	cursor->size = size;
 }
 
-static bool load(const struct cursor *cursor, uint64_t *value)
+static bool load(const struct unwind_cursor *cursor, uint64_t *value)
 {
 	uint64_t at = *value - cursor->base;
 
@@ -39,7 +39,7 @@ static bool load(const struct cursor *cursor, uint64_t *value)
 	return true;
 }
 
-static bool push(struct operands *operands, uint64_t value)
+static bool push(struct expr_stack *operands, uint64_t value)
 {
 	if (operands->count == MAX_OPERANDS)
 		return false;
@@ -73,9 +73,9 @@ static bool combine(uint8_t atom, uint64_t *left, uint64_t right)
 	}
 }
 
-/* Knows what compilers, linkers' PLTs, signal frames and OpenSSL's assembly use. */
-static bool run(const struct rule_op *op, const struct cursor *cursor,
-		const struct results *results, struct operands *operands)
+/* Supports the operations that compilers, PLTs, signal frames and OpenSSL's assembly use. */
+static bool run(const struct rule_op *op, const struct unwind_cursor *cursor,
+		const struct rule_results *results, struct expr_stack *operands)
 {
 	uint64_t *top = &operands->values[operands->count ? operands->count - 1 : 0];
 
@@ -86,7 +86,8 @@ static bool run(const struct rule_op *op, const struct cursor *cursor,
 		return op->reg <= ARCH_PC && cursor->known & KNOWN(op->reg) &&
 		       push(operands, cursor->regs[op->reg] + op->number);
 	case DW_OP_call_frame_cfa:
-		return results->known & KNOWN(RULE_CFA) && push(operands, results->values[RULE_CFA]);
+		return results->known & KNOWN(RULE_CFA) &&
+		       push(operands, results->values[RULE_CFA]);
 	case DW_OP_plus_uconst:
 		return operands->count && combine(DW_OP_plus, top, op->number);
 	case DW_OP_deref:
@@ -98,11 +99,11 @@ static bool run(const struct rule_op *op, const struct cursor *cursor,
 	}
 }
 
-bool cursor_step(struct cursor *cursor, const struct rule_op *ops, uint32_t count)
+bool cursor_step(struct unwind_cursor *cursor, const struct rule_op *ops, uint32_t count)
 {
 	const uint64_t needed = KNOWN(RULE_CFA) | KNOWN(RULE_RETURN);
-	struct results results = { .known = cursor->known };
-	struct operands operands = { .count = 0 };
+	struct rule_results results = { .known = cursor->known };
+	struct expr_stack operands = { .count = 0 };
 	bool ok = true, sets_sp = false;
 
 	memcpy(results.values, cursor->regs, sizeof(cursor->regs));

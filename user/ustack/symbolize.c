@@ -2,10 +2,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "ustack/names.h"
+#include "ustack/symbolize.h"
 
 /* One allocation, with the text after the frames. */
-struct site_names {
+struct loc_names {
 	uint32_t count;
 	struct ustack_frame frames[];
 };
@@ -15,18 +15,18 @@ static const char *text_at(const char *text, uint32_t offset)
 	return text[offset] ? text + offset : NULL;
 }
 
-static struct site_names *name_site(struct reader *reader, const struct site *site)
+static struct loc_names *name_loc(struct elf_worker *worker, const struct code_loc *loc)
 {
 	static const struct address_names nameless = { .count = 1, .text_size = 1 };
-	uint64_t address = site->address - site->after_call;
-	union reader_answer answer;
-	const struct address_names *found = &answer.names;
-	struct site_names *names;
+	uint64_t address = loc->address - loc->after_call;
+	union elf_reply reply;
+	const struct address_names *found = &reply.names;
+	struct loc_names *names;
 	char *text;
 
-	/* Broken DWARF need not cost the symbols too. */
-	if (!object_ask(site->object, reader, READ_NAMES, address, &answer) &&
-	    !object_ask(site->object, reader, READ_SYMBOL, address, &answer))
+	/* If the DWARF is unusable, fall back on the symbol table. */
+	if (!dso_request(loc->dso, worker, READ_NAMES, address, &reply) &&
+	    !dso_request(loc->dso, worker, READ_SYMBOL, address, &reply))
 		found = &nameless;
 	names = malloc(sizeof(*names) + found->count * sizeof(names->frames[0]) + found->text_size);
 	if (!names)
@@ -38,37 +38,37 @@ static struct site_names *name_site(struct reader *reader, const struct site *si
 
 		*frame = (struct ustack_frame){
 			.function = text_at(text, found->frames[i].function),
-			.object = basename(site->object->path),
+			.object = basename(loc->dso->path),
 			.source = text_at(text, found->frames[i].source),
-			.offset = site->address,
+			.offset = loc->address,
 			.line = found->frames[i].line,
 			.inlined = i + 1 < names->count,
 		};
 		if (frame->function)
-			frame->offset = frame->inlined ? 0 : site->address - found->start;
+			frame->offset = frame->inlined ? 0 : loc->address - found->start;
 	}
 	return names;
 }
 
-size_t name_stack(struct reader *reader, const struct stack *stack,
-		  struct ustack_frame frames[MAX_FRAMES])
+size_t symbolize_stack(struct elf_worker *worker, const struct unwound_stack *stack,
+		       struct ustack_frame frames[MAX_FRAMES])
 {
 	size_t count = 0;
 	uint32_t i;
 
 	for (i = 0; i < stack->count; i++) {
-		struct site *site = stack->sites[i];
+		struct code_loc *loc = stack->locs[i];
 
-		if (site->signal && count + 1 < MAX_FRAMES) {
+		if (loc->signal && count + 1 < MAX_FRAMES) {
 			frames[count++] = (struct ustack_frame){ .function = "[signal]" };
 			continue;
 		}
-		if (!site->names)
-			site->names = name_site(reader, site);
-		if (!site->names || count + site->names->count >= MAX_FRAMES)
+		if (!loc->names)
+			loc->names = name_loc(worker, loc);
+		if (!loc->names || count + loc->names->count >= MAX_FRAMES)
 			break;
-		memcpy(frames + count, site->names->frames, site->names->count * sizeof(*frames));
-		count += site->names->count;
+		memcpy(frames + count, loc->names->frames, loc->names->count * sizeof(*frames));
+		count += loc->names->count;
 	}
 	if (i < stack->count || !stack->complete)
 		frames[count++] = (struct ustack_frame){ .function = USTACK_INCOMPLETE };

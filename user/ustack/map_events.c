@@ -11,13 +11,13 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "ustack/events.h"
+#include "ustack/map_events.h"
 
 #define RING_BYTES	(256U << 10)
 #define CHECK_CPUS_EVERY NSEC_PER_SEC
 
-/* Each kind ends with its time. */
-struct record {
+/* Every kind of record ends with a timestamp, which is not declared here. */
+struct perf_record {
 	struct perf_event_header header;
 	union {
 		struct {
@@ -35,23 +35,23 @@ struct record {
 	};
 };
 
-struct ring {
+struct perf_ring {
 	struct perf_event_mmap_page *page;	/* NULL for a CPU that is offline */
 	int fd;
 	uint64_t head;
 	uint64_t next_time;
-	uint64_t enabled;			/* for how long, when last checked */
+	uint64_t enabled;			/* time enabled, as of the last check */
 };
 
-struct events {
+struct map_events {
 	uint64_t until;
 	uint64_t checked;
 	bool gap;
-	struct record record;
+	struct perf_record record;
 	int busy_count;
-	struct ring **busy;	/* those with a record in this batch */
+	struct perf_ring **busy;	/* those with a record in this batch */
 	int count;
-	struct ring rings[];
+	struct perf_ring rings[];
 };
 
 static size_t mapped_size(void)
@@ -59,8 +59,8 @@ static size_t mapped_size(void)
 	return RING_BYTES + sysconf(_SC_PAGESIZE);
 }
 
-/* It never wakes us, which would cost the tasks that it watches. */
-static bool open_ring(struct ring *ring, int cpu)
+/* The ring is polled. Asking for wake-ups would slow down the tasks being watched. */
+static bool open_ring(struct perf_ring *ring, int cpu)
 {
 	struct perf_event_attr attributes = {
 		.size = sizeof(attributes),
@@ -88,11 +88,11 @@ static bool open_ring(struct ring *ring, int cpu)
 		close(fd);
 		return false;
 	}
-	*ring = (struct ring){ .page = page, .fd = fd };
+	*ring = (struct perf_ring){ .page = page, .fd = fd };
 	return true;
 }
 
-static void close_ring(struct ring *ring)
+static void close_ring(struct perf_ring *ring)
 {
 	if (!ring->page)
 		return;
@@ -101,7 +101,7 @@ static void close_ring(struct ring *ring)
 	ring->page = NULL;
 }
 
-void events_close(struct events *events)
+void map_events_close(struct map_events *events)
 {
 	if (!events)
 		return;
@@ -111,16 +111,16 @@ void events_close(struct events *events)
 	free(events);
 }
 
-struct events *events_open(void)
+struct map_events *map_events_open(void)
 {
 	int count = get_nprocs_conf(), opened = 0, error = 0;
-	struct events *events = calloc(1, sizeof(*events) + count * sizeof(struct ring));
+	struct map_events *events = calloc(1, sizeof(*events) + count * sizeof(struct perf_ring));
 
 	if (!events)
 		return NULL;
 	events->count = count;
 	events->checked = monotonic_now();
-	events->busy = calloc(count, sizeof(struct ring *));
+	events->busy = calloc(count, sizeof(struct perf_ring *));
 	if (!events->busy)
 		error = ENOMEM;
 	for (int cpu = 0; cpu < count && !error; cpu++) {
@@ -131,16 +131,19 @@ struct events *events_open(void)
 	}
 	if (opened && !error)
 		return events;
-	events_close(events);
+	map_events_close(events);
 	errno = error ? error : ENODEV;
 	return NULL;
 }
 
-/* An event stops for good when its CPU goes offline, and says so only by its clock. */
-static void follow_hotplug(struct events *events)
+/*
+ * Reopens the rings after CPU hotplug. A perf event stops permanently when its CPU
+ * goes offline, and the only sign is that its "time enabled" no longer grows.
+ */
+static void follow_hotplug(struct map_events *events)
 {
 	for (int cpu = 0; cpu < events->count; cpu++) {
-		struct ring *ring = &events->rings[cpu];
+		struct perf_ring *ring = &events->rings[cpu];
 		uint64_t values[2];
 
 		if (ring->page && read(ring->fd, values, sizeof(values)) == sizeof(values) &&
@@ -154,7 +157,7 @@ static void follow_hotplug(struct events *events)
 	}
 }
 
-static void copy_out(const struct ring *ring, uint64_t from, void *to, size_t size)
+static void copy_out(const struct perf_ring *ring, uint64_t from, void *to, size_t size)
 {
 	const char *data = (const char *)ring->page + ring->page->data_offset;
 	size_t at = from % RING_BYTES, first = size < RING_BYTES - at ? size : RING_BYTES - at;
@@ -164,7 +167,7 @@ static void copy_out(const struct ring *ring, uint64_t from, void *to, size_t si
 }
 
 /* Whether the ring's next record belongs to this batch. */
-static bool peek(const struct events *events, struct ring *ring)
+static bool peek(const struct map_events *events, struct perf_ring *ring)
 {
 	uint64_t tail = ring->page->data_tail;
 	struct perf_event_header header;
@@ -176,7 +179,7 @@ static bool peek(const struct events *events, struct ring *ring)
 	return ring->next_time <= events->until;
 }
 
-void events_begin(struct events *events, uint64_t time)
+void map_events_begin(struct map_events *events, uint64_t time)
 {
 	if (time > events->checked + CHECK_CPUS_EVERY) {
 		events->checked = time;
@@ -184,7 +187,7 @@ void events_begin(struct events *events, uint64_t time)
 	}
 	events->until = time;
 	events->busy_count = 0;
-	for (struct ring *ring = events->rings; ring < events->rings + events->count; ring++) {
+	for (struct perf_ring *ring = events->rings; ring < events->rings + events->count; ring++) {
 		if (!ring->page)
 			continue;
 		ring->head = __atomic_load_n(&ring->page->data_head, __ATOMIC_ACQUIRE);
@@ -194,10 +197,10 @@ void events_begin(struct events *events, uint64_t time)
 }
 
 /* Moves the oldest record to events->record, and returns its time. */
-static uint64_t take_oldest(struct events *events)
+static uint64_t take_oldest(struct map_events *events)
 {
-	struct record *record = &events->record;
-	struct ring **oldest = events->busy, *ring;
+	struct perf_record *record = &events->record;
+	struct perf_ring **oldest = events->busy, *ring;
 	uint64_t tail, time;
 
 	for (int i = 1; i < events->busy_count; i++)
@@ -210,7 +213,11 @@ static uint64_t take_oldest(struct events *events)
 	copy_out(ring, tail, record,
 		 record->header.size < sizeof(*record) ? record->header.size : sizeof(*record));
 	__atomic_store_n(&ring->page->data_tail, tail + record->header.size, __ATOMIC_SEQ_CST);
-	/* PERF_RECORD_LOST comes only with the next record that fits, which may be much later. */
+	/*
+	 * Assume that a nearly full ring has lost records. The kernel sends
+	 * PERF_RECORD_LOST only with the next record that fits, which may be much
+	 * later.
+	 */
 	if (__atomic_load_n(&ring->page->data_head, __ATOMIC_SEQ_CST) - tail >
 	    RING_BYTES - sizeof(*record))
 		events->gap = true;
@@ -219,22 +226,22 @@ static uint64_t take_oldest(struct events *events)
 	return time;
 }
 
-static bool decode(const struct record *record, struct event *event)
+static bool decode(const struct perf_record *record, struct map_event *event)
 {
 	switch (record->header.type) {
 	case PERF_RECORD_FORK:
 		event->kind = EVENT_FORK;
-		event->owner.pid = record->fork.pid;
-		event->owner.parent = record->fork.parent;
+		event->task.pid = record->fork.pid;
+		event->task.parent = record->fork.parent;
 		return record->fork.pid == record->fork.tid;
 	case PERF_RECORD_COMM:
 		event->kind = EVENT_EXEC;
-		event->owner.pid = record->exec_pid;
+		event->task.pid = record->exec_pid;
 		return record->header.misc & PERF_RECORD_MISC_COMM_EXEC;
 	case PERF_RECORD_MMAP2:
 		event->kind = EVENT_MAP;
-		event->owner.pid = record->map.pid;
-		event->owner.tid = record->map.tid;
+		event->task.pid = record->map.pid;
+		event->task.tid = record->map.tid;
 		event->region.start = record->map.start;
 		event->region.end = record->map.start + record->map.size;
 		event->region.path = record->map.path;
@@ -247,17 +254,17 @@ static bool decode(const struct record *record, struct event *event)
 	}
 }
 
-bool events_next(struct events *events, struct event *event)
+bool map_events_next(struct map_events *events, struct map_event *event)
 {
 	while (events->busy_count) {
-		*event = (struct event){ .region.time = take_oldest(events) };
+		*event = (struct map_event){ .region.time = take_oldest(events) };
 		/* A task outside our pid namespace has id 0. */
-		if (decode(&events->record, event) && event->owner.pid > 0)
+		if (decode(&events->record, event) && event->task.pid > 0)
 			return true;
 	}
 	if (!events->gap)
 		return false;
 	events->gap = false;
-	*event = (struct event){ .kind = EVENT_GAP, .region.time = monotonic_now() };
+	*event = (struct map_event){ .kind = EVENT_GAP, .region.time = monotonic_now() };
 	return true;
 }

@@ -8,22 +8,22 @@
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
-#include "ustack/listing.h"
+#include "ustack/proc_maps.h"
 
 #define MAX_THREADS	64
 #define THREAD_STACK	(256 << 10)
 /* Room for a path in which every byte is escaped. */
 #define LONGEST_LINE	(32 << 10)
 
-/* They may outlive whoever started them. */
+/* The number of running scans. It is global because they can outlive ustack_stop(). */
 static atomic_uint threads;
 
-void listing_put(struct listing *listing)
+void maps_scan_put(struct maps_scan *scan)
 {
-	if (!listing || --listing->references)
+	if (!scan || --scan->references)
 		return;
-	mapping_put(listing->mappings);
-	free(listing);
+	mapping_put(scan->mappings);
+	free(scan);
 }
 
 static bool parse_line(char *line, struct region *region)
@@ -42,7 +42,7 @@ static bool parse_line(char *line, struct region *region)
 	return access[2] == 'x' && region_has_file(region);
 }
 
-/* Takes the whole lines of @text, and moves the rest to its start. */
+/* Parses the complete lines in @text, and moves any partial line to its start. */
 static bool take_lines(char *text, struct mapping **mappings)
 {
 	struct region region = { .time = monotonic_now() };
@@ -55,8 +55,8 @@ static bool take_lines(char *text, struct mapping **mappings)
 	return true;
 }
 
-/* Not through stdio: exit() would wait for a stream that this thread is stuck in. */
-static struct mapping *read_maps(pid_t task)
+/* Avoids stdio: if this thread blocked while holding a FILE, exit() would wait for it. */
+static struct mapping *read_maps(pid_t id)
 {
 	struct mapping *mappings = NULL;
 	char path[32], text[LONGEST_LINE];
@@ -64,7 +64,7 @@ static struct mapping *read_maps(pid_t task)
 	ssize_t size;
 	int maps;
 
-	snprintf(path, sizeof(path), "/proc/%d/maps", task);
+	snprintf(path, sizeof(path), "/proc/%d/maps", id);
 	maps = open(path, O_RDONLY | O_CLOEXEC);
 	if (maps < 0)
 		return NULL;
@@ -80,38 +80,38 @@ static struct mapping *read_maps(pid_t task)
 
 static void *run(void *argument)
 {
-	struct listing *listing = argument;
+	struct maps_scan *scan = argument;
 
-	listing->mappings = read_maps(listing->owner.pid);
-	/* A process whose first thread has ended shows nothing under its own id. */
-	if (!listing->mappings && listing->owner.tid)
-		listing->mappings = read_maps(listing->owner.tid);
-	listing->ended = monotonic_now();
-	listing_put(listing);
+	scan->mappings = read_maps(scan->task.pid);
+	/* Once the main thread has exited, only the other threads' maps files have content. */
+	if (!scan->mappings && scan->task.tid)
+		scan->mappings = read_maps(scan->task.tid);
+	scan->ended = monotonic_now();
+	maps_scan_put(scan);
 	threads--;
 	return NULL;
 }
 
-struct listing *listing_start(const struct owner *owner)
+struct maps_scan *maps_scan_start(const struct task_ids *task)
 {
-	struct listing *listing = threads < MAX_THREADS ? calloc(1, sizeof(*listing)) : NULL;
+	struct maps_scan *scan = threads < MAX_THREADS ? calloc(1, sizeof(*scan)) : NULL;
 	pthread_attr_t attributes;
 	pthread_t thread;
 
-	if (!listing)
+	if (!scan)
 		return NULL;
-	listing->owner = *owner;
-	listing->began = monotonic_now();
-	listing->references = 2;
+	scan->task = *task;
+	scan->began = monotonic_now();
+	scan->references = 2;
 	pthread_attr_init(&attributes);
 	pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
 	pthread_attr_setstacksize(&attributes, THREAD_STACK);
 	threads++;
-	if (pthread_create(&thread, &attributes, run, listing)) {
+	if (pthread_create(&thread, &attributes, run, scan)) {
 		threads--;
-		free(listing);
-		listing = NULL;
+		free(scan);
+		scan = NULL;
 	}
 	pthread_attr_destroy(&attributes);
-	return listing;
+	return scan;
 }

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What identifies an ELF file, where its code is, and where its debug files are. */
+/* Reads an ELF file's build id, code segments and debug links. Runs in the worker process. */
 #include <elfutils/libdwelf.h>
 #include <string.h>
 #include <unistd.h>
 #include <zlib.h>
 
-#include "ustack/serve.h"
+#include "ustack/elf_worker_main.h"
 
 static void set_build_id(struct build_id *id, const uint8_t *bytes, ssize_t size)
 {
@@ -15,19 +15,19 @@ static void set_build_id(struct build_id *id, const uint8_t *bytes, ssize_t size
 	memcpy(id->bytes, bytes, size);
 }
 
-static void read_segments(Elf *elf, struct elf_facts *facts)
+static void read_segments(Elf *elf, struct elf_info *info)
 {
 	GElf_Phdr header;
 
-	for (int i = 0; facts->segment_count < MAX_SEGMENTS && gelf_getphdr(elf, i, &header); i++)
+	for (int i = 0; info->segment_count < MAX_SEGMENTS && gelf_getphdr(elf, i, &header); i++)
 		if (header.p_type == PT_LOAD && header.p_flags & PF_X)
-			facts->segments[facts->segment_count++] = (struct code_segment){
+			info->segments[info->segment_count++] = (struct code_segment){
 				header.p_offset, header.p_filesz, header.p_vaddr
 			};
 }
 
 /* The section holds a path, and then a build id. */
-static void read_altlink(Elf_Scn *section, struct elf_facts *facts)
+static void read_altlink(Elf_Scn *section, struct elf_info *info)
 {
 	const Elf_Data *data = elf_getdata(section, NULL);
 	size_t length;
@@ -37,12 +37,12 @@ static void read_altlink(Elf_Scn *section, struct elf_facts *facts)
 	length = strnlen(data->d_buf, data->d_size);
 	if (length == data->d_size || length >= MAX_LINK)
 		return;
-	memcpy(facts->altlink, data->d_buf, length);
-	set_build_id(&facts->alt_id, (const uint8_t *)data->d_buf + length + 1,
+	memcpy(info->altlink, data->d_buf, length);
+	set_build_id(&info->alt_id, (const uint8_t *)data->d_buf + length + 1,
 		     data->d_size - length - 1);
 }
 
-static void read_sections(Elf *elf, struct elf_facts *facts)
+static void read_sections(Elf *elf, struct elf_info *info)
 {
 	Elf_Scn *section = NULL;
 	size_t names;
@@ -57,40 +57,40 @@ static void read_sections(Elf *elf, struct elf_facts *facts)
 			continue;
 		name = elf_strptr(elf, names, header.sh_name);
 		if (header.sh_type == SHT_SYMTAB)
-			facts->has |= HAS_SYMTAB;
+			info->has |= HAS_SYMTAB;
 		else if (!name)
 			continue;
 		else if (!strcmp(name, ".debug_info") || !strcmp(name, ".zdebug_info"))
-			facts->has |= HAS_DEBUG_INFO;
+			info->has |= HAS_DEBUG_INFO;
 		else if (!strcmp(name, ".debug_frame") || !strcmp(name, ".zdebug_frame"))
-			facts->has |= HAS_DEBUG_FRAME;
+			info->has |= HAS_DEBUG_FRAME;
 		else if (!strcmp(name, ".gnu_debugaltlink"))
-			read_altlink(section, facts);
+			read_altlink(section, info);
 	}
 }
 
-bool read_facts(int fd, struct elf_facts *facts)
+bool elf_read_info(int fd, struct elf_info *info)
 {
 	Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
 	bool usable = elf && gelf_getclass(elf) == ELFCLASS64;
 
-	memset(facts, 0, sizeof(*facts));
+	memset(info, 0, sizeof(*info));
 	if (usable) {
-		const char *link = dwelf_elf_gnu_debuglink(elf, &facts->debuglink_crc);
+		const char *link = dwelf_elf_gnu_debuglink(elf, &info->debuglink_crc);
 		const void *id = NULL;
 		ssize_t size = dwelf_elf_gnu_build_id(elf, &id);
 
-		set_build_id(&facts->id, id, size);
+		set_build_id(&info->id, id, size);
 		if (link && !strchr(link, '/'))
-			snprintf(facts->debuglink, MAX_LINK, "%s", link);
-		read_segments(elf, facts);
-		read_sections(elf, facts);
+			snprintf(info->debuglink, MAX_LINK, "%s", link);
+		read_segments(elf, info);
+		read_sections(elf, info);
 	}
 	elf_end(elf);
 	return usable;
 }
 
-bool read_crc(int fd, uint32_t *crc)
+bool elf_read_crc(int fd, uint32_t *crc)
 {
 	uint8_t block[65536];
 	off_t offset = 0;

@@ -11,19 +11,19 @@
 #include <sys/time.h>
 #include <unistd.h>
 
-#include "ustack/serve.h"
+#include "ustack/elf_worker_main.h"
 
 #define MAX_MODULES	256
 #define MAX_MEMORY	(4ULL << 30)
 #define NOBODY		65534
 
-/* Only names may take long: while any other question is open, nothing is unwound. */
-int serve_cpu_seconds(enum reader_op op)
+/* Name look-ups may be slow. The other requests get less time, because they block unwinding. */
+int elf_op_cpu_seconds(enum elf_op op)
 {
 	return op == READ_NAMES || op == READ_SYMBOL ? 30 : 2;
 }
 
-/* A small compressed section can ask for any amount. */
+/* A small compressed section can expand to any size, so cap the memory. */
 static void limit_memory(void)
 {
 	unsigned long long page = sysconf(_SC_PAGESIZE), inherited = 0;
@@ -48,17 +48,23 @@ static bool drop_privilege(void)
 
 	if (!geteuid() && !setgroups(0, NULL) && !setgid(NOBODY) && setuid(NOBODY))
 		return false;
-	/* After a restart, our memory holds samples: keep them from cores and debuggers. */
+	/*
+	 * A worker forked during a capture has stack samples in its memory, so forbid
+	 * core dumps and ptrace.
+	 */
 	return !syscall(SYS_capset, &header, none) && !prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) &&
 	       !prctl(PR_SET_DUMPABLE, 0);
 }
 
-/* Leaves @socket as the only descriptor, number 0: a capture lives while any copy of its own. */
+/*
+ * Moves @socket to descriptor 0, closes all others and drops privileges. A copy of the
+ * netlink socket left open here would keep a temporary capture running.
+ */
 static bool confine(int socket)
 {
 	sigset_t blocked;
 
-	/* A ^C ends the capture, which is when most of our work begins. */
+	/* Block signals. ^C ends the capture, and most of our work comes after that. */
 	sigfillset(&blocked);
 	sigdelset(&blocked, SIGPROF);
 	sigprocmask(SIG_SETMASK, &blocked, NULL);
@@ -68,21 +74,21 @@ static bool confine(int socket)
 	return !dup2(socket, 0) && !syscall(__NR_close_range, 1U, ~0U, 0) && drop_privilege();
 }
 
-/* This stands in for libdwfl's own search, which would ask debuginfod servers. */
+/* Replaces libdwfl's own search for debug files, which would contact debuginfod servers. */
 static int give_debug_file(Dwfl_Module *dwfl, void **userdata, const char *name,
 			   Dwarf_Addr base, const char *file, const char *link, GElf_Word crc,
 			   char **found)
 {
-	struct module *module = *userdata;
+	struct elf_module *module = *userdata;
 
-	/* A second call is for the dwz file, which read_names() attaches. */
+	/* A second call is for the dwz file, which elf_read_names() attaches. */
 	if (module->gave_debug_file || module->files.fds[FILE_DEBUG] < 0)
 		return -1;
 	module->gave_debug_file = true;
 	return dup(module->files.fds[FILE_DEBUG]);
 }
 
-static void open_module(struct module *module, const struct elf_files *files)
+static void open_module(struct elf_module *module, const struct elf_files *files)
 {
 	static const Dwfl_Callbacks callbacks = { .find_debuginfo = give_debug_file };
 	Dwfl *session = dwfl_begin(&callbacks);
@@ -95,10 +101,10 @@ static void open_module(struct module *module, const struct elf_files *files)
 		*userdata = module;
 }
 
-/* Takes the descriptors in @files if they are new. */
-static struct module *find_module(struct elf_files *files)
+/* Returns the cached module for @files. A new one takes ownership of their descriptors. */
+static struct elf_module *find_module(struct elf_files *files)
 {
-	static struct module modules[MAX_MODULES];
+	static struct elf_module modules[MAX_MODULES];
 	static size_t count;
 
 	for (size_t i = 0; i < count; i++)
@@ -111,30 +117,30 @@ static struct module *find_module(struct elf_files *files)
 	return &modules[count++];
 }
 
-/* Returns the size of the answer, or 0 if there is none. */
-static size_t answer_question(struct reader_question *question, union reader_answer *answer)
+/* Returns the size of the reply, or 0 if there is none. */
+static size_t handle_request(struct elf_request *request, union elf_reply *reply)
 {
-	int fd = question->files.fds[FILE_MAIN];
-	struct module *module;
+	int fd = request->files.fds[FILE_MAIN];
+	struct elf_module *module;
 
-	if (question->op == READ_FACTS)
-		return read_facts(fd, &answer->facts) ? sizeof(answer->facts) : 0;
-	if (question->op == READ_CRC)
-		return read_crc(fd, &answer->crc) ? sizeof(answer->crc) : 0;
-	module = find_module(&question->files);
+	if (request->op == READ_INFO)
+		return elf_read_info(fd, &reply->info) ? sizeof(reply->info) : 0;
+	if (request->op == READ_CRC)
+		return elf_read_crc(fd, &reply->crc) ? sizeof(reply->crc) : 0;
+	module = find_module(&request->files);
 	if (!module->dwfl)
 		return 0;
-	if (question->op == READ_RULE)
-		return read_rule(module, question->address, &answer->rule) ?
-		       sizeof(answer->rule) : 0;
-	if (!read_names(module, question->address, question->op == READ_NAMES, &answer->names))
+	if (request->op == READ_RULE)
+		return elf_read_rule(module, request->address, &reply->rule) ?
+		       sizeof(reply->rule) : 0;
+	if (!elf_read_names(module, request->address, request->op == READ_NAMES, &reply->names))
 		return 0;
-	return offsetof(struct address_names, text) + answer->names.text_size;
+	return offsetof(struct address_names, text) + reply->names.text_size;
 }
 
-static bool receive_question(struct reader_question *question)
+static bool receive_request(struct elf_request *request)
 {
-	struct iovec body = { question, sizeof(*question) };
+	struct iovec body = { request, sizeof(*request) };
 	union passed_files control;
 	struct msghdr message = {
 		.msg_iov = &body, .msg_iovlen = 1,
@@ -142,36 +148,39 @@ static bool receive_question(struct reader_question *question)
 	};
 	size_t size = 0;
 
-	if (recvmsg(0, &message, 0) != sizeof(*question) || message.msg_flags & MSG_CTRUNC)
+	if (recvmsg(0, &message, 0) != sizeof(*request) || message.msg_flags & MSG_CTRUNC)
 		return false;
 	for (int i = 0; i < FILE_COUNT; i++) {
-		if (question->files.fds[i] < 0)
+		if (request->files.fds[i] < 0)
 			continue;
-		memcpy(&question->files.fds[i], control.bytes + CMSG_LEN(size), sizeof(int));
+		memcpy(&request->files.fds[i], control.bytes + CMSG_LEN(size), sizeof(int));
 		size += sizeof(int);
 	}
 	return true;
 }
 
-void serve(int socket)
+void elf_worker_main(int socket)
 {
-	static union reader_answer answer;
-	struct reader_question question;
+	static union elf_reply reply;
+	struct elf_request request;
 
 	if (!confine(socket))
 		_exit(EXIT_FAILURE);
 	elf_version(EV_CURRENT);
-	while (receive_question(&question)) {
-		struct itimerval limit = { .it_value.tv_sec = serve_cpu_seconds(question.op) };
+	while (receive_request(&request)) {
+		struct itimerval limit = { .it_value.tv_sec = elf_op_cpu_seconds(request.op) };
 		size_t size;
 
 		setitimer(ITIMER_PROF, &limit, NULL);
-		size = answer_question(&question, &answer);
+		size = handle_request(&request, &reply);
 		for (int i = 0; i < FILE_COUNT; i++)
-			if (question.files.fds[i] >= 0)
-				close(question.files.fds[i]);
-		/* An empty message would read as our death. No answer is one byte long. */
-		if (send(0, &answer, size ? size : 1, MSG_NOSIGNAL) < 0)
+			if (request.files.fds[i] >= 0)
+				close(request.files.fds[i]);
+		/*
+		 * The parent would read an empty message as end of file, so "no reply"
+		 * is one byte.
+		 */
+		if (send(0, &reply, size ? size : 1, MSG_NOSIGNAL) < 0)
 			break;
 	}
 	_exit(EXIT_SUCCESS);

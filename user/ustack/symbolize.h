@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Symbolizes an unwound stack. Each code location is looked up once, and its names are
+ * cached in it. Call this only from the thread that calls ustack_frames().
+ */
+#ifndef LOCKMON_USTACK_SYMBOLIZE_H
+#define LOCKMON_USTACK_SYMBOLIZE_H
+
+#include "ustack/unwind.h"
+#include "ustack/ustack.h"
+
+/* Includes inlined frames and the final "[incomplete]". */
+#define MAX_FRAMES 255
+
+/* Returns the number of @frames filled. Their strings last until unwinder_clear(). */
+size_t symbolize_stack(struct elf_worker *worker, const struct unwound_stack *stack,
+		       struct ustack_frame frames[MAX_FRAMES]);
+
+#endif
