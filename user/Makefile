@@ -114,9 +114,11 @@ clean:
 		[ ! -d $$each ] || rmdir --ignore-fail-on-non-empty $$each; \
 	done
 
+# In batches, because sparse misparses once one run has opened too many headers.
 sparse:
-	sparse -Wsparse-error '-D__has_include(x)=0' $(cppflags) -I/usr/include/$(machine) \
-		-I/usr/include/libiberty main.c $(sources)
+	echo main.c $(sources) | xargs -n 16 \
+		sparse -Wsparse-error '-D__has_include(x)=0' $(cppflags) -I/usr/include/$(machine) \
+		-I/usr/include/libiberty
 
 # For linters: the sources of this configuration, and how to preprocess them.
 print-sources:
