@@ -34,8 +34,8 @@ debs_pass_lintian()
 
 	rm -rf .git
 	sed -i "s/^PACKAGE_VERSION=.*/PACKAGE_VERSION=\"$VERSION.1\"/" dkms.conf
-	sed -Ei 's/^(#define LOCKMON_PROTOCOL\s+)[0-9]+/\199/' include/uapi/lockmon.h
-	grep -E '^#define LOCKMON_PROTOCOL\s+99' include/uapi/lockmon.h
+	sed -Ei 's/^(#define LOCKMON_PROTOCOL\s+)[0-9]+/\199/' include/uapi/*.h
+	grep -E '^#define LOCKMON_PROTOCOL\s+99' include/uapi/*.h
 	scripts/package.sh dist "$PACKAGES"
 	scripts/package.sh deb "$PACKAGES"
 	echo "$VERSION" >"$PACKAGES/old-version"
