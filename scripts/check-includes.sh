@@ -30,8 +30,9 @@ function directory(path, parts) {
 	return split(path, parts, "/") > 2 ? parts[2] : "main"
 }
 BEGIN {
-	layer["main"] = 6
-	layer["cmd"] = 5
+	layer["main"] = 7
+	layer["cmd"] = 6
+	layer["query"] = 5
 	layer["doctor"] = layer["top"] = layer["snapshot"] = 4
 	layer["kernel"] = layer["sym"] = layer["ustack"] = layer["format"] = 3
 	layer["model"] = 2

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# bash completion for lockmon. Commands and flags come from its own --help.
+# bash completion for lockmon. Commands, flags and most values come from the tool itself.
 
 # Offers WORDS for the last item of the comma-separated list being typed.
 _lockmon_list()
@@ -8,6 +8,12 @@ _lockmon_list()
 	local typed=${COMP_WORDS[COMP_CWORD]#=}
 
 	mapfile -t COMPREPLY < <(compgen -P "${typed%"${typed##*,}"}" -W "$1" -- "${typed##*,}")
+}
+
+# Prints the values that FLAG takes. The tool lists them when it is given a wrong one.
+_lockmon_choices()
+{
+	"$1" dump "$2" '?' 2>&1 | sed -n 's/.*choose from //p' | tr -d ,
 }
 
 _lockmon()
@@ -29,20 +35,18 @@ _lockmon()
 		words=$("$tool" --help | awk '/^  [a-z]/ { print $1 }')
 		[[ $typed == -* ]] && words='--help --version' ;;
 	--by)
-		words='lock address type caller stack task process cgroup cpu holder holder-stack
-		       user-stack' ;;
+		words=$(_lockmon_choices "$tool" --by) ;;
 	-k | --key | -F | --field)
-		words='count total share avg min p50 p99 max failed waiting spin sleep hold-avg
-		       hold-max contended wait_total wait_max wait_min avg_wait' ;;
+		words="$(_lockmon_choices "$tool" -F) contended wait_total wait_max wait_min avg_wait" ;;
 	-Y | --type-filter)
-		words='spinlock rwlock mutex mutex-spin mutex-sleep rwsem semaphore rt-mutex
-		       rwlock-rt pcpu-sem percpu-rwsem' ;;
+		# bash breaks words at a colon, so these are offered with a hyphen.
+		words="$(_lockmon_choices "$tool" -Y | tr : -) pcpu-sem" ;;
 	-L | --lock-filter)
 		words='mmap_lock siglock rq_lock zone_lock' ;;
 	--format)
 		words='table json'
 		[[ $command == dif* || $command == stat* ]] ||
-			words+=' csv folded pprof flamegraph prometheus' ;;
+			words=$(_lockmon_choices "$tool" --format) ;;
 	--probe)
 		words='auto tracepoint kretprobe' ;;
 	*)

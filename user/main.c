@@ -12,7 +12,7 @@
 
 struct command {
 	const char *name;
-	int (*run)(struct options *options);
+	int (*run)(const struct options *options);
 	uint32_t takes;
 	size_t max_operands;
 	const char *operands;
@@ -34,7 +34,7 @@ static const struct command commands[] = {
 	  1, "[NAME]", "Start a capture that runs until it is stopped" },
 	{ "stop", cmd_stop, 0, 1, "[NAME]", "Stop such a capture" },
 	{ "status", cmd_status, TAKES_FORMAT, 0, "", "List the captures that are running" },
-	{ "doctor", cmd_doctor, 0, 0, "", "Check this host, and say how to mend what is wrong" },
+	{ "doctor", cmd_doctor, 0, 0, "", "Check this host, and say how to fix what is wrong" },
 };
 
 static void print_usage(FILE *out)

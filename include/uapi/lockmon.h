@@ -23,6 +23,7 @@
 #define LOCKMON_MAX_NOTE	2048
 #define LOCKMON_DEFAULT_DEPTH	16
 #define LOCKMON_MAX_DEPTH	136
+#define LOCKMON_HOLDER_DEPTH	16	/* frames in a holder's stack */
 #define LOCKMON_MIN_ROWS	64
 #define LOCKMON_MAX_ROWS	262144
 #define LOCKMON_MAX_IDS		4096	/* pids, and tids, in a filter */

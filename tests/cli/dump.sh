@@ -6,7 +6,8 @@
 . "$(dirname "$0")/lib.sh"
 
 check "the first screen" prints "\
-119 waits took 7.02 s in 10.00 s on alpha (6.12.0); 1 still waiting
+119 waits in 10.00 s, 7.02 s in total (on average 0.7 tasks waiting); 1 still waiting
+From a temporary capture on alpha (6.12.0), 2023-11-14 22:13:20 to 22:13:30 UTC
 
  count      total   share        avg        p99        max  waiting  failed  type     lock               caller
    104     4.00 s   57.0%   38.46 ms  926.99 ms     1.00 s        0       0  mutex    log_lock.llvm.123  write_log
@@ -54,8 +55,8 @@ done
 check "an empty stack has a placeholder" prints "\
      2  semaphore
         (no stack)" lockmon dump -i "$SAMPLE" -q -F count --by stack -Y semaphore
-check "no contention is no error" prints "No lock contention was seen in 10.00 s on alpha (6.12.0)" \
-	lockmon dump -i "$SAMPLE" -Y rt-mutex
+check "no contention is no error" prints "No lock contention was seen in 10.00 s" \
+	sed -n 1p <(jq '.rows = []' "$SAMPLE" | lockmon dump -i-)
 check "a dimension that was not kept" refuses 'without user-stack.*record --by user-stack' \
 	dump -i "$SAMPLE" --by user-stack
 
@@ -65,7 +66,7 @@ jq '.lost = {waiters: 3, missed: 4} | .uncovered = ["spinlock"] |
 check "JSON shows loss, lost detail and coverage" prints '[7,4,5,["spinlock"],"other"]' query \
 	'[.lost, .lost_by_reason.missed, .coarse_count, .uncovered, .rows[-1].caller]' -i lossy
 check "so does the table" prints 3 \
-	grep -Ec '^Note: (7 waits were lost|detail was lost: 5 |not covered.*spinlock)' \
+	grep -Ec '^Note: (7 waits were lost|The table overflowed, so 5 |.*not covered.*spinlock)' \
 	<(lockmon dump -i lossy)
 check "detail that the view does not need is not missed" prints '[0,109]' \
 	query '[.coarse_count, .rows[0].count]' -i lossy --by lock

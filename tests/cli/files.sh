@@ -20,16 +20,24 @@ check "it is one JSON object" prints '["lockmon-snapshot",1]' jq -c '[.format, .
 check "pipes work" prints 119 query .count -i- < <(lockmon record -i- -o- <"$SAMPLE")
 
 jq -S . saved >sorted
-jq -c '.future = {a: [1]} | .rows[0].future = 1 | .dimensions += ["future"]' saved >extended
+gzip <saved >zipped
 { printf '\357\273\277'; sed 's/$/\r/' saved; } >windows
 sed 's/"wait"/"w\\u0061it"/; s/"rwsem:W"/"rwsem\\u003aW"/; s/"0x/"\\u0030x/' saved >escaped
-for file in sorted extended windows escaped; do
+for file in sorted zipped windows escaped; do
 	check "$file, it reads the same" prints "$expected" everything $file
 done
 
+check "a compressed pipe is read" prints 119 query .count -i- <zipped
+cp saved a.snap
+cp zipped b.snap
+cp saved c.snap
+check "-i takes all that a wildcard gives, and flags may follow" prints '[357,3,1]' \
+	query '[.count, .origin.snapshots, (.rows | length)]' -i ./*.snap -E 1
+check "a command after -- is still refused" refuses 'do not go together' dump -i a.snap -- b.snap
+
 : >empty
 printf 'PERFILE2h\0\0\0' >perf.data
-gzip <saved >zipped
+head -c 300 zipped >half-zipped
 iconv -t UTF-16 saved >wide
 echo '{"name": "something else"}' >foreign
 lockmon dump -i saved --format json >report
@@ -54,7 +62,7 @@ missing		No such file
 /dev/zero	not a lockmon snapshot
 empty		empty
 perf.data	a perf.data file
-zipped		compressed
+half-zipped	damaged or cut short
 wide		UTF-16
 foreign		not a lockmon snapshot
 report		a report, not a snapshot

@@ -165,4 +165,4 @@ check "a narrow one has the module's buckets, and waits in progress apart" print
 from_snapshots 'snapshot(1; [polling + waits([[1, 5], [1, 1e12]])]; [])' >extremes.json
 check "the first and last buckets are drawn" prints \
 	' 0 ns .. 64 ns 1 50.0% |################################
- 2.29 m .. 1 50.0% |################################' matching '#' bars extremes.json
+ 2.29 min .. 1 50.0% |################################' matching '#' bars extremes.json

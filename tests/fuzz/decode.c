@@ -134,7 +134,7 @@ static void decode_read(struct input *input, struct interval *interval)
 	struct capture capture = {};
 	struct decoder decoder = { .sink = &sink, .capture = &capture };
 	const char *fault = NULL;
-	struct note note;
+	struct saved_filters note;
 
 	while (input->left && !fault) {
 		struct nlmsghdr *message = next_message(input);
@@ -144,9 +144,9 @@ static void decode_read(struct input *input, struct interval *interval)
 	}
 	decoder_release(&decoder);
 	interval_cut(interval, &snapshot, true);
-	note_read(&note, &capture);
-	note_apply(&note, &snapshot);
-	note_release(&note);
+	saved_filters_read(&note, &capture);
+	filter_apply(&note.left, ~0U, &snapshot);
+	saved_filters_release(&note);
 	free(chain_build(&snapshot));
 	snapshot_release(&snapshot);
 }

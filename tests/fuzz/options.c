@@ -3,9 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cmd/options.h"
+#include "cmd/query_build.h"
 #include "fuzz.h"
-#include "model/comparison.h"
 
 #define MAX_WORDS 32
 
@@ -18,7 +17,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	for (size_t i = 0; i < ARRAY_SIZE(grammars); i++) {
 		char *text = allocated(strndup((const char *)data, size)), *rest = text;
 		char *argv[MAX_WORDS + 1] = { "lockmon" };
-		struct threshold threshold;
+		struct query query;
 		struct options options;
 		int argc = 1;
 
@@ -26,10 +25,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 			argv[argc++] = strsep(&rest, "\n");
 		if (!options_parse(&options, grammars[i], argc, argv)) {
 			filter_text(&options.filter);
-			if (options.threshold)
-				threshold_parse(&threshold, options.threshold);
+			query_for_dump(&query, &options);
+			query_for_diff(&query, &options);
 			for (size_t term = 0; term < options.filter.locks.count; term++)
-				lock_term_matches(options.filter.locks.items[term], "&a.1+0x8?");
+				lock_term_matches(options.filter.locks.items[term], "&a.1+0x8?", NULL);
 		}
 		options_release(&options);
 		free(text);

@@ -5,17 +5,26 @@
 #include "format/perf.h"
 #include "format/waiting.h"
 #include "fuzz.h"
+#include "model/filter.h"
 #include "snapshot/file.h"
 
+static int add_text(struct snapshot *snapshot, const char *text, size_t length)
+{
+	struct snapshot_file file;
+
+	return snapshot_file_open(&file, text, length, DIMS_ALL, true) ?:
+	       snapshot_file_add(&file, snapshot);
+}
+
 /* The length of the input chooses the view, so that any snapshot can be a seed. */
-static void report(FILE *out, const struct snapshot *snapshot, size_t choice)
+static void report(FILE *out, struct snapshot *snapshot, size_t choice)
 {
 	static const char *const formats[] = {
 		"table", "json", "csv", "folded", "pprof", "flamegraph", "prometheus",
 	};
 	const struct format *format = format_find(formats[choice % ARRAY_SIZE(formats)]);
 	struct filter filter = { .min_wait = choice % 3 * 1500000, .mutex_part = choice % 5 % 3 };
-	struct view_spec spec = { .filter = &filter, .by_name = choice % 11 == 0 };
+	struct view_spec spec = { .by_name = choice % 11 == 0 };
 	struct style style = { .verbose = true, .histogram = true };
 	uint32_t dims = (uint32_t)(choice * 2654435761U >> 8) | format->always_by;
 	struct view view;
@@ -24,9 +33,12 @@ static void report(FILE *out, const struct snapshot *snapshot, size_t choice)
 		if (dims & (snapshot->dims | BIT(DIM_CALLER) | format->always_by) & BIT(dim))
 			dim_list_add(&spec.by, dim);
 	}
+	filter_apply(&filter, ~0U, snapshot);
 	waiting_print(out, snapshot, &spec, &style, choice % 2);
-	if ((format->check && format->check(&spec)) || view_build(&view, snapshot, &spec))
+	if ((format->check && format->check(&spec)) ||
+	    snapshot_require(snapshot, dims_stored_for(spec.by.set)))
 		return;
+	view_build(&view, snapshot, &spec);
 	format->print(out, &view, &style);
 	if (spec.by.set & BIT(DIM_STACK))
 		perf_print(out, &view, NULL, &style);
@@ -42,7 +54,7 @@ static void save_and_merge(struct snapshot *snapshot)
 
 	snapshot_write(out, snapshot);
 	fclose(out);
-	if (snapshot_read(snapshot, text, length, DIMS_ALL))
+	if (add_text(snapshot, text, length))
 		abort();
 	free(text);
 }
@@ -51,7 +63,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct snapshot snapshot = {};
 
-	if (!snapshot_read(&snapshot, (const char *)data, size, DIMS_ALL | LOAD_WAITERS)) {
+	if (!add_text(&snapshot, (const char *)data, size)) {
 		size_t length;
 		char *text;
 		FILE *out = xmemstream(&text, &length);

@@ -160,7 +160,7 @@ static void rows_with_one_key_add_up(void **state)
 	assert_string_equal(row->key.stack->frames[0]->text, "caller+0x1c");
 	assert_ptr_equal(row->key.stack->frames[1], frame_unknown());
 	assert_int_equal(row->tally.finished[PART_WHOLE].total, 1400);
-	assert_int_equal(row->tally.unfinished[PART_WHOLE].count, 3);
+	assert_int_equal(row->tally.in_progress[PART_WHOLE].count, 3);
 	assert_int_equal(histogram_count(&row->tally.histogram, 2), 4);
 	assert_int_equal(row->tally.worst.began, EPOCH + 42);
 	assert_null(skipped_text(&capture.info.skipped));
@@ -325,22 +325,22 @@ static void a_note_keeps_filters_but_no_address(void **state)
 {
 	struct capture_spec spec = {};
 	struct filter filter = {};
-	struct note note;
+	struct saved_filters note;
 
 	filter_add_symbols(&filter, "other_caller");
 	filter_add_locks(&filter, "ffffffff81234567");
-	assert_int_equal(note_write(&spec, &filter, 0), -1);
-	assert_int_equal(note_write(&spec, &filter, FILTER_LOCKS), 0);
+	assert_int_equal(saved_filters_write(&spec, &filter, FILTER_LOCKS), -1);
+	assert_int_equal(saved_filters_write(&spec, &filter, FILTER_SYMBOLS), 0);
 	assert_null(memmem(spec.note, spec.note_size, "1234567", 7));
 
 	memcpy(capture.note, spec.note, spec.note_size);
 	capture.note_size = spec.note_size;
-	note_read(&note, &capture);
+	saved_filters_read(&note, &capture);
 	assert_string_equal(note.description, "-L ADDRESS -S other_caller");
 	assert_null(send_row(&good));
-	assert_int_equal(note_apply(&note, &snapshot), 0);
+	filter_apply(&note.left, ~0U, &snapshot);
 	assert_int_equal(snapshot.table.count, 0);
-	note_release(&note);
+	saved_filters_release(&note);
 	filter_release(&filter);
 }
 

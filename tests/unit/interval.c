@@ -37,7 +37,7 @@ static void add_wait(struct snapshot *snapshot, struct row_key key, uint64_t ns,
 		row.tally.finished[PART_WHOLE] = times;
 		row.tally.histogram = (struct histogram){ UINT64_C(1) << lockmon_bucket(ns), &one };
 	} else {
-		row.tally.unfinished[PART_WHOLE] = times;
+		row.tally.in_progress[PART_WHOLE] = times;
 	}
 	snapshot_add(snapshot, &row);
 }

@@ -36,30 +36,30 @@ static char *spoil(size_t *length)
 	return memcpy(xcalloc(*length, 1), text, *length);
 }
 
-static void expect_same(struct piece piece, json_t *value)
+static void expect_same(struct json_slice slice, json_t *value)
 {
 	struct splitter splitter;
-	struct object object;
-	struct piece element;
+	struct json_members object;
+	struct json_slice element;
 	const char *key;
 	uint64_t number;
 	json_t *member;
 
 	assert_non_null(value);
-	assert_int_equal(split_object(&object, piece), json_is_object(value));
+	assert_int_equal(split_object(&object, slice), json_is_object(value));
 	json_object_foreach(value, key, member) {
 		if (*key && !strcmp(intern(key), key))
-			expect_same(object_get(&object, key), member);
+			expect_same(member_get(&object, key), member);
 	}
-	assert_int_equal(split_array(&splitter, piece), json_is_array(value));
+	assert_int_equal(split_array(&splitter, slice), json_is_array(value));
 	while (json_is_array(value) && split_next(&splitter, &element))
 		expect_same(element, json_array_get(value, splitter.taken - 1));
 	assert_int_equal(splitter.taken, json_array_size(value));
-	assert_ptr_equal(piece_text(piece), !json_is_string(value) ? NULL :
+	assert_ptr_equal(slice_text(slice), !json_is_string(value) ? NULL :
 			 intern_inert(json_string_value(value), json_string_length(value)));
-	assert_int_equal(piece_is(piece, "true"), json_is_true(value));
-	if (json_is_integer(value) && *piece.start != '-') {
-		assert_true(piece_number(piece, &number));
+	assert_int_equal(slice_is(slice, "true"), json_is_true(value));
+	if (json_is_integer(value) && *slice.start != '-') {
+		assert_true(slice_number(slice, &number));
 		assert_int_equal(number, json_integer_value(value));
 	}
 }
@@ -71,7 +71,7 @@ static void it_takes_and_reads_what_jansson_does(void **state)
 	for (int round = 0; round < ROUNDS; round++) {
 		size_t length;
 		char *text = spoil(&length);
-		struct piece piece = { text, text + length };
+		struct json_slice slice = { text, text + length };
 		/* Jansson overlooks a NUL just after a number or a word. */
 		json_t *value = memchr(text, 0, length) ? NULL : json_loadb(text, length, 0, NULL);
 
@@ -79,9 +79,9 @@ static void it_takes_and_reads_what_jansson_does(void **state)
 			print_error("%.*s\n", (int)length, text);
 		assert_int_equal(!json_check(text, length), !!value);
 		if (value) {
-			while (is_json_space(*piece.start))
-				piece.start++;
-			expect_same(piece, value);
+			while (is_json_space(*slice.start))
+				slice.start++;
+			expect_same(slice, value);
 			taken++;
 		}
 		json_decref(value);

@@ -4,7 +4,7 @@
 
 #include "unit.h"
 
-#include "cmd/live.h"
+#include "query/live.h"
 #include "kernel/capture.h"
 
 #define READS		200
@@ -79,7 +79,7 @@ int capture_read(struct link *link, const char *name, uint32_t flags,
 	if (flags & LOCKMON_READ_IN_PROGRESS) {
 		row = (struct row){
 			.key = key_for(LONG_WAITER),
-			.tally.unfinished[PART_WHOLE] = { 1, now, now, now },
+			.tally.in_progress[PART_WHOLE] = { 1, now, now, now },
 		};
 		sink->row(sink->context, &row, 0);
 	}
@@ -106,8 +106,10 @@ static uint64_t waits_by(const struct snapshot *snapshot, const char *name)
 
 static void intervals_add_up_in_bounded_memory(void **state)
 {
-	const struct options options = { .interval = NSEC_PER_MSEC, .until_signal = true };
-	struct live *live = live_open(&options, BIT(DIM_TASK));
+	const struct query query = {
+		.source = SOURCE_TEMPORARY, .interval = NSEC_PER_MSEC, .rows = true,
+	};
+	struct live *live = live_open(&query);
 	uint64_t long_waits = 0;
 	struct snapshot snapshot = {};
 	struct amount all = {};
@@ -130,8 +132,10 @@ static void intervals_add_up_in_bounded_memory(void **state)
 /* As when a capture has all the rows that it may have, and merges the rest. */
 static void names_that_no_row_takes_go_between_drains(void **state)
 {
-	const struct options options = { .until_signal = true, .style.quiet = true };
-	struct live *live = live_open(&options, BIT(DIM_TASK));
+	const struct query query = {
+		.source = SOURCE_TEMPORARY, .until_signal = true, .rows = true, .style.quiet = true,
+	};
+	struct live *live = live_open(&query);
 	struct snapshot snapshot = {};
 
 	rows_change = false;

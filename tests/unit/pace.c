@@ -2,7 +2,7 @@
 /* How often a temporary capture is drained, on a made-up clock. */
 #include "unit.h"
 
-#include "cmd/pace.h"
+#include "query/pace.h"
 
 #define ROOM		3000
 #define STEADY_ROWS	300

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/filter.h"
 #include "model/view.h"
 #include "snapshot/file.h"
 #include "unit.h"
@@ -84,9 +85,9 @@ static void invent(struct wait waits[WAITS], struct snapshot *snapshot)
 	qsort(waits, WAITS, sizeof(*waits), by_length);
 }
 
-static struct view_spec pick_spec(const struct filter *filter)
+static struct view_spec pick_spec(void)
 {
-	struct view_spec spec = { .filter = filter, .sort = pick(COLUMN_END), .by_name = pick(2) };
+	struct view_spec spec = { .sort = pick(COLUMN_END), .by_name = pick(2) };
 
 	for (size_t left = pick(5); left; left--)
 		dim_list_add(&spec.by, pick(DIM_COUNT));
@@ -111,7 +112,7 @@ static void any_view_adds_up_and_is_sorted(void **state)
 {
 	for (int round = 0; round < ROUNDS; round++) {
 		struct filter filter = { .types = 1 + pick(BIT(LOCKMON_TYPE_COUNT) - 1) };
-		struct view_spec spec = pick_spec(&filter);
+		struct view_spec spec = pick_spec();
 		struct amount sum = {}, truth;
 		uint64_t last = UINT64_MAX, value;
 		struct snapshot snapshot;
@@ -119,7 +120,8 @@ static void any_view_adds_up_and_is_sorted(void **state)
 		struct view view;
 
 		invent(waits, &snapshot);
-		assert_int_equal(view_build(&view, &snapshot, &spec), 0);
+		filter_apply(&filter, ~0U, &snapshot);
+		view_build(&view, &snapshot, &spec);
 		for (size_t i = 0; i < view.shown; i++) {
 			amount_add(&sum, &view.table.rows[i]->tally);
 			column_value(spec.sort, &view.table.rows[i]->tally, &value);
@@ -130,6 +132,8 @@ static void any_view_adds_up_and_is_sorted(void **state)
 		assert_int_equal(sum.count, truth.count);
 		assert_int_equal(sum.total, truth.total);
 		assert_int_equal(tally_total(&view.sum), truth.total);
+		assert_int_equal(sum.total + snapshot.left_out.rejected.total,
+				 true_amount(waits, ~0U, 0).total);
 		view_release(&view);
 		snapshot_release(&snapshot);
 	}
@@ -145,7 +149,7 @@ static void a_percentile_is_in_the_true_bucket(void **state)
 		uint64_t ns;
 
 		invent(waits, &snapshot);
-		assert_int_equal(view_build(&view, &snapshot, &(struct view_spec){}), 0);
+		view_build(&view, &snapshot, &(struct view_spec){});
 		assert_true(tally_percentile(&view.sum, percent, &ns));
 		assert_int_equal(lockmon_bucket(ns),
 				 lockmon_bucket(waits[WAITS * percent / 100 - 1].ns));
@@ -166,8 +170,8 @@ static void a_late_minimum_errs_within_one_bucket(void **state)
 		struct view view;
 
 		invent(waits, &snapshot);
-		assert_int_equal(view_build(&view, &snapshot, &(struct view_spec){ .filter = &filter }),
-				 0);
+		filter_apply(&filter, ~0U, &snapshot);
+		view_build(&view, &snapshot, &(struct view_spec){});
 		assert_in_range(tally_count(&view.sum),
 				true_amount(waits, ~0U, lockmon_bucket_floor(bucket + 1)).count,
 				true_amount(waits, ~0U, lockmon_bucket_floor(bucket)).count);
@@ -190,6 +194,14 @@ static void expect_same_row(const struct row *row, const struct row *copy)
 				 histogram_count(&copy->tally.histogram, bucket));
 }
 
+static int add_text(struct snapshot *snapshot, const char *text, size_t length)
+{
+	struct snapshot_file file;
+
+	return snapshot_file_open(&file, text, length, DIMS_ALL, true) ?:
+	       snapshot_file_add(&file, snapshot);
+}
+
 static void a_file_gives_back_every_row(void **state)
 {
 	for (int round = 0; round < ROUNDS; round++) {
@@ -202,13 +214,13 @@ static void a_file_gives_back_every_row(void **state)
 		invent(waits, &snapshot);
 		snapshot_write(file, &snapshot);
 		fclose(file);
-		assert_int_equal(snapshot_read(&copy, text, length, DIMS_ALL), 0);
+		assert_int_equal(add_text(&copy, text, length), 0);
 		assert_int_equal(copy.table.count, snapshot.table.count);
 		for (size_t i = 0; i < snapshot.table.count; i++)
 			expect_same_row(snapshot.table.rows[i],
 					row_table_find(&copy.table, &snapshot.table.rows[i]->key));
 		snapshot_release(&copy);
-		assert_int_equal(snapshot_read(&copy, text, pick(length - 1), DIMS_ALL), -1);
+		assert_int_equal(add_text(&copy, text, pick(length - 1)), -1);
 		snapshot_release(&copy);
 		snapshot_release(&snapshot);
 		free(text);

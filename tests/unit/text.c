@@ -82,7 +82,7 @@ static void prints_times(void **state)
 	assert_string_equal(text_duration(text, 999), "999 ns");
 	assert_string_equal(text_duration(text, 1000), "1.00 us");
 	assert_string_equal(text_duration(text, 999999), "1000.00 us");
-	assert_string_equal(text_duration(text, 90 * NSEC_PER_SEC), "1.50 m");
+	assert_string_equal(text_duration(text, 90 * NSEC_PER_SEC), "1.50 min");
 	assert_string_equal(text_duration(text, 7200 * NSEC_PER_SEC), "2.00 h");
 	assert_string_equal(text_moment(text, 86400 * NSEC_PER_SEC + 5999),
 			    "1970-01-02T00:00:00.000005Z");

@@ -8,14 +8,14 @@
 
 #include "cmd/options.h"
 
-int cmd_dump(struct options *options);
-int cmd_contention(struct options *options);
-int cmd_record(struct options *options);
-int cmd_start(struct options *options);
-int cmd_stop(struct options *options);
-int cmd_status(struct options *options);
-int cmd_top(struct options *options);
-int cmd_diff(struct options *options);
-int cmd_doctor(struct options *options);
+int cmd_dump(const struct options *options);
+int cmd_contention(const struct options *options);
+int cmd_record(const struct options *options);
+int cmd_start(const struct options *options);
+int cmd_stop(const struct options *options);
+int cmd_status(const struct options *options);
+int cmd_top(const struct options *options);
+int cmd_diff(const struct options *options);
+int cmd_doctor(const struct options *options);
 
 #endif

@@ -20,7 +20,7 @@ static enum link_fault try_capture(struct link *link)
 	return LINK_OK;
 }
 
-int cmd_doctor(struct options *options)
+int cmd_doctor(const struct options *options)
 {
 	enum link_fault fault;
 	struct link link;

@@ -1,67 +1,89 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The commands that print a report or save a snapshot: dump, contention and record. */
 #include "cmd/commands.h"
-#include "cmd/output.h"
-#include "cmd/source.h"
+#include "cmd/query_build.h"
+#include "format/perf.h"
 #include "format/waiting.h"
+#include "query/run.h"
+#include "snapshot/file.h"
 #include "util/error.h"
 
-static int report(const struct options *options, const struct snapshot *snapshot, FILE *out)
+static int print_rows(const struct query *query, struct snapshot *snapshot,
+		      const struct style *style, FILE *out)
 {
 	struct view view;
 	int err;
 
-	if (view_build(&view, snapshot, &options->view))
-		return -1;
-	err = options->format->print(out, &view, &options->style);
+	view_build(&view, snapshot, &query->view);
+	err = query->format->print(out, &view, style);
 	view_release(&view);
 	return err;
 }
 
-static int report_waiters(const struct options *options, const struct snapshot *snapshot, FILE *out)
+static int print_waiters(const struct query *query, struct snapshot *snapshot,
+			 const struct style *style, FILE *out)
 {
-	return waiting_print(out, snapshot, &options->view, &options->style,
-			     options->format->print == json_print);
+	return waiting_print(out, snapshot, &query->view, style, query->format->kind == FORMAT_JSON);
 }
 
-static void choose_grouping(struct options *options)
+int cmd_dump(const struct options *options)
 {
-	options_default_by(options, options->format->default_by);
-	for (int dim = 0; dim < DIM_COUNT; dim++) {
-		if (options->format->always_by & BIT(dim))
-			dim_list_add(&options->view.by, dim);
+	struct query query;
+
+	return query_for_dump(&query, options) ?:
+	       query_run(&query, query.rows ? print_rows : print_waiters, stdout);
+}
+
+static int print_as_perf(const struct query *query, struct snapshot *snapshot,
+			 const struct style *style, FILE *out)
+{
+	bool with_owners = query->required_dims & BIT(DIM_HOLDER_STACK);
+	struct view_spec by_owner = query->view;
+	struct view view, owners = {};
+
+	/* As in perf, -E and -S are about the waiters alone. */
+	if (with_owners) {
+		by_owner.limit = 0;
+		by_owner.by = (struct dim_list){};
+		dim_list_add_set(&by_owner.by, BIT(DIM_TYPE) | BIT(DIM_HOLDER_STACK));
+		view_build(&owners, snapshot, &by_owner);
 	}
+	filter_apply(&query->filter, query->late_filters, snapshot);
+	view_build(&view, snapshot, &query->view);
+	perf_print(out, &view, with_owners ? &owners : NULL, style);
+	view_release(&owners);
+	view_release(&view);
+	return 0;
 }
 
-int cmd_dump(struct options *options)
+/* As with perf, the command's exit status is not passed on. */
+int cmd_contention(const struct options *options)
 {
-	bool grouped = options->view.by.count;
-	uint32_t dims;
+	struct query query;
 
-	if (!options->format)
-		options->format = format_find("table");
-	if (options->interval && options->format->single)
-		return fail("--format %s makes one document, so it does not go with -I",
-			    options->format->name);
-	if (options->waiting && (grouped || (options->format->print != table_print &&
-					     options->format->print != json_print)))
-		return fail("--waiting lists single waits, as a table or JSON; it takes no --by");
-	if (options->style.histogram && options->format->print != table_print &&
-	    options->format->print != json_print)
-		return fail("--histogram goes with a table or JSON");
-	choose_grouping(options);
-	/* Whoever asks for user stacks wants to see them. */
-	if (options->user_stacks && !grouped)
-		dim_list_add(&options->view.by, DIM_STACK);
-	if (options->format->check && options->format->check(&options->view))
+	if (query_for_contention(&query, options))
 		return -1;
-	options_fit_to_screen(options);
-	if (options->format->print != table_print && output_is_stdout(options->output))
-		options->command_to_stderr = true;
+	return MIN(query.format ? query_run(&query, print_rows, stdout) :
+				  query_run(&query, print_as_perf, stderr), 0);
+}
 
-	dims = dims_stored_for(options->view.by.set);
-	if (dims & BIT(DIM_ADDRESS))
-		dims |= BIT(DIM_LOCK);
-	if (options->style.verbose)
-		dims |= BIT(DIM_STACK);
-	return source_report(options, dims, options->waiting ? report_waiters : report, stdout);
+static int save(const struct query *query, struct snapshot *snapshot, const struct style *style,
+		FILE *out)
+{
+	notes_to_stderr(snapshot);
+	if (snapshot->origin.unmatched)
+		notice("no stack matches -S %s", snapshot->origin.unmatched);
+	snapshot_write(out, snapshot);
+	return 0;
+}
+
+int cmd_record(const struct options *options)
+{
+	struct query query;
+	int status = query_for_record(&query, options) ?: query_run(&query, save, stdout);
+
+	if (status >= 0 && !options->output)
+		notice("saved " DEFAULT_SNAPSHOT_FILE "; read it with: lockmon dump -i "
+		       DEFAULT_SNAPSHOT_FILE);
+	return status;
 }

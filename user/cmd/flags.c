@@ -1,14 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
 #include <string.h>
 
 #include "cmd/flags.h"
+#include "format/format.h"
 
-#define HELP_COLUMN 31
+#define HELP_COLUMN	31
+#define HELP_WIDTH	48
+
+static char *dim_names(void)
+{
+	return dims_text(DIMS_ALL, ", ");
+}
 
 const struct flag flag_table[FLAG_COUNT] = {
 	[FLAG_DURATION] = { TAKES_SOURCE, 'd', "duration", "SECONDS", "capture for this long" },
 	[FLAG_INPUT] = { TAKES_SOURCE, 'i', "input", "FILE",
-		"read a snapshot (- is stdin); repeat to merge" },
+		"read snapshots (- is stdin), and add them up" },
 	[FLAG_CAPTURE] = { TAKES_SOURCE, 0, "capture", "NAME", "read a named capture" },
 	[FLAG_INTERVAL] = { TAKES_INTERVAL, 'I', "interval", "SECONDS", "report on each interval" },
 
@@ -26,9 +34,7 @@ const struct flag flag_table[FLAG_COUNT] = {
 		"stacks with one of these in a function's name" },
 	[FLAG_MIN_WAIT] = { TAKES_FILTERS, 0, "min-wait", "TIME", "waits this long or more: 50us" },
 
-	[FLAG_BY] = { TAKES_BY, 0, "by", "LIST",
-		"any of lock, address, type, caller, stack, task,\n"
-		"process, cgroup, cpu, holder, holder-stack,\nuser-stack" },
+	[FLAG_BY] = { TAKES_BY, 0, "by", "LIST", "group by any of", dim_names },
 	[FLAG_THREADS] = { TAKES_PERF, 't', "threads", NULL, "one row for each thread" },
 	[FLAG_LOCK_ADDR] = { TAKES_PERF, 'l', "lock-addr", NULL, "one row for each lock" },
 	[FLAG_LOCK_CGROUP] = { TAKES_PERF, 0, "lock-cgroup", NULL, "one row for each cgroup" },
@@ -36,8 +42,7 @@ const struct flag flag_table[FLAG_COUNT] = {
 		"with -t, holders; with -v, their stacks" },
 	[FLAG_KEY] = { TAKES_VIEW, 'k', "key", "COLUMN", "sort by this (default: total)" },
 	[FLAG_FIELD] = { TAKES_VIEW, 'F', "field", "LIST",
-		"any of count, total, share, avg, min, p50, p99,\n"
-		"max, failed, waiting, spin, sleep, hold-avg,\nhold-max, or perf's names" },
+		"show these columns, by perf's names or any of", column_names },
 	[FLAG_ENTRIES] = { TAKES_VIEW, 'E', "entries", "N", "show this many rows" },
 	[FLAG_STACK_SKIP] = { TAKES_VIEW, 0, "stack-skip", "N",
 		"start stacks N frames in, not at the caller" },
@@ -45,15 +50,15 @@ const struct flag flag_table[FLAG_COUNT] = {
 	[FLAG_HISTOGRAM] = { TAKES_DUMP, 0, "histogram", NULL, "show each row's distribution" },
 	[FLAG_SEPARATOR] = { TAKES_PERF, 'x', "field-separator", "SEP", "print perf's CSV" },
 	[FLAG_FORMAT] = { TAKES_FORMAT, 0, "format", "NAME",
-		"table or json; dump also has csv, folded, pprof,\nflamegraph and prometheus" },
-	[FLAG_OUTPUT] = { TAKES_OUTPUT, 0, "output", "FILE", "write the report there" },
+		"diff and status have the first two of", format_names },
+	[FLAG_OUTPUT] = { TAKES_OUTPUT, 0, "output", "FILE", "write the report there; an ending such as .svg or .json chooses the format" },
 	[FLAG_RECORD_OUTPUT] = { TAKES_RECORD, 'o', "output", "FILE",
 		"save there (default: lockmon.json; - is stdout)" },
 	[FLAG_THRESHOLD] = { TAKES_DIFF, 0, "threshold", "LIMIT",
 		"fail if waiting grew by more than this" },
 
-	[FLAG_ROWS] = { TAKES_CAPTURE, 'M', "map-nr-entries", "N", "rows that the module may hold" },
-	[FLAG_MAX_STACK] = { TAKES_CAPTURE, 0, "max-stack", "N", "frames to keep, from the caller" },
+	[FLAG_ROWS] = { TAKES_CAPTURE, 'M', "map-nr-entries", "N", "how many rows the module may hold" },
+	[FLAG_MAX_STACK] = { TAKES_CAPTURE, 0, "max-stack", "N", "keep this many frames, from the caller on" },
 	[FLAG_PROBE] = { TAKES_CAPTURE, 0, "probe", "KIND", "auto, tracepoint or kretprobe" },
 	[FLAG_DELAY] = { TAKES_SOURCE, 'J', "inject-delay", "TIME@LOCK",
 		"hold a contended lock longer, by 10ms at most" },
@@ -70,20 +75,34 @@ const struct flag flag_table[FLAG_COUNT] = {
 	[FLAG_HELP] = { TAKES_COMMON, 'h', "help", NULL, "show this help" },
 };
 
+/* The first line goes on from column @column. */
+static void print_wrapped(FILE *out, int column, const char *text)
+{
+	for (; *text; text += strspn(text, " "), column = 0) {
+		int length = (int)strlen(text);
+
+		if (length > HELP_WIDTH)
+			for (length = HELP_WIDTH; length > 1 && text[length] != ' '; length--)
+				;
+		fprintf(out, "%*s%.*s\n", HELP_COLUMN - column, "", length, text);
+		text += length;
+	}
+}
+
 void flags_help(FILE *out, uint32_t takes)
 {
 	for (const struct flag *flag = flag_table; flag < flag_table + FLAG_COUNT; flag++) {
+		char *choices, *help;
 		int width;
 
 		if (!(flag->group & (takes | TAKES_COMMON)))
 			continue;
+		choices = flag->choices ? flag->choices() : NULL;
+		help = xasprintf("%s%s%s", flag->help, choices ? " " : "", choices ?: "");
 		width = flag->letter ? fprintf(out, "  -%c, ", flag->letter) : fprintf(out, "      ");
 		width += fprintf(out, "--%s %s", flag->name, flag->argument ? flag->argument : "");
-		for (const char *line = flag->help; *line; line += *line == '\n', width = 0) {
-			int length = (int)strcspn(line, "\n");
-
-			fprintf(out, "%*s%.*s\n", HELP_COLUMN - width, "", length, line);
-			line += length;
-		}
+		print_wrapped(out, width, help);
+		free(help);
+		free(choices);
 	}
 }

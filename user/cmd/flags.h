@@ -72,6 +72,7 @@ struct flag {
 	const char *name;
 	const char *argument;	/* as --help calls it, or NULL */
 	const char *help;
+	char *(*choices)(void);	/* a list to end the help with, to be freed; or NULL */
 };
 
 extern const struct flag flag_table[FLAG_COUNT];

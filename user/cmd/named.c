@@ -1,87 +1,73 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The commands that manage named captures: start, stop and status. */
-#include <string.h>
-
 #include "cmd/commands.h"
-#include "cmd/plan.h"
+#include "cmd/query_build.h"
 #include "format/status.h"
 #include "kernel/saved_filters.h"
 #include "model/type.h"
+#include "query/plan.h"
 #include "util/error.h"
 
-typedef int (*action_fn)(struct session *session, const struct options *options, const char *name);
-
-static int run(const struct options *options, bool load, action_fn action)
-{
-	struct session session;
-	int result = session_open(&session, options, load);
-
-	if (!result)
-		result = action(&session, options,
-				options->operand_count ? options->operands[0] : DEFAULT_CAPTURE);
-	session_close(&session);
-	return result ? -1 : 0;
-}
-
-static int start(struct session *session, const struct options *options, const char *name)
+static int start(struct session *session, const struct query *query)
 {
 	struct capture_spec spec = {};
 	char types[TYPES_TEXT_SIZE];
 	struct capture started;
-	uint32_t applied, uncovered;
+	uint32_t uncovered;
+	struct plan plan;
 
-	if (options->view.by.set & BIT(DIM_HOLDER_STACK) && !session_has(session, LOCKMON_F_RELEASE))
+	if (query->dims & BIT(DIM_HOLDER_STACK) && !session_has(session, LOCKMON_F_RELEASE))
 		return fail("on this kernel only a temporary capture has holders' stacks: lockmon dump -d SECONDS --by holder-stack");
-	if (plan_capture(session, options, dims_stored_for(options->view.by.set), &spec, &applied) ||
-	    note_write(&spec, &options->filter, applied) ||
-	    capture_start(&session->link, name, &spec, &started))
+	if (plan_for_new(&plan, query, session, &spec) ||
+	    saved_filters_write(&spec, &query->filter, plan.in_tool) ||
+	    capture_start(&session->link, query->capture, &spec, &started))
 		return -1;
-	uncovered = (options->filter.types ?: TYPES_KNOWN) & TYPES_KNOWN & ~started.info.covered;
+	uncovered = (query->filter.types ?: TYPES_KNOWN) & TYPES_KNOWN & ~started.info.covered;
 	if (uncovered)
-		notice("'%s' will not see waits of these types: %s", name, types_list(types, uncovered));
+		notice("'%s' will not see waits of these types: %s", query->capture,
+		       types_list(types, uncovered));
 	return 0;
 }
 
-int cmd_start(struct options *options)
+int cmd_start(const struct options *options)
 {
-	options_default_by(options, "lock,type,stack,cgroup");
-	if (options->view.by.set & BIT(DIM_USER_STACK))
-		return fail("only a temporary capture has user stacks: lockmon dump -d SECONDS --user-stacks");
-	return run(options, true, start);
+	struct session session;
+	struct query query;
+	int err;
+
+	if (query_for_start(&query, options))
+		return -1;
+	err = session_open(&session, &query.settings, true) ?: start(&session, &query);
+	session_close(&session);
+	return err;
 }
 
-static int stop(struct session *session, const struct options *options, const char *name)
+int cmd_stop(const struct options *options)
 {
-	return capture_stop(&session->link, name);
-}
+	struct session session;
+	int err = session_open(&session, &options->settings, false) ?:
+		  capture_stop(&session.link, options_capture_name(options));
 
-int cmd_stop(struct options *options)
-{
-	return run(options, false, stop);
+	session_close(&session);
+	return err ? -1 : 0;
 }
 
 static struct capture_status summarise(const struct capture *capture)
 {
 	struct capture_status status = {
 		.name = *capture->name ? intern(capture->name) : NULL,
-		.dims = capture->info.dims & ~BIT(DIM_CALLER),
 		.info = capture->info,
 	};
-	struct note note;
+	struct saved_filters saved;
 
-	note_read(&note, capture);
-	status.filters = note.description;
-	status.wanted = note.types;
-	note_release(&note);
+	saved_filters_read(&saved, capture);
+	status.filters = saved.description;
+	status.wanted = saved.types;
+	saved_filters_release(&saved);
 	return status;
 }
 
-static bool wants_format(const struct options *options, const char *name)
-{
-	return options->format && !strcmp(options->format->name, name);
-}
-
-static int show_status(struct session *session, const struct options *options, const char *name)
+static int show_status(struct session *session, enum format_kind kind)
 {
 	struct status status = {
 		.version = intern(session->link.hello.version),
@@ -93,16 +79,22 @@ static int show_status(struct session *session, const struct options *options, c
 		return -1;
 	for (; status.count < list.count; status.count++)
 		status.captures[status.count] = summarise(&list.items[status.count]);
-	if (wants_format(options, "json"))
+	if (kind == FORMAT_JSON)
 		status_print_json(stdout, &status);
 	else
 		status_print_table(stdout, &status);
 	return 0;
 }
 
-int cmd_status(struct options *options)
+int cmd_status(const struct options *options)
 {
-	if (options->format && !wants_format(options, "table") && !wants_format(options, "json"))
+	enum format_kind kind = options->format ? options->format->kind : FORMAT_TABLE;
+	struct session session;
+	int err;
+
+	if (kind == FORMAT_OTHER)
 		return fail("status prints a table or JSON, not %s", options->format->name);
-	return run(options, false, show_status);
+	err = session_open(&session, &options->settings, false) ?: show_status(&session, kind);
+	session_close(&session);
+	return err;
 }

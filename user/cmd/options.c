@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "cmd/options.h"
@@ -14,9 +13,6 @@
 #define LONG_ONLY	256
 #define MAX_FRAMES	127
 #define MIN_PERIOD	NSEC_PER_MSEC
-/* Lines of a screen that go to the command, the summary and the prompt. */
-#define MARGIN		8
-#define FEWEST_ROWS	10
 
 typedef int (*add_item_fn)(struct options *options, char *item);
 
@@ -60,6 +56,7 @@ static int add_column(struct options *options, char *name)
 
 static int add_delay(struct options *options, char *item)
 {
+	struct capture_settings *settings = &options->settings;
 	char *at = strchr(item, '@');
 	uint64_t ns;
 
@@ -71,8 +68,8 @@ static int add_delay(struct options *options, char *item)
 	if (ns > LOCKMON_MAX_DELAY_NS)
 		return fail("%s is above the limit of %" PRIu64 "ms", item,
 			    LOCKMON_MAX_DELAY_NS / NSEC_PER_MSEC);
-	options->delays = grow(options->delays, options->delay_count, sizeof(*options->delays));
-	options->delays[options->delay_count++] = (struct delay){ xstrdup(at + 1), ns };
+	settings->delays = grow(settings->delays, settings->delay_count, sizeof(*settings->delays));
+	settings->delays[settings->delay_count++] = (struct delay){ xstrdup(at + 1), ns };
 	return 0;
 }
 
@@ -127,20 +124,20 @@ static int set_entries(struct options *options, const char *text, bool as_perf)
 
 static int set_rows(struct options *options, const char *text)
 {
-	if (set_number(&options->rows, text, 1, LOCKMON_MAX_ROWS))
+	if (set_number(&options->settings.rows, text, 1, LOCKMON_MAX_ROWS))
 		return fail("%s; the limit is %d rows", error_message(), LOCKMON_MAX_ROWS);
-	options->rows = MAX(options->rows, LOCKMON_MIN_ROWS);
+	options->settings.rows = MAX(options->settings.rows, LOCKMON_MIN_ROWS);
 	return 0;
 }
 
 static int set_probe(struct options *options, const char *name)
 {
 	if (keyword_is(name, "auto"))
-		options->probe = LOCKMON_PROBE_AUTO;
+		options->settings.probe = LOCKMON_PROBE_AUTO;
 	else if (keyword_is(name, "tracepoint"))
-		options->probe = LOCKMON_PROBE_TRACEPOINT;
+		options->settings.probe = LOCKMON_PROBE_TRACEPOINT;
 	else if (keyword_is(name, "kretprobe") || keyword_is(name, "kprobe"))
-		options->probe = LOCKMON_PROBE_KRETPROBE;
+		options->settings.probe = LOCKMON_PROBE_KRETPROBE;
 	else
 		return fail("unknown probe '%s'; choose from auto, tracepoint, kretprobe", name);
 	return 0;
@@ -161,10 +158,9 @@ static const char **text_field(struct options *options, enum flag_id id)
 		[FLAG_CAPTURE] = &options->capture,
 		[FLAG_OUTPUT] = &options->output,
 		[FLAG_RECORD_OUTPUT] = &options->output,
-		[FLAG_THRESHOLD] = &options->threshold,
-		[FLAG_SYMFS] = &options->symfs,
-		[FLAG_VMLINUX] = &options->vmlinux,
-		[FLAG_KALLSYMS] = &options->kallsyms,
+		[FLAG_SYMFS] = &options->settings.symfs,
+		[FLAG_VMLINUX] = &options->settings.vmlinux,
+		[FLAG_KALLSYMS] = &options->settings.kallsyms,
 	};
 
 	return fields[id];
@@ -235,6 +231,8 @@ static int set_value(struct options *options, enum flag_id id, const char *text,
 	case FLAG_FORMAT:
 		options->format = format_find(text);
 		return options->format ? 0 : -1;
+	case FLAG_THRESHOLD:
+		return threshold_parse(&options->threshold, text);
 	case FLAG_ROWS:
 		return set_rows(options, text);
 	case FLAG_PROBE:
@@ -317,7 +315,7 @@ static int check_pairs(const struct options *options)
 		{ files && options->duration, "-i", "-d" },
 		{ files && options->interval, "-i", "-I" },
 		{ files && options->capture, "-i", "--capture" },
-		{ files && options->delay_count, "-i", "-J" },
+		{ files && options->settings.delay_count, "-i", "-J" },
 		{ options->threads && options->lock_addr, "-t", "-l" },
 		{ options->lock_owner && options->lock_addr, "-o", "-l" },
 		{ options->lock_cgroup && (options->threads || options->lock_addr), "--lock-cgroup",
@@ -337,18 +335,37 @@ static int check_pairs(const struct options *options)
 	return 0;
 }
 
+/* Reads flags up to the end, or up to a word that is not one. */
+static int take_flags(struct options *options, const struct grammar *grammar, int argc, char **argv)
+{
+	int code;
+
+	while ((code = getopt_long(argc, argv, grammar->shorts, grammar->longs, NULL)) != -1) {
+		if (code == '?' || code == ':')
+			return refuse_flag(grammar, code, argv[optind - 1]);
+		if (take_flag(options, grammar, code))
+			return -1;
+	}
+	return 0;
+}
+
+/* The shell turns "-i *.json" into one file with the flag, and more without it. */
+static bool is_further_input(const struct options *options, int argc, char **argv)
+{
+	return options->inputs.count && optind < argc && strcmp(argv[optind - 1], "--") != 0;
+}
+
 int options_parse(struct options *options, uint32_t takes, int argc, char **argv)
 {
 	struct grammar grammar = {};
-	int code;
 
-	*options = (struct options){ .view.filter = &options->filter };
+	*options = (struct options){};
 	build_grammar(&grammar, takes);
 	optind = 0;
-	while ((code = getopt_long(argc, argv, grammar.shorts, grammar.longs, NULL)) != -1) {
-		if (code == '?' || code == ':')
-			return refuse_flag(&grammar, code, argv[optind - 1]);
-		if (take_flag(options, &grammar, code))
+	if (take_flags(options, &grammar, argc, argv))
+		return -1;
+	while (is_further_input(options, argc, argv)) {
+		if (add_input(options, argv[optind++]) || take_flags(options, &grammar, argc, argv))
 			return -1;
 	}
 	if (takes & TAKES_SOURCE) {
@@ -357,8 +374,6 @@ int options_parse(struct options *options, uint32_t takes, int argc, char **argv
 		options->operands = argv + optind;
 		options->operand_count = (size_t)(argc - optind);
 	}
-	options->list_waiters = options->waiting;
-	options->style.repeated = options->interval;
 	return check_pairs(options);
 }
 
@@ -366,22 +381,7 @@ void options_release(struct options *options)
 {
 	string_list_release(&options->inputs);
 	filter_release(&options->filter);
-	for (size_t i = 0; i < options->delay_count; i++)
-		free(options->delays[i].lock);
-	free(options->delays);
-}
-
-void options_default_by(struct options *options, const char *list)
-{
-	if (!options->view.by.count)
-		add_items(options, list, add_dim);
-}
-
-void options_fit_to_screen(struct options *options)
-{
-	struct winsize screen;
-
-	if (!options->view.limit && !options->output && options->format->print == table_print &&
-	    !ioctl(STDOUT_FILENO, TIOCGWINSZ, &screen))
-		options->view.limit = MAX(screen.ws_row, MARGIN + FEWEST_ROWS) - MARGIN;
+	for (size_t i = 0; i < options->settings.delay_count; i++)
+		free(options->settings.delays[i].lock);
+	free(options->settings.delays);
 }

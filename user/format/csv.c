@@ -13,16 +13,7 @@
  */
 static const struct quoting in_cell = { "\";\\", { "\"\"" }, "=+-@ " };
 
-static const struct column_list default_columns = { 8, {
-	COLUMN_COUNT, COLUMN_TOTAL, COLUMN_MIN, COLUMN_MAX, COLUMN_P50, COLUMN_P99,
-	COLUMN_FAILED, COLUMN_WAITING,
-} };
-
-static const char *const id_headings[DIM_COUNT] = {
-	[DIM_TASK] = "tid", [DIM_PROCESS] = "pid", [DIM_HOLDER] = "holder_tid",
-};
-
-struct sheet {
+struct csv {
 	FILE *out;
 	const struct view *view;
 	const struct column_list *figures;
@@ -67,85 +58,83 @@ static void put_dim(FILE *out, const struct row *row, enum dim dim)
 		putc(',', out);
 }
 
-static void put_figure(const struct sheet *sheet, const struct tally *tally, enum column column)
+static void put_figure(const struct csv *csv, const struct tally *tally, enum column column)
 {
-	uint64_t whole = tally_total(&sheet->view->sum), value;
+	uint64_t whole = tally_total(&csv->view->sum), value;
 
 	if (column_value(column, tally, &value)) {
 		if (columns[column].unit == UNIT_SHARE)
-			fprintf(sheet->out, "%.6f", fraction(value, whole));
+			fprintf(csv->out, "%.6f", fraction(value, whole));
 		else
-			fprintf(sheet->out, "%" PRIu64, value);
+			fprintf(csv->out, "%" PRIu64, value);
 	}
-	putc(',', sheet->out);
+	putc(',', csv->out);
 }
 
-static void finish_record(const struct sheet *sheet, const struct tally *tally, uint64_t lost)
+static void finish_record(const struct csv *csv, const struct tally *tally, uint64_t lost)
 {
-	const struct snapshot *snapshot = sheet->view->snapshot;
+	const struct snapshot *snapshot = csv->view->snapshot;
 	char buffer[TEXT_SIZE];
 
-	for (size_t i = 0; i < sheet->figures->count; i++)
-		put_figure(sheet, tally, sheet->figures->items[i]);
-	fprintf(sheet->out, "%" PRIu64, lost);
-	if (sheet->timed)
-		fprintf(sheet->out, ",%s,%" PRIu64, text_moment(buffer, snapshot->origin.started),
+	for (size_t i = 0; i < csv->figures->count; i++)
+		put_figure(csv, tally, csv->figures->items[i]);
+	fprintf(csv->out, "%" PRIu64, lost);
+	if (csv->timed)
+		fprintf(csv->out, ",%s,%" PRIu64, text_moment(buffer, snapshot->origin.started),
 			snapshot->duration);
-	fputs("\r\n", sheet->out);
+	fputs("\r\n", csv->out);
 }
 
-static void print_headings(const struct sheet *sheet)
+static void print_headings(const struct csv *csv)
 {
-	for (size_t i = 0; i < sheet->by.count; i++) {
-		enum dim dim = sheet->by.items[i];
+	for (size_t i = 0; i < csv->by.count; i++) {
+		enum dim dim = csv->by.items[i];
 
-		fprintf(sheet->out, "%s,", dim_table[dim].key);
-		if (id_headings[dim])
-			fprintf(sheet->out, "%s,", id_headings[dim]);
+		fprintf(csv->out, "%s,", dim_table[dim].key);
+		if (dim_table[dim].id_key)
+			fprintf(csv->out, "%s,", dim_table[dim].id_key);
 	}
-	for (size_t i = 0; i < sheet->figures->count; i++)
-		fprintf(sheet->out, "%s,", columns[sheet->figures->items[i]].key);
-	fputs(sheet->timed ? "lost,started,duration_ns\r\n" : "lost\r\n", sheet->out);
+	for (size_t i = 0; i < csv->figures->count; i++)
+		fprintf(csv->out, "%s,", columns[csv->figures->items[i]].key);
+	fputs(csv->timed ? "lost,started,duration_ns\r\n" : "lost\r\n", csv->out);
 }
 
 /* A record of its own, so that every column still adds up. */
-static void print_loss(const struct sheet *sheet, enum lockmon_loss reason)
+static void print_loss(const struct csv *csv, enum lockmon_loss reason)
 {
 	static const struct tally nothing;
 
-	fprintf(sheet->out, "[lost: %s]", loss_name(reason));
-	for (size_t i = 0; i < sheet->by.count; i++)
-		fputs(id_headings[sheet->by.items[i]] ? ",," : ",", sheet->out);
-	finish_record(sheet, &nothing, sheet->view->snapshot->lost[reason]);
+	fprintf(csv->out, "[lost: %s]", loss_name(reason));
+	for (size_t i = 0; i < csv->by.count; i++)
+		fputs(dim_table[csv->by.items[i]].id_key ? ",," : ",", csv->out);
+	finish_record(csv, &nothing, csv->view->snapshot->lost[reason]);
 }
 
 int csv_print(FILE *out, const struct view *view, const struct style *style)
 {
-	struct sheet sheet = {
+	struct csv csv = {
 		.out = out,
 		.view = view,
-		.figures = style->columns.count ? &style->columns : &default_columns,
+		.figures = style->columns.count ? &style->columns : &csv_columns,
 		.by = view->spec.by,
 		.timed = style->repeated,
 	};
 
-	if (sheet.by.set & BIT(DIM_ADDRESS))
-		dim_list_add(&sheet.by, DIM_LOCK);
-	dim_list_add(&sheet.by, DIM_TYPE);
+	dim_list_add(&csv.by, DIM_TYPE);
 
 	if (!style->continued)
-		print_headings(&sheet);
+		print_headings(&csv);
 	for (size_t i = 0; i < view->shown; i++) {
 		const struct row *row = view->table.rows[i];
 
-		for (size_t d = 0; d < sheet.by.count; d++)
-			put_dim(out, row, sheet.by.items[d]);
-		finish_record(&sheet, &row->tally, 0);
+		for (size_t d = 0; d < csv.by.count; d++)
+			put_dim(out, row, csv.by.items[d]);
+		finish_record(&csv, &row->tally, 0);
 	}
 	for (unsigned int reason = 0; reason < LOCKMON_LOST_COUNT; reason++)
 		if (view->snapshot->lost[reason])
-			print_loss(&sheet, reason);
-	for (size_t i = 0; i < view->note_count; i++)
-		notice("%s", view->notes[i]);
+			print_loss(&csv, reason);
+	for (size_t i = 0; i < view->notes.count; i++)
+		notice("%s", view->notes.items[i]);
 	return 0;
 }

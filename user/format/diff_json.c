@@ -45,13 +45,13 @@ static void put_change(FILE *out, const struct comparison *comparison, const str
 	}
 	put_rates(out, "delta_", change_growth(comparison, change, COLUMN_COUNT),
 		  change_growth(comparison, change, COLUMN_TOTAL));
-	if (comparison->gated)
+	if (comparison->threshold)
 		fprintf(out, ",\"regressed\":%s", regressed ? "true" : "false");
 }
 
 static void put_row(FILE *out, const struct comparison *comparison, const struct change *change)
 {
-	struct row row = { .key = change->row->key, .types = change->types };
+	struct row row = change_row(change);
 	json_t *names = json_object();
 
 	json_set_dims(names, &row, &comparison->views[SIDE_AFTER].spec.by);
@@ -62,7 +62,8 @@ static void put_row(FILE *out, const struct comparison *comparison, const struct
 
 void diff_print_json(FILE *out, const struct comparison *comparison)
 {
-	json_put_open(out, json_pack("{s[s*]}", "notes", comparison->caveat));
+	json_put_open(out, json_pack("{so so}", "notes", json_strings(&comparison->notes),
+				     "uncompared", json_types(comparison->uncompared)));
 	put_change(out, comparison, &comparison->whole, comparison->worst_regression);
 	fputs(",\"rows\":[", out);
 	for (size_t i = 0; i < comparison->shown; i++) {

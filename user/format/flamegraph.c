@@ -7,10 +7,11 @@
 #include "format/format.h"
 #include "format/path.h"
 #include "format/quote.h"
+#include "format/summary.h"
 
 #define PAGE_WIDTH	(GRAPH_WIDTH + 2 * GRAPH_MARGIN)
 #define LINE_HEIGHT	17
-#define HEAD_HEIGHT	58
+#define HEAD_HEIGHT	75
 #define KEY_WIDTH	80
 
 /*
@@ -129,16 +130,12 @@ static void print_text(FILE *out, const char *attributes, int x, size_t y, const
 
 static void print_summary(FILE *out, const struct view *view, const struct graph *graph)
 {
-	const struct origin *origin = &view->snapshot->origin;
-	char total[TEXT_SIZE], duration[TEXT_SIZE];
+	char *totals = summary_totals(view), *origin = summary_origin(view->snapshot);
 
-	fprintf(out, "<text class=\"aside\" x=\"%d\" y=\"44\">%s in %" PRIu64 " waits, over %s",
-		GRAPH_MARGIN, text_duration(total, tally_total(&view->sum)),
-		tally_count(&view->sum), text_duration(duration, view->snapshot->duration));
-	if (origin->kernel && !origin->mixed_kernels) {
-		fputs(", on Linux ", out);
-		put_quoted(out, origin->kernel, &in_xml);
-	}
+	print_text(out, "class=\"aside\"", GRAPH_MARGIN, 44 + LINE_HEIGHT, origin);
+	fprintf(out, "<text class=\"aside\" x=\"%d\" y=\"44\">%s", GRAPH_MARGIN, totals);
+	free(origin);
+	free(totals);
 	if (view->shown < view->table.count)
 		fprintf(out, ". Only %zu of %zu rows are drawn", view->shown, view->table.count);
 	if (graph->pruned)
@@ -163,9 +160,9 @@ static void print_head(FILE *out, const struct view *view, const struct graph *g
 	print_text(out, "id=\"reset\" class=\"control\"", PAGE_WIDTH - 2 * KEY_WIDTH, 44,
 		   "Zoom out");
 	print_text(out, "id=\"search\" class=\"control\"", PAGE_WIDTH - KEY_WIDTH, 44, "Search");
-	for (size_t i = 0; i < view->note_count; i++)
-		print_text(out, "class=\"note\"", GRAPH_MARGIN, 44 + (i + 1) * LINE_HEIGHT,
-			   view->notes[i]);
+	for (size_t i = 0; i < view->notes.count; i++)
+		print_text(out, "class=\"note\"", GRAPH_MARGIN, 44 + (i + 2) * LINE_HEIGHT,
+			   view->notes.items[i]);
 }
 
 int flamegraph_print(FILE *out, const struct view *view, const struct style *style)
@@ -174,7 +171,7 @@ int flamegraph_print(FILE *out, const struct view *view, const struct style *sty
 	size_t floor, height;
 
 	build_graph(&graph, view);
-	floor = HEAD_HEIGHT + (view->note_count + graph.levels) * LINE_HEIGHT;
+	floor = HEAD_HEIGHT + (view->notes.count + graph.levels) * LINE_HEIGHT;
 	height = floor + LINE_HEIGHT + GRAPH_MARGIN;
 
 	fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n", out);

@@ -35,7 +35,7 @@ int folded_print(FILE *out, const struct view *view, const struct style *style)
 		if (lost[reason])
 			fprintf(out, "[lost: %s];[%" PRIu64 " waits] 0\n", loss_name(reason),
 				lost[reason]);
-	for (size_t i = 0; i < view->note_count; i++)
-		notice("%s", view->notes[i]);
+	for (size_t i = 0; i < view->notes.count; i++)
+		notice("%s", view->notes.items[i]);
 	return 0;
 }

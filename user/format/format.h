@@ -17,9 +17,18 @@ struct style {
 	bool continued;			/* and not the first of them */
 };
 
+/* Every command that has a format can print the first two. */
+enum format_kind {
+	FORMAT_OTHER,
+	FORMAT_TABLE,
+	FORMAT_JSON,
+};
+
 /**
  * struct format - an entry in the table of formats
  * @name: for --format
+ * @kind: whether it is one of those two
+ * @endings: of the file names that choose this format, with commas between them; or NULL
  * @default_by: the grouping, unless --by is given
  * @always_by: dimensions that are added to any grouping
  * @binary: not for a terminal
@@ -29,6 +38,8 @@ struct style {
  */
 struct format {
 	const char *name;
+	enum format_kind kind;
+	const char *endings;
 	const char *default_by;
 	uint32_t always_by;
 	bool binary;
@@ -39,6 +50,11 @@ struct format {
 
 /* Returns NULL, with an error, if there is none. */
 const struct format *format_find(const char *name);
+/* The format that the ending of @path stands for, or else the table. @path may be NULL. */
+const struct format *format_for_file(const char *path);
+struct dim_list format_default_by(const struct format *format);
+/* "table, json, ...". The caller frees it. */
+char *format_names(void);
 
 int table_print(FILE *out, const struct view *view, const struct style *style);
 int json_print(FILE *out, const struct view *view, const struct style *style);

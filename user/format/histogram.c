@@ -52,7 +52,7 @@ static void print_bar(FILE *out, const struct bar *bar, uint64_t tallest, uint64
 
 void histogram_print(FILE *out, const struct tally *tally)
 {
-	uint64_t waiting = tally->unfinished[PART_WHOLE].count, tallest = 0, all = 0;
+	uint64_t waiting = tally->in_progress[PART_WHOLE].count, tallest = 0, all = 0;
 	struct bar bars[LOCKMON_BUCKETS];
 	size_t count = tally->histogram.mask ? make_bars(bars, &tally->histogram) : 0;
 

@@ -48,6 +48,24 @@ json_t *json_dims(uint32_t dims)
 	return array;
 }
 
+json_t *json_strings(const struct string_list *strings)
+{
+	json_t *array = json_array();
+
+	for (size_t i = 0; i < strings->count; i++)
+		json_array_append_new(array, json_string(strings->items[i]));
+	return array;
+}
+
+json_t *json_skipped(const struct skipped *skipped)
+{
+	json_t *array = json_array();
+
+	for (size_t i = 0; i < skipped->count; i++)
+		json_array_append_new(array, json_string(skipped->items[i]));
+	return array;
+}
+
 json_t *json_losses(const struct snapshot *snapshot)
 {
 	json_t *object = json_object();
@@ -69,15 +87,15 @@ static json_t *moment(uint64_t ns)
 	return ns ? json_string(text_moment(text, ns)) : NULL;
 }
 
-static json_t *dim_value(const struct row *row, enum dim dim)
+static json_t *dim_json(const struct row *row, enum dim dim)
 {
 	const struct frame *caller = row->key.caller;
 	char text[TEXT_SIZE];
 
 	if (row_stack(row, dim))
 		return json_stack(row_stack(row, dim));
-	if (dim == DIM_CPU && row->key.cpu != NUMBER_OTHER)
-		return json_count(row->key.cpu);
+	if (dim_table[dim].kind == DIM_IS_NUMBER && key_value(&row->key, dim)->number != NUMBER_OTHER)
+		return json_count(key_value(&row->key, dim)->number);
 	if (dim == DIM_CALLER && caller->symbol)
 		return json_string_nocheck(caller->symbol);
 	return json_string_nocheck(row_text(row, dim, text));
@@ -89,55 +107,57 @@ void json_set_dims(json_t *object, const struct row *row, const struct dim_list 
 	char text[TEXT_SIZE];
 
 	for (size_t i = 0; i < by->count; i++)
-		json_set(object, dim_table[by->items[i]].key, dim_value(row, by->items[i]));
-	json_set(object, "type", dim_value(row, DIM_TYPE));
-	if (key->lock) {
-		json_set(object, "lock", dim_value(row, DIM_LOCK));
+		json_set(object, dim_table[by->items[i]].key, dim_json(row, by->items[i]));
+	json_set(object, "type", dim_json(row, DIM_TYPE));
+	if (key->lock)
 		json_set(object, "lock_exact", json_boolean(lock_is_exact(key->lock)));
-	}
 	if (*row_place(row, text))
 		json_set(object, "place", json_string(text));
 	if (key->caller && key->caller->module)
 		json_set(object, "caller_module", json_string(key->caller->module));
-	if (by->set & BIT(DIM_TASK))
-		json_set(object, "tid", actor_id(&key->task));
-	if (by->set & BIT(DIM_PROCESS))
-		json_set(object, "pid", actor_id(&key->process));
-	if (by->set & BIT(DIM_HOLDER))
-		json_set(object, "holder_tid", actor_id(&key->holder));
+	for_each_dim(dim, by->set) {
+		const struct stack *stack = row_stack(row, dim);
+
+		if (row_actor(row, dim))
+			json_set(object, dim_table[dim].id_key, actor_id(row_actor(row, dim)));
+		if (stack && stack->truncated) {
+			snprintf(text, sizeof(text), "%s_truncated", dim_table[dim].key);
+			json_set(object, text, json_true());
+		}
+	}
 }
 
 static json_t *origin_json(const struct origin *origin)
 {
-	return json_pack("{ss? ss? ss? ss? so? si}", "host", origin->host, "kernel", origin->kernel,
-			 "capture", origin->capture, "filters", origin->filters,
+	return json_pack("{ss? ss? ss? ss? ss? so? si}", "host", origin->host,
+			 "kernel", origin->kernel, "capture", origin->capture,
+			 "filters", origin->filters, "read_filters", origin->read_filters,
 			 "started", moment(origin->started), "snapshots", (int)origin->merged);
 }
 
 json_t *json_summary(const struct view *view)
 {
 	const struct snapshot *snapshot = view->snapshot;
-	json_t *object = json_object(), *notes = json_array();
+	json_t *object = json_object();
 
 	json_set(object, "duration_ns", json_count(snapshot->duration));
 	json_set(object, "count", json_count(tally_count(&view->sum)));
 	json_set(object, "total_ns", json_count(tally_total(&view->sum)));
-	json_set(object, "waiting", json_count(view->sum.unfinished[PART_WHOLE].count));
+	json_set(object, "waiting", json_count(view->sum.in_progress[PART_WHOLE].count));
 	json_set(object, "lost", json_count(snapshot_lost(snapshot)));
 	json_set(object, "lost_by_reason", json_losses(snapshot));
 	json_set(object, "coarse_count", json_count(view->coarse.count));
 	json_set(object, "coarse_ns", json_count(view->coarse.total));
-	json_set(object, "undecided_count", json_count(view->undecided.count));
-	json_set(object, "undecided_ns", json_count(view->undecided.total));
-	json_set(object, "estimated", json_boolean(view->estimated));
+	json_set(object, "undecided_count", json_count(snapshot->left_out.undecided.count));
+	json_set(object, "undecided_ns", json_count(snapshot->left_out.undecided.total));
+	json_set(object, "estimated", json_boolean(snapshot->estimated));
 	json_set(object, "uncovered", json_types(snapshot->uncovered));
 	json_set(object, "by_kprobe", json_types(snapshot->by_kprobe));
 	if (snapshot->dims & BIT(DIM_USER_STACK))
 		json_set(object, "user_stack_ns", json_count(view->with_user_stack.total));
 	json_set(object, "origin", origin_json(&snapshot->origin));
-	for (size_t i = 0; i < view->note_count; i++)
-		json_array_append_new(notes, json_string(view->notes[i]));
-	json_set(object, "notes", notes);
+	json_set(object, "skipped", json_skipped(&snapshot->skipped));
+	json_set(object, "notes", json_strings(&view->notes));
 	return object;
 }
 

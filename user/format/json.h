@@ -14,6 +14,9 @@ json_t *json_count(uint64_t value);
 /* Arrays of their names. */
 json_t *json_types(uint32_t types);
 json_t *json_dims(uint32_t dims);
+json_t *json_strings(const struct string_list *strings);
+/* An array of the items. */
+json_t *json_skipped(const struct skipped *skipped);
 /* An object, by reason. */
 json_t *json_losses(const struct snapshot *snapshot);
 /* Sets a key for each of @by, with the ids, place and type that go with them. */

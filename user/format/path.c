@@ -5,6 +5,10 @@
 #include "format/path.h"
 #include "model/type.h"
 
+/* These have places of their own in a path. Any other dimension goes at its root. */
+#define PLACED_DIMS (BIT(DIM_LOCK) | BIT(DIM_ADDRESS) | BIT(DIM_TYPE) | BIT(DIM_CALLER) | \
+		     BIT(DIM_STACK) | BIT(DIM_HOLDER) | BIT(DIM_HOLDER_STACK) | BIT(DIM_USER_STACK))
+
 static void add_step(struct path *path, enum step_kind kind, const char *name)
 {
 	path->steps[path->length++] = (struct step){ .name = name, .kind = kind };
@@ -16,6 +20,8 @@ static void add_frames(struct path *path, enum step_kind kind, const struct stac
 		return;
 	if (!stack->depth)
 		add_step(path, kind, name_unknown);
+	if (stack->truncated)
+		add_step(path, kind, intern("[truncated]"));
 	for (size_t i = stack->depth; i--;) {
 		const struct frame *frame = stack->frames[i];
 
@@ -26,16 +32,21 @@ static void add_frames(struct path *path, enum step_kind kind, const struct stac
 
 static void add_groups(struct path *path, const struct row *row, uint32_t by)
 {
+	static const enum dim order[] = { DIM_CGROUP, DIM_PROCESS, DIM_TASK };
+	struct dim_list groups = {};
 	char buffer[TEXT_SIZE];
 
-	if (by & BIT(DIM_CGROUP))
-		add_step(path, STEP_GROUP, row->key.cgroup);
-	if (by & BIT(DIM_PROCESS))
-		add_step(path, STEP_GROUP, row->key.process.name);
-	if (by & BIT(DIM_TASK))
-		add_step(path, STEP_GROUP, row->key.task.name);
-	if (by & BIT(DIM_CPU))
-		add_step(path, STEP_GROUP, intern_format("cpu %s", row_text(row, DIM_CPU, buffer)));
+	for (size_t i = 0; i < ARRAY_SIZE(order); i++)
+		dim_list_add_set(&groups, by & BIT(order[i]));
+	dim_list_add_set(&groups, by & ~PLACED_DIMS);
+	for (size_t i = 0; i < groups.count; i++) {
+		const struct dim_info *dim = &dim_table[groups.items[i]];
+		const char *text = row_text(row, groups.items[i], buffer);
+
+		/* A number means nothing without its name. */
+		add_step(path, STEP_GROUP,
+			 dim->kind == DIM_IS_NUMBER ? intern_format("%s %s", dim->name, text) : text);
+	}
 }
 
 static void add_lock(struct path *path, const struct row *row, uint32_t by)
@@ -59,7 +70,7 @@ static size_t depth_of(const struct stack *stack)
 static struct path path_of(const struct row *row, uint32_t by)
 {
 	const struct row_key *key = &row->key;
-	size_t room = DIM_COUNT + depth_of(key->stack) + depth_of(key->user_stack) +
+	size_t room = 2 * DIM_COUNT + depth_of(key->stack) + depth_of(key->user_stack) +
 		      depth_of(key->holder_stack);
 	struct path path = {
 		.steps = xreallocarray(NULL, room, sizeof(*path.steps)),

@@ -91,9 +91,9 @@ static void put_figure(const struct printer *printer, enum column column, const 
 		snprintf(text, sizeof(text), "%" PRIu64, value);
 	else
 		column_text(text, column, &row->tally, &view->sum);
-	/* A unit always takes two columns. */
+	/* perf writes seconds, minutes and hours as one letter, and pads that to two columns. */
 	if (known && !printer->separator && columns[column].unit == UNIT_NS && value >= NSEC_PER_SEC)
-		memcpy(text + strlen(text), " ", 2);
+		memcpy(strchr(text, ' ') + 2, " ", 2);
 	put_cell(printer, figure_width(column), text, " ");
 }
 
@@ -197,7 +197,7 @@ static void print_footer(const struct printer *printer, const struct view *view)
 	static const char *const names[] = { "task", "stack", "time", "data" };
 	const struct snapshot *snapshot = view->snapshot;
 	const char *separator = printer->separator;
-	uint64_t lost = capped_sum(snapshot_lost(snapshot), view->undecided.count);
+	uint64_t lost = capped_sum(snapshot_lost(snapshot), snapshot->left_out.undecided.count);
 	uint64_t waiters = MIN(snapshot->lost[LOCKMON_LOST_WAITERS], lost);
 	uint64_t counts[] = { waiters, view->coarse.count, 0, lost - waiters };
 	uint64_t total = capped_sum(tally_count(&view->sum), lost);
@@ -227,9 +227,7 @@ void perf_print(FILE *out, const struct view *view, const struct view *owners,
 	struct printer printer = { out, style, style->separator, style->columns };
 
 	if (!printer.figures.count)
-		printer.figures = (struct column_list){
-			4, { COLUMN_COUNT, COLUMN_TOTAL, COLUMN_MAX, COLUMN_AVG }
-		};
+		printer.figures = perf_columns;
 	column_list_add(&printer.figures, view->spec.sort);
 	if (!style->quiet)
 		print_heading(&printer, tail_of(view));
@@ -242,6 +240,6 @@ void perf_print(FILE *out, const struct view *view, const struct view *owners,
 	if (style->quiet)
 		return;
 	print_footer(&printer, view);
-	for (size_t i = 0; i < view->note_count; i++)
-		fprintf(out, "# %s\n", view->notes[i]);
+	for (size_t i = 0; i < view->notes.count; i++)
+		fprintf(out, "# %s\n", view->notes.items[i]);
 }

@@ -167,8 +167,8 @@ static void put_preamble(struct profile *profile, const struct view *view)
 	message_put_number(&profile->whole, PROFILE_PERIOD, 1);
 	message_put_number(&profile->whole, PROFILE_TIME, view->snapshot->origin.started);
 	message_put_number(&profile->whole, PROFILE_DURATION, view->snapshot->duration);
-	for (size_t i = 0; i < view->note_count; i++)
-		put_string(profile, &profile->whole, PROFILE_COMMENT, view->notes[i]);
+	for (size_t i = 0; i < view->notes.count; i++)
+		put_string(profile, &profile->whole, PROFILE_COMMENT, view->notes.items[i]);
 
 	/* This keeps pprof from looking for a binary to take symbols from. */
 	message_put_number(&mapping, MAPPING_ID, ONLY_MAPPING);

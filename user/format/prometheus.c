@@ -42,12 +42,12 @@ static uint64_t failed_count(const struct tally *tally)
 
 static uint64_t waiter_count(const struct tally *tally)
 {
-	return tally->unfinished[PART_WHOLE].count;
+	return tally->in_progress[PART_WHOLE].count;
 }
 
 static uint64_t oldest_wait(const struct tally *tally)
 {
-	return waiter_count(tally) ? tally->unfinished[PART_WHOLE].max : 0;
+	return waiter_count(tally) ? tally->in_progress[PART_WHOLE].max : 0;
 }
 
 static const struct family lock_families[] = {
@@ -226,5 +226,6 @@ int prometheus_print(FILE *out, const struct view *view, const struct style *sty
 	else
 		print_locks(out, &view->table);
 	print_capture(out, view);
+	notes_to_stderr(view->snapshot);
 	return 0;
 }

@@ -43,8 +43,8 @@ static void print_source(FILE *out, const struct capture_info *info)
 static void print_capture(FILE *out, const struct capture_status *capture)
 {
 	const struct capture_info *info = &capture->info;
-	char *dims = dims_text(capture->dims, ",");
-	char time[TEXT_SIZE];
+	char *dims = dims_text(info->dims, ",");
+	char *skipped = skipped_text(&info->skipped), time[TEXT_SIZE];
 
 	if (capture->name)
 		fprintf(out, "\n%s", capture->name);
@@ -65,13 +65,16 @@ static void print_capture(FILE *out, const struct capture_status *capture)
 			fprintf(out, " (%s: %" PRIu64 ")", loss_name(reason),
 				(uint64_t)info->lost[reason]);
 	fputc('\n', out);
+	if (skipped)
+		fprintf(out, "  Note: %s\n", skipped);
+	free(skipped);
 	free(dims);
 }
 
 void status_print_table(FILE *out, const struct status *status)
 {
-	fprintf(out, "lockmon %s is loaded, and runs %zu of at most %d captures\n", status->version,
-		status->count, LOCKMON_MAX_CAPTURES);
+	fprintf(out, "lockmon %s is loaded, with %zu capture%s running (the limit is %d)\n",
+		status->version, status->count, plural(status->count), LOCKMON_MAX_CAPTURES);
 	if (!status->count) {
 		print_types(out, "can cover", status->covered);
 		print_types(out, "cannot cover", ~status->covered);
@@ -84,11 +87,11 @@ static json_t *capture_object(const struct capture_status *capture)
 {
 	const struct capture_info *info = &capture->info;
 
-	return json_pack("{s:s?, s:I, s:I, s:o, s:s?, s:o, s:o, s:o, s:I, s:I, s:I, s:I}",
+	return json_pack("{s:s?, s:I, s:I, s:o, s:s?, s:o, s:o, s:o, s:I, s:I, s:I, s:I, s:o}",
 			 "name", capture->name,
 			 "pid", (json_int_t)info->owner_pid,
 			 "duration_ns", (json_int_t)(info->now - info->started),
-			 "by", json_dims(capture->dims),
+			 "by", json_dims(info->dims),
 			 "filters", capture->filters,
 			 "covered", json_types(capture->wanted & info->covered),
 			 "by_kprobe", json_types(info->by_kprobe),
@@ -96,7 +99,8 @@ static json_t *capture_object(const struct capture_status *capture)
 			 "rows", (json_int_t)info->rows,
 			 "max_rows", (json_int_t)info->max_rows,
 			 "memory_bytes", (json_int_t)info->memory,
-			 "lost", (json_int_t)all_lost(info));
+			 "lost", (json_int_t)all_lost(info),
+			 "skipped", json_skipped(&info->skipped));
 }
 
 void status_print_json(FILE *out, const struct status *status)

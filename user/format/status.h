@@ -12,7 +12,6 @@
 struct capture_status {
 	const char *name;	/* NULL if temporary */
 	const char *filters;	/* NULL if there are none, or they are not known */
-	uint32_t dims;
 	uint32_t wanted;	/* the types that it was asked for */
 	struct capture_info info;
 };

@@ -6,144 +6,73 @@
 
 #include "format/format.h"
 #include "format/histogram.h"
-#include "format/table.h"
-
-/* One long name must not push the next column away in every row. */
-#define MAX_NAME_WIDTH	40
-#define TIME_WIDTH	9
+#include "format/layout.h"
+#include "format/summary.h"
 
 struct table {
 	FILE *out;
 	const struct view *view;
 	const struct style *style;
-	struct column_list figures;
-	struct dim_list names;
-	size_t figure_widths[COLUMN_END];
-	size_t name_widths[DIM_COUNT];
+	struct layout layout;
+	int figure_widths[COLUMN_END];
 };
 
-static void choose_figures(struct table *table)
+static bool is_by_holder(const struct view *view)
 {
-	static const enum column usual[] = {
-		COLUMN_COUNT, COLUMN_TOTAL, COLUMN_SHARE, COLUMN_AVG, COLUMN_P99, COLUMN_MAX,
-	};
-	const struct view *view = table->view;
+	return view->spec.by.set & BIT(DIM_HOLDER);
+}
 
-	table->figures = table->style->columns;
-	if (!table->figures.count) {
-		for (size_t i = 0; i < ARRAY_SIZE(usual); i++) {
-			/* A holder's time includes parts of waits that others count. */
-			if (usual[i] != COLUMN_AVG || !(view->spec.by.set & BIT(DIM_HOLDER)))
-				column_list_add(&table->figures, usual[i]);
-		}
-		if (view->sum.unfinished[PART_WHOLE].count)
-			column_list_add(&table->figures, COLUMN_WAITING);
-		if (view->sum.failed)
-			column_list_add(&table->figures, COLUMN_FAILED);
-		if (view->sum.hold.count && view->spec.by.set & BIT(DIM_HOLDER))
-			column_list_add(&table->figures, COLUMN_HOLD_AVG);
+static struct column_list usual_figures(const struct view *view)
+{
+	struct column_list figures = {};
+
+	for (size_t i = 0; i < table_columns.count; i++) {
+		/* A holder's total includes parts of waits that other rows count. */
+		if (table_columns.items[i] != COLUMN_AVG || !is_by_holder(view))
+			column_list_add(&figures, table_columns.items[i]);
 	}
+	if (view->sum.in_progress[PART_WHOLE].count)
+		column_list_add(&figures, COLUMN_WAITING);
+	if (view->sum.failed)
+		column_list_add(&figures, COLUMN_FAILED);
+	if (view->sum.hold.count && is_by_holder(view))
+		column_list_add(&figures, COLUMN_HOLD_AVG);
+	return figures;
+}
+
+static void lay_out(struct table *table)
+{
+	const struct view *view = table->view;
+	struct column_list *figures = &table->layout.figures;
+	char text[TEXT_SIZE];
+
+	layout_init(&table->layout, &view->spec.by);
+	for (size_t at = 0; at < view->shown; at++)
+		layout_measure_for_text(&table->layout, view->table.rows[at]);
+
+	*figures = table->style->columns.count ? table->style->columns : usual_figures(view);
 	if (view->spec.sort != COLUMN_TOTAL)
-		column_list_add(&table->figures, view->spec.sort);
-}
-
-static void choose_names(struct table *table)
-{
-	const struct dim_list *by = &table->view->spec.by;
-
-	dim_list_add(&table->names, DIM_TYPE);
-	for (size_t i = 0; i < by->count; i++) {
-		enum dim dim = by->items[i];
-
-		if (dim != DIM_STACK && dim != DIM_HOLDER_STACK && dim != DIM_USER_STACK)
-			dim_list_add(&table->names, dim);
-		if (dim == DIM_ADDRESS && table->view->snapshot->dims & BIT(DIM_LOCK))
-			dim_list_add(&table->names, DIM_LOCK);
-	}
-}
-
-/* What follows a name, to tell it from its like. Returns @buffer. */
-static const char *name_suffix(const struct row *row, enum dim dim, char buffer[2 * TEXT_SIZE])
-{
-	const struct actor *actor = row_actor(row, dim);
-	char place[TEXT_SIZE];
-
-	*buffer = '\0';
-	if (actor && actor->id)
-		snprintf(buffer, 2 * TEXT_SIZE, " (%" PRIu32 ")", actor->id);
-	else if (dim == DIM_ADDRESS && *row_place(row, place))
-		snprintf(buffer, 2 * TEXT_SIZE, " (%s)", place);
-	return buffer;
-}
-
-static void measure(struct table *table)
-{
-	const struct view *view = table->view;
-	char text[TEXT_SIZE], suffix[2 * TEXT_SIZE];
-
+		column_list_add(figures, view->spec.sort);
 	/* No row has a larger number than the sum. */
-	for (size_t i = 0; i < table->figures.count; i++) {
-		enum column column = table->figures.items[i];
-		size_t width = strlen(column_text(text, column, &view->sum, &view->sum));
+	for (size_t i = 0; i < figures->count; i++) {
+		const struct column_info *column = &columns[figures->items[i]];
+		size_t widest = strlen(column_text(text, figures->items[i], &view->sum, &view->sum));
 
-		if (columns[column].unit == UNIT_NS)
-			width = MAX(width, TIME_WIDTH);
-		table->figure_widths[i] = MAX(width, strlen(columns[column].name));
-	}
-	for (size_t i = 0; i + 1 < table->names.count; i++) {
-		enum dim dim = table->names.items[i];
-		size_t widest = strlen(dim_table[dim].name);
-
-		for (size_t at = 0; at < view->shown; at++) {
-			const struct row *row = view->table.rows[at];
-			size_t width = text_width(row_text(row, dim, text)) +
-				       strlen(name_suffix(row, dim, suffix));
-
-			widest = MAX(widest, width);
-		}
-		table->name_widths[i] = MIN(widest, MAX_NAME_WIDTH);
+		table->figure_widths[i] = MAX(column->width, (int)MAX(widest, strlen(column->name)));
 	}
 }
 
-static void print_name(const struct table *table, size_t i, const char *name, const char *suffix)
+/* With no @row, the headings. */
+static void print_line(const struct table *table, const struct row *row)
 {
-	size_t width = text_width(name) + strlen(suffix);
+	const struct column_list *figures = &table->layout.figures;
+	char text[TEXT_SIZE];
 
-	fprintf(table->out, " %s%s%*s", name, suffix,
-		table->name_widths[i] ? (int)(MAX(table->name_widths[i], width) - width + 1) : 0, "");
-}
-
-static void print_heading(const struct table *table)
-{
-	for (size_t i = 0; i < table->figures.count; i++)
-		fprintf(table->out, "%*s ", (int)table->figure_widths[i] + 1,
-			columns[table->figures.items[i]].name);
-	for (size_t i = 0; i < table->names.count; i++)
-		print_name(table, i, dim_table[table->names.items[i]].name, "");
-	fputc('\n', table->out);
-}
-
-static void print_stack(FILE *out, const char *title, const struct stack *stack)
-{
-	if (title)
-		fprintf(out, "      %s:\n", title);
-	if (!stack->depth)
-		fputs("        (no stack)\n", out);
-	for (size_t i = 0; i < stack->depth; i++) {
-		fputs("        ", out);
-		fputs(stack->frames[i]->text, out);
-		fputc('\n', out);
-	}
-}
-
-void table_print_stacks(FILE *out, const struct row_key *key)
-{
-	if (key->stack)
-		print_stack(out, NULL, key->stack);
-	if (key->user_stack)
-		print_stack(out, "user stack", key->user_stack);
-	if (key->holder_stack)
-		print_stack(out, "holder's stack", key->holder_stack);
+	for (size_t i = 0; i < figures->count; i++)
+		fprintf(table->out, "%*s", table->figure_widths[i] + (i ? LAYOUT_GAP : 1),
+			row ? column_text(text, figures->items[i], &row->tally, &table->view->sum) :
+			      columns[figures->items[i]].name);
+	layout_print_names(table->out, &table->layout, row);
 }
 
 static void print_worst(FILE *out, const struct tally *tally)
@@ -182,88 +111,69 @@ static void print_details(const struct table *table, const struct row *row)
 			print_worst(out, &row->tally);
 		key.stack = key.stack ? key.stack : row->tally.worst.stack;
 	}
-	table_print_stacks(out, &key);
+	layout_print_stacks(out, &key);
 	if (table->style->histogram)
 		histogram_print(out, &row->tally);
 }
 
-static void print_row(const struct table *table, const struct row *row)
+static bool shows_merged_cache(const struct view *view)
 {
-	char text[TEXT_SIZE], suffix[2 * TEXT_SIZE];
-
-	for (size_t i = 0; i < table->figures.count; i++)
-		fprintf(table->out, "%*s ", (int)table->figure_widths[i] + 1,
-			column_text(text, table->figures.items[i], &row->tally, &table->view->sum));
-	for (size_t i = 0; i < table->names.count; i++)
-		print_name(table, i, row_text(row, table->names.items[i], text),
-			   name_suffix(row, table->names.items[i], suffix));
-	fputc('\n', table->out);
-	print_details(table, row);
-}
-
-void table_print_summary(FILE *out, const struct view *view)
-{
-	const struct origin *origin = &view->snapshot->origin;
-	uint64_t waiting = view->sum.unfinished[PART_WHOLE].count;
-	uint64_t count = tally_count(&view->sum);
-	char text[TEXT_SIZE];
-
-	if (view->table.count)
-		fprintf(out, "%" PRIu64 " wait%s took %s", count, count == 1 ? "" : "s",
-			text_duration(text, tally_total(&view->sum)));
-	else
-		fputs("No lock contention was seen", out);
-	fprintf(out, " in %s", text_duration(text, view->snapshot->duration));
-	if (origin->merged > 1)
-		fprintf(out, " over %" PRIu32 " snapshots", origin->merged);
-	if (origin->host && origin->kernel && !origin->mixed_hosts)
-		fprintf(out, " on %s (%s)", origin->host, origin->kernel);
-	if (origin->filters)
-		fprintf(out, ", captured with %s", origin->filters);
-	if (waiting)
-		fprintf(out, "; %" PRIu64 " still waiting", waiting);
-	fputc('\n', out);
-	for (size_t i = 0; i < view->note_count; i++)
-		fprintf(out, "Note: %s\n", view->notes[i]);
-}
-
-static void print_footer(const struct table *table)
-{
-	const struct view *view = table->view;
-
-	if (view->shown < view->table.count)
-		fprintf(table->out, "... %zu of %zu rows; -E 0 shows all\n", view->shown,
-			view->table.count);
 	for (size_t i = 0; i < view->shown; i++) {
 		const char *lock = view->table.rows[i]->key.lock;
 
-		if (lock && strchr(lock, '?')) {
-			fputs("? the slab cache is merged: it holds other kinds of object too\n",
-			      table->out);
-			break;
-		}
+		if (lock && strchr(lock, '?'))
+			return true;
 	}
+	return false;
+}
+
+/* Whether a row has time that its count and maximum cannot account for. */
+static bool shows_parts_of_waits(const struct view *view)
+{
+	uint64_t average;
+
+	for (size_t i = 0; i < view->shown; i++) {
+		if (!column_value(COLUMN_AVG, &view->table.rows[i]->tally, &average))
+			return true;
+	}
+	return false;
+}
+
+static void print_footer(FILE *out, const struct view *view)
+{
+	layout_print_limit(out, view->shown, view->table.count);
+	if (shows_merged_cache(view))
+		fputs("? means that the slab cache is merged, so the object may be of another kind.\n",
+		      out);
+	if (!shows_parts_of_waits(view))
+		return;
+	if (is_by_holder(view))
+		fputs("A wait's time is split among all its holders, but it is counted only under the longest.\n",
+		      out);
+	else
+		fputs("A wait is counted in the period in which it began, and each period has its part of the time.\n",
+		      out);
 }
 
 int table_print(FILE *out, const struct view *view, const struct style *style)
 {
 	struct table table = { .out = out, .view = view, .style = style };
 
-	choose_figures(&table);
-	choose_names(&table);
-	measure(&table);
+	lay_out(&table);
 	if (!style->quiet) {
 		if (style->continued)
 			fputc('\n', out);
-		table_print_summary(out, view);
+		summary_print(out, 0, view);
 	}
 	if (!style->quiet && view->shown) {
 		fputc('\n', out);
-		print_heading(&table);
+		print_line(&table, NULL);
 	}
-	for (size_t i = 0; i < view->shown; i++)
-		print_row(&table, view->table.rows[i]);
+	for (size_t i = 0; i < view->shown; i++) {
+		print_line(&table, view->table.rows[i]);
+		print_details(&table, view->table.rows[i]);
+	}
 	if (!style->quiet)
-		print_footer(&table);
+		print_footer(out, view);
 	return 0;
 }

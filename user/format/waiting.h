@@ -6,8 +6,8 @@
 #include "format/format.h"
 
 /*
- * Lists the waiters that pass @spec's filter, oldest first. Chains also run
- * through those that do not. Returns 0, or -1 with an error.
+ * Lists the waiters, oldest first. Chains also run through those that the filters left
+ * out. Returns 0, or -1 with an error.
  */
 int waiting_print(FILE *out, const struct snapshot *snapshot, const struct view_spec *spec,
 		  const struct style *style, bool json);

@@ -115,7 +115,7 @@ static const char *get_name(const struct decoder *decoder, struct attrs *attrs, 
 }
 
 static const struct stack *get_stack(const struct decoder *decoder, struct attrs *attrs,
-				     unsigned int type)
+				     unsigned int type, size_t limit)
 {
 	const struct frame *frames[STACK_MAX_DEPTH];
 	size_t depth;
@@ -135,7 +135,7 @@ static const struct stack *get_stack(const struct decoder *decoder, struct attrs
 		else
 			attrs->bad = true;
 	}
-	return depth && !attrs->bad ? stack_intern(frames, depth) : NULL;
+	return depth && !attrs->bad ? stack_intern_captured(frames, depth, limit) : NULL;
 }
 
 static struct actor get_actor(const struct decoder *decoder, struct attrs *attrs, unsigned int type)
@@ -189,7 +189,9 @@ static void get_dim(const struct decoder *decoder, struct attrs *attrs, struct r
 		value->name = get_name(decoder, attrs, type);
 		break;
 	case DIM_IS_STACK:
-		value->stack = get_stack(decoder, attrs, type);
+		value->stack = get_stack(decoder, attrs, type,
+					 dim == DIM_STACK ? decoder->capture->info.depth :
+							    LOCKMON_HOLDER_DEPTH);
 		break;
 	case DIM_IS_ACTOR:
 		value->actor = get_actor(decoder, attrs, type);
@@ -274,7 +276,7 @@ static const char *decode_row(const struct decoder *decoder, const struct nlattr
 
 	attrs_of_nest(&attrs, nest);
 	if (attrs.of[LOCKMON_R_IN_PROGRESS])
-		times = row.tally.unfinished;
+		times = row.tally.in_progress;
 	sample = get_key(decoder, &attrs, &row);
 	times[PART_WHOLE] = get_times(&attrs, LOCKMON_R_WAIT);
 	times[PART_SPIN] = get_times(&attrs, LOCKMON_R_SPIN);

@@ -54,73 +54,55 @@ static bool put_description(struct capture_spec *spec, const char *text)
 	return put(spec, TAG_DESCRIPTION, brief);
 }
 
-int note_write(struct capture_spec *spec, const struct filter *filter, uint32_t applied)
+int saved_filters_write(struct capture_spec *spec, const struct filter *filter, uint32_t in_tool)
 {
 	uint64_t address;
 
 	/* Some readers may not see addresses, and the others have no use for ids. */
-	for (size_t i = 0; !(applied & FILTER_LOCKS) && i < filter->locks.count; i++)
+	for (size_t i = 0; in_tool & FILTER_LOCKS && i < filter->locks.count; i++)
 		if (lock_term_address(filter->locks.items[i], &address))
 			return fail("a named capture cannot keep '-L %s' unless the kernel can apply every -L; give it to 'lockmon dump' instead",
 				    filter->locks.items[i]);
 	if (put_description(spec, filter_text(filter)) &&
 	    put_number(spec, TAG_TYPES, filter->types) &&
 	    put_number(spec, TAG_MUTEX_PART, filter->mutex_part) &&
-	    (applied & FILTER_CGROUPS || put_list(spec, TAG_CGROUP, &filter->cgroups)) &&
-	    (applied & FILTER_LOCKS || put_list(spec, TAG_LOCK, &filter->locks)) &&
-	    (applied & FILTER_SYMBOLS || put_list(spec, TAG_SYMBOL, &filter->symbols)))
+	    (!(in_tool & FILTER_CGROUPS) || put_list(spec, TAG_CGROUP, &filter->cgroups)) &&
+	    (!(in_tool & FILTER_LOCKS) || put_list(spec, TAG_LOCK, &filter->locks)) &&
+	    (!(in_tool & FILTER_SYMBOLS) || put_list(spec, TAG_SYMBOL, &filter->symbols)))
 		return 0;
 	return fail("a named capture has room for %d bytes of -G, -L and -S, and these take more",
 		    LOCKMON_MAX_NOTE - DESCRIPTION_LENGTH);
 }
 
-static void read_item(struct note *note, char tag, const char *value)
+static void read_item(struct saved_filters *saved, char tag, const char *value)
 {
 	unsigned long number = strtoul(value, NULL, 10);
 
 	if (tag == TAG_DESCRIPTION)
-		note->description = intern_inert(value, strlen(value));
+		saved->description = intern_inert(value, strlen(value));
 	else if (tag == TAG_TYPES)
-		note->types &= (uint32_t)number;
+		saved->types &= (uint32_t)number;
 	else if (tag == TAG_MUTEX_PART && number < PART_COUNT)
-		note->left.mutex_part = (enum part)number;
+		saved->left.mutex_part = (enum part)number;
 	else if (tag == TAG_CGROUP)
-		string_list_add(&note->left.cgroups, value);
+		string_list_add(&saved->left.cgroups, value);
 	else if (tag == TAG_LOCK)
-		string_list_add(&note->left.locks, value);
+		string_list_add(&saved->left.locks, value);
 	else if (tag == TAG_SYMBOL)
-		string_list_add(&note->left.symbols, value);
+		string_list_add(&saved->left.symbols, value);
 }
 
-void note_read(struct note *note, const struct capture *capture)
+void saved_filters_read(struct saved_filters *saved, const struct capture *capture)
 {
 	const char *at = capture->note, *limit = at + capture->note_size, *end;
 
-	*note = (struct note){ .types = TYPES_KNOWN };
+	*saved = (struct saved_filters){ .types = TYPES_KNOWN };
 	for (; (end = memchr(at, '\0', (size_t)(limit - at))); at = end + 1)
 		if (*at)
-			read_item(note, *at, at + 1);
+			read_item(saved, *at, at + 1);
 }
 
-void note_release(struct note *note)
+void saved_filters_release(struct saved_filters *saved)
 {
-	filter_release(&note->left);
-}
-
-int note_apply(const struct note *note, struct snapshot *snapshot)
-{
-	struct snapshot whole = *snapshot, passed;
-
-	if (!filter_given(&note->left) && note->left.mutex_part == PART_WHOLE)
-		return 0;
-	/* These marks are about the reader's filters; "start" checked the note's. */
-	whole.applied = 0;
-	whole.checked = filter_given(&note->left);
-	if (snapshot_filter(&passed, &whole, &note->left))
-		return -1;
-	passed.applied = snapshot->applied;
-	passed.checked = snapshot->checked;
-	snapshot_release(snapshot);
-	*snapshot = passed;
-	return 0;
+	filter_release(&saved->left);
 }

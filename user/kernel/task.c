@@ -106,7 +106,7 @@ const struct stack *task_parse_stack(char *text)
 
 	while (depth < PROC_MAX_DEPTH && strchr(text, '\n'))
 		frames[depth++] = parse_frame(strsep(&text, "\n"));
-	return depth ? stack_intern(frames, depth) : stack_empty();
+	return stack_intern_captured(frames, depth, PROC_MAX_DEPTH);
 }
 
 static ssize_t finish_read(struct stack_read *slot)

@@ -75,3 +75,20 @@ bool is_locking_code(const char *function, const char *module)
 	}
 	return false;
 }
+
+bool is_outermost_code(const char *function)
+{
+	/* Entries from user space, the start of a thread or CPU, and entries of interrupts. */
+	static const char *const entries[] = {
+		"entry_SYS*", "entry_INT80*", "asm_int80*", "asm_fred_entrypoint*", "el0t_64_sync",
+		"el0t_32_sync", "el0_sync", "ret_from_fork*", "secondary_startup_64*",
+		"common_startup_64", "asm_sysvec_*", "asm_common_interrupt", "asm_spurious_interrupt",
+		"asm_exc_nmi", "end_repeat_nmi", "el1h_64_irq", "el1h_64_fiq", "el1_irq",
+	};
+
+	for (size_t i = 0; function && i < ARRAY_SIZE(entries); i++) {
+		if (matches(entries[i], function, false))
+			return true;
+	}
+	return false;
+}

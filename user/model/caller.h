@@ -7,5 +7,7 @@
 
 /* @function has no compiler's suffix. Either may be NULL. */
 bool is_locking_code(const char *function, const char *module);
+/* Whether a kernel stack can end in @function, which may be NULL. */
+bool is_outermost_code(const char *function);
 
 #endif

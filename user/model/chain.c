@@ -70,7 +70,7 @@ static void follow(struct chain_link *first, struct chain_link **path, size_t *c
 
 struct chain_link *chain_build(const struct snapshot *snapshot)
 {
-	size_t count = snapshot->waiter_count, cycles = 0;
+	size_t count = snapshot->waiter_count + snapshot->other_waiter_count, cycles = 0;
 	struct chain_link *links = xcalloc(count + 1, sizeof(*links));
 	struct chain_link **path = xcalloc(count + 1, sizeof(*path));
 

@@ -19,7 +19,10 @@ struct chain_link {
 	size_t cycle;
 };
 
-/* Returns a link for each of @snapshot's waiters, oldest first, to be freed. */
+/*
+ * Returns a link for each of @snapshot's waiters, the other ones too, oldest first. The
+ * caller frees them.
+ */
 struct chain_link *chain_build(const struct snapshot *snapshot);
 
 #endif

@@ -8,25 +8,46 @@
 #include "util/parse.h"
 
 const struct column_info columns[COLUMN_END] = {
-	[COLUMN_TOTAL]	  = { "total", "wait_total", "total wait", "total_ns", UNIT_NS },
-	[COLUMN_COUNT]	  = { "count", "contended", "contended", "count", UNIT_NUMBER },
-	[COLUMN_SHARE]	  = { "share", "share", "share", "share", UNIT_SHARE },
-	[COLUMN_AVG]	  = { "avg", "avg_wait", "avg wait", "avg_ns", UNIT_NS },
-	[COLUMN_MIN]	  = { "min", "wait_min", "min wait", "min_ns", UNIT_NS },
-	[COLUMN_P50]	  = { "p50", "wait_p50", "p50 wait", "p50_ns", UNIT_NS },
-	[COLUMN_P99]	  = { "p99", "wait_p99", "p99 wait", "p99_ns", UNIT_NS },
-	[COLUMN_MAX]	  = { "max", "wait_max", "max wait", "max_ns", UNIT_NS },
-	[COLUMN_FAILED]	  = { "failed", "failed", "failed", "failed", UNIT_NUMBER },
-	[COLUMN_WAITING]  = { "waiting", "waiting", "waiting", "waiting", UNIT_NUMBER },
-	[COLUMN_SPIN]	  = { "spin", "wait_spin", "spin wait", "spin_ns", UNIT_NS },
-	[COLUMN_SLEEP]	  = { "sleep", "wait_sleep", "sleep wait", "sleep_ns", UNIT_NS },
-	[COLUMN_HOLD_AVG] = { "hold-avg", "avg_hold", "avg hold", "hold_avg_ns", UNIT_NS },
-	[COLUMN_HOLD_MAX] = { "hold-max", "hold_max", "max hold", "hold_max_ns", UNIT_NS },
+	[COLUMN_TOTAL]	  = { "total", "wait_total", "total wait", "total_ns", UNIT_NS, 9, true },
+	[COLUMN_COUNT]	  = { "count", "contended", "contended", "count", UNIT_NUMBER, 5, true },
+	[COLUMN_SHARE]	  = { "share", "share", "share", "share", UNIT_SHARE, 6, false },
+	[COLUMN_AVG]	  = { "avg", "avg_wait", "avg wait", "avg_ns", UNIT_NS, 9, false },
+	[COLUMN_MIN]	  = { "min", "wait_min", "min wait", "min_ns", UNIT_NS, 9, false },
+	[COLUMN_P50]	  = { "p50", "wait_p50", "p50 wait", "p50_ns", UNIT_NS, 9, false },
+	[COLUMN_P99]	  = { "p99", "wait_p99", "p99 wait", "p99_ns", UNIT_NS, 9, false },
+	[COLUMN_MAX]	  = { "max", "wait_max", "max wait", "max_ns", UNIT_NS, 9, false },
+	[COLUMN_FAILED]	  = { "failed", "failed", "failed", "failed", UNIT_NUMBER, 5, true },
+	[COLUMN_WAITING]  = { "waiting", "waiting", "waiting", "waiting", UNIT_NUMBER, 5, false },
+	[COLUMN_SPIN]	  = { "spin", "wait_spin", "spin wait", "spin_ns", UNIT_NS, 9, true },
+	[COLUMN_SLEEP]	  = { "sleep", "wait_sleep", "sleep wait", "sleep_ns", UNIT_NS, 9, true },
+	[COLUMN_HOLD_AVG] = { "hold-avg", "avg_hold", "avg hold", "hold_avg_ns", UNIT_NS, 9, false },
+	[COLUMN_HOLD_MAX] = { "hold-max", "hold_max", "max hold", "hold_max_ns", UNIT_NS, 9, false },
 };
+
+const struct column_list table_columns = { 6, {
+	COLUMN_COUNT, COLUMN_TOTAL, COLUMN_SHARE, COLUMN_AVG, COLUMN_P99, COLUMN_MAX,
+} };
+const struct column_list top_columns = { 7, {
+	COLUMN_TOTAL, COLUMN_COUNT, COLUMN_MAX, COLUMN_WAITING, COLUMN_AVG, COLUMN_SHARE, COLUMN_P99,
+} };
+const struct column_list csv_columns = { 8, {
+	COLUMN_COUNT, COLUMN_TOTAL, COLUMN_MIN, COLUMN_MAX, COLUMN_P50, COLUMN_P99, COLUMN_FAILED,
+	COLUMN_WAITING,
+} };
+const struct column_list perf_columns = { 4, { COLUMN_COUNT, COLUMN_TOTAL, COLUMN_MAX, COLUMN_AVG } };
+
+char *column_names(void)
+{
+	char *all = NULL;
+
+	for (int column = 0; column < COLUMN_END; column++)
+		all = join(all, ", ", columns[column].name);
+	return all;
+}
 
 int column_parse(const char *name)
 {
-	char *all = NULL;
+	char *all;
 
 	for (int column = 0; column < COLUMN_END; column++) {
 		const struct column_info *info = &columns[column];
@@ -35,9 +56,8 @@ int column_parse(const char *name)
 		    keyword_is(name, info->key))
 			return column;
 	}
-	for (int column = 0; column < COLUMN_END; column++)
-		all = join(all, ",", columns[column].name);
-	fail("unknown column '%s'; choose from %s, or perf's names for them", name, all);
+	all = column_names();
+	fail("unknown column '%s'; use one of perf's names, or choose from %s", name, all);
 	free(all);
 	return -1;
 }
@@ -57,10 +77,22 @@ static bool average(uint64_t total, uint64_t count, uint64_t *value)
 	return count;
 }
 
+/*
+ * A holder's row, or an interval's, can hold parts of waits that are counted elsewhere. Its
+ * total and count are then not of the same waits, and their ratio may be no wait's length.
+ */
+static bool average_wait(const struct tally *tally, uint64_t *value)
+{
+	bool all_finished = !tally->in_progress[PART_WHOLE].count;
+
+	return average(tally_total(tally), tally_count(tally), value) && *value <= tally_max(tally) &&
+	       (!all_finished || *value >= tally->finished[PART_WHOLE].min);
+}
+
 /* Only mutex waits have parts. */
 static bool part_total(const struct tally *tally, enum part part, uint64_t *value)
 {
-	*value = capped_sum(tally->finished[part].total, tally->unfinished[part].total);
+	*value = capped_sum(tally->finished[part].total, tally->in_progress[part].total);
 	return *value || tally->finished[PART_SPIN].count || tally->finished[PART_SLEEP].count;
 }
 
@@ -72,7 +104,7 @@ bool column_value(enum column column, const struct tally *tally, uint64_t *value
 		*value = tally_count(tally);
 		return true;
 	case COLUMN_AVG:
-		return average(tally_total(tally), tally_count(tally), value);
+		return average_wait(tally, value);
 	case COLUMN_MIN:
 		*value = tally->finished[PART_WHOLE].min;
 		return tally->finished[PART_WHOLE].count;
@@ -87,7 +119,7 @@ bool column_value(enum column column, const struct tally *tally, uint64_t *value
 		*value = tally->failed;
 		return true;
 	case COLUMN_WAITING:
-		*value = tally->unfinished[PART_WHOLE].count;
+		*value = tally->in_progress[PART_WHOLE].count;
 		return true;
 	case COLUMN_SPIN:
 		return part_total(tally, PART_SPIN, value);

@@ -36,6 +36,8 @@ struct column_info {
 	const char *perf_heading;
 	const char *key;	/* in JSON and CSV */
 	enum unit unit;
+	int width;		/* of a typical value, in characters */
+	bool accrues;		/* it grows with the length of a capture, so it has a rate */
 };
 
 struct column_list {
@@ -45,6 +47,11 @@ struct column_list {
 
 extern const struct column_info columns[COLUMN_END];
 
+/* Each kind of report's columns, unless -F is given. top drops the last first, for room. */
+extern const struct column_list table_columns, top_columns, csv_columns, perf_columns;
+
+/* "total, count, ...". The caller frees it. */
+char *column_names(void);
 /* Returns an enum column, or -1 with an error. */
 int column_parse(const char *name);
 /* Appends @column, unless it is there. */

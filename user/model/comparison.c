@@ -1,12 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "model/comparison.h"
 #include "model/rate.h"
+#include "model/type.h"
 #include "util/error.h"
-#include "util/parse.h"
+
+/* A gate cannot vouch for a side that lost more than this share of its waits. */
+#define MOST_LOST 0.01
+
+/* Only PREEMPT_RT kernels have these. Elsewhere they count as covered, and never occur. */
+#define RT_ONLY_TYPES (BIT(LOCKMON_TYPE_RWLOCK_RT_READ) | BIT(LOCKMON_TYPE_RWLOCK_RT_WRITE))
 
 const char *side_name(enum side side)
 {
@@ -23,7 +30,7 @@ double change_value(const struct comparison *comparison, const struct change *ch
 		return 0;
 	if (columns[column].unit == UNIT_SHARE)
 		return fraction(value, tally_total(&view->sum));
-	if (column_accrues(column))
+	if (columns[column].accrues)
 		return per_second(value, view->snapshot->duration);
 	return (double)value;
 }
@@ -71,87 +78,87 @@ static void match_rows(struct comparison *comparison, const struct view_spec *sp
 	comparison->shown = spec->limit ? MIN(spec->limit, comparison->count) : comparison->count;
 }
 
-static const char *find_caveat(const struct snapshot *before, const struct snapshot *after)
+static uint32_t measured_types(const struct snapshot *snapshot)
 {
-	if (before->origin.filters != after->origin.filters)
-		return "the two were captured with different filters";
-	if (before->uncovered != after->uncovered)
-		return "the two cover different types of lock";
-	return NULL;
+	return TYPES_KNOWN & ~(snapshot->uncovered | snapshot->excluded);
 }
 
-int comparison_build(struct comparison *comparison, const struct snapshot snapshots[SIDE_COUNT],
-		     const struct view_spec *spec)
+/* Kprobes see some waits that tracepoints do not, so the two sources do not compare. */
+static uint32_t alike_types(const struct snapshot snapshots[SIDE_COUNT])
 {
-	struct view_spec by_name = *spec;
+	const struct snapshot *before = &snapshots[SIDE_BEFORE], *after = &snapshots[SIDE_AFTER];
+	uint32_t differing = before->by_kprobe ^ after->by_kprobe;
 
-	by_name.by_name = true;
-	by_name.limit = 0;
-	*comparison = (struct comparison){
-		.caveat = find_caveat(&snapshots[SIDE_BEFORE], &snapshots[SIDE_AFTER]),
-	};
+	if (before->mutex_part != after->mutex_part)
+		differing |= BIT(LOCKMON_TYPE_MUTEX);
+	return measured_types(before) & measured_types(after) & ~differing;
+}
+
+/* Those that at least one side measured, but not both alike. */
+static uint32_t unlike_types(const struct snapshot snapshots[SIDE_COUNT])
+{
+	return (measured_types(&snapshots[SIDE_BEFORE]) | measured_types(&snapshots[SIDE_AFTER])) &
+	       ~alike_types(snapshots);
+}
+
+/* Returns the waits that were counted, filtered out or not, and adds their types to @types. */
+static uint64_t count_waits(const struct snapshot *snapshot, uint32_t *types)
+{
+	const struct left_out *left_out = &snapshot->left_out;
+	struct amount all = snapshot->skipped.waits;
+
+	amount_sum(&all, left_out->rejected);
+	amount_sum(&all, left_out->undecided);
+	amount_sum(&all, left_out->truncated);
+	for (size_t i = 0; i < snapshot->table.count; i++) {
+		amount_add(&all, &snapshot->table.rows[i]->tally);
+		*types |= snapshot->table.rows[i]->types;
+	}
+	return all.count;
+}
+
+int comparison_check(const struct snapshot snapshots[SIDE_COUNT])
+{
+	char types[TYPES_TEXT_SIZE];
+	uint32_t seen = 0;
+
 	for (unsigned int side = 0; side < SIDE_COUNT; side++) {
-		if (view_build(&comparison->views[side], &snapshots[side], &by_name)) {
-			if (side == SIDE_AFTER)
-				view_release(&comparison->views[SIDE_BEFORE]);
-			return fail("%s: %s", side_name(side), error_message());
-		}
-		comparison->whole.tally[side] = &comparison->views[side].sum;
+		uint64_t lost = snapshot_lost(&snapshots[side]);
+		uint64_t made = capped_sum(count_waits(&snapshots[side], &seen), lost);
+
+		if (fraction(lost, made) > MOST_LOST)
+			return fail("%s: %" PRIu64 " of %" PRIu64 " waits were lost, which is over %g%%, so --threshold cannot tell whether waiting grew",
+				    side_name(side), lost, made, 100 * MOST_LOST);
 	}
-	match_rows(comparison, spec);
-	return 0;
-}
-
-void comparison_release(struct comparison *comparison)
-{
-	for (unsigned int side = 0; side < SIDE_COUNT; side++)
-		view_release(&comparison->views[side]);
-	free(comparison->changes);
-}
-
-static int parse_term(struct threshold *threshold, const char *term)
-{
-	char *unit;
-	double number = strtod(term, &unit);
-	uint64_t ns;
-
-	if (unit == term || !isfinite(number) || number < 0)
-		return -1;
-	unit += strspn(unit, " ");
-	if (*unit == '%' && !unit[1 + strspn(unit + 1, " ")]) {
-		threshold->share = number / 100;
+	if (alike_types(snapshots) & (seen | ~RT_ONLY_TYPES))
 		return 0;
-	}
-	/* A bare number could be either. */
-	if ((!*unit && number > 0) || parse_duration(term, 1, &ns))
-		return -1;
-	threshold->rate = (double)ns;
-	return 0;
+	return fail("--threshold has nothing to compare: no lock type was covered by both snapshots and counted from the same source of events (they differ in: %s)",
+		    types_list(types, unlike_types(snapshots)));
 }
 
-int threshold_parse(struct threshold *threshold, const char *text)
+static void write_notes(struct comparison *comparison, const struct snapshot snapshots[SIDE_COUNT])
 {
-	char *copy = xstrdup(text), *rest = copy;
-	int status = 0;
+	const struct origin *before = &snapshots[SIDE_BEFORE].origin;
+	const struct origin *after = &snapshots[SIDE_AFTER].origin;
+	uint32_t unlike = unlike_types(snapshots);
+	char types[TYPES_TEXT_SIZE];
 
-	*threshold = (struct threshold){};
-	while (rest && !status)
-		status = parse_term(threshold, strsep(&rest, ","));
-	free(copy);
-	if (status)
-		return fail("--threshold '%s': give a percentage (10%%), %s", text,
-			    "a time for each second (5ms), or both (10%,5ms)");
-	return 0;
+	if (before->filters != after->filters)
+		notes_add(&comparison->notes, "The two snapshots were made with different filters.");
+	if (unlike)
+		notes_add(&comparison->notes,
+			  "These lock types %s, because only one side covered them, or the two used different sources of events: %s.",
+			  comparison->threshold ? "are left out" : "may not be comparable",
+			  types_list(types, unlike));
 }
 
-void comparison_judge(struct comparison *comparison, const struct threshold *threshold)
+static void mark_regressions(struct comparison *comparison, const struct threshold *threshold)
 {
 	double all = change_value(comparison, &comparison->whole, SIDE_BEFORE, COLUMN_TOTAL);
 	/* Half a nanosecond more, so that rounding alone never fails a gate. */
 	double allowed = MAX(threshold->rate, threshold->share * all) + 0.5, most = 0;
 	struct change *whole = &comparison->whole;
 
-	comparison->gated = true;
 	whole->regressed = change_growth(comparison, whole, COLUMN_TOTAL) > allowed;
 	comparison->worst_regression = whole->regressed ? whole : NULL;
 	for (size_t i = 0; i < comparison->count; i++) {
@@ -164,4 +171,34 @@ void comparison_judge(struct comparison *comparison, const struct threshold *thr
 			most = growth;
 		}
 	}
+}
+
+void comparison_build(struct comparison *comparison, const struct snapshot snapshots[SIDE_COUNT],
+		      const struct view_spec *spec, const struct threshold *threshold)
+{
+	struct view_spec by_name = *spec;
+
+	*comparison = (struct comparison){
+		.threshold = threshold,
+		.uncompared = threshold ? unlike_types(snapshots) : 0,
+	};
+	by_name.by_name = true;
+	by_name.limit = 0;
+	by_name.without_types |= comparison->uncompared;
+	for (unsigned int side = 0; side < SIDE_COUNT; side++) {
+		view_build(&comparison->views[side], &snapshots[side], &by_name);
+		comparison->whole.tally[side] = &comparison->views[side].sum;
+	}
+	match_rows(comparison, spec);
+	write_notes(comparison, snapshots);
+	if (threshold)
+		mark_regressions(comparison, threshold);
+}
+
+void comparison_release(struct comparison *comparison)
+{
+	for (unsigned int side = 0; side < SIDE_COUNT; side++)
+		view_release(&comparison->views[side]);
+	string_list_release(&comparison->notes);
+	free(comparison->changes);
 }

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Two views side by side, as rates, so that their captures may differ in length. */
+/* Two views side by side. Figures are rates, so the two captures may differ in length. */
 #ifndef LOCKMON_MODEL_COMPARISON_H
 #define LOCKMON_MODEL_COMPARISON_H
 
+#include "model/threshold.h"
 #include "model/view.h"
 
 enum side {
@@ -28,14 +29,16 @@ struct change {
 };
 
 /**
- * struct comparison - it borrows its snapshots, and must not be moved
- * @views: of each side, by name
- * @changes: with @count; the biggest first, whichever way it went
+ * struct comparison - it borrows its snapshots and threshold, and must not be moved
+ * @views: of each side, with keys that match across boots and builds
+ * @changes: @count of them, the biggest first, whichever way it went
  * @shown: how many of them are within the limit
  * @whole: the sums of all rows
- * @caveat: why the sides may not compare, or NULL
- * @gated: it was judged by a threshold
- * @worst_regression: the row most over that, shown or not; else the whole, or NULL
+ * @notes: why the sides may not be comparable
+ * @threshold: or NULL
+ * @uncompared: types that were left out, since the sides did not measure them alike
+ * @worst_regression: the row that is furthest over the threshold, shown or not. If no row
+ *	is over, it is the whole if that is, and otherwise NULL.
  */
 struct comparison {
 	struct view views[SIDE_COUNT];
@@ -43,35 +46,37 @@ struct comparison {
 	size_t count;
 	size_t shown;
 	struct change whole;
-	const char *caveat;
-	bool gated;
+	struct string_list notes;
+	const struct threshold *threshold;
+	uint32_t uncompared;
 	const struct change *worst_regression;
 };
 
-/* How much more time may go to waiting. Growth must pass both to count. */
-struct threshold {
-	double share;		/* of all the wait time before */
-	double rate;		/* nanoseconds a second */
-};
+/* The row to take @change's names from. Its type is that of both sides together. */
+static inline struct row change_row(const struct change *change)
+{
+	return (struct row){ .key = change->row->key, .types = change->types };
+}
 
-/* "before", "after" */
+/* "before" or "after". */
 const char *side_name(enum side side);
 
-/* Neither duration may be 0. On failure, records an error and leaves nothing to release. */
-int comparison_build(struct comparison *comparison, const struct snapshot snapshots[SIDE_COUNT],
-		     const struct view_spec *spec);
+/* Fails if the snapshots are too unlike, or too incomplete, to be held to a threshold. */
+int comparison_check(const struct snapshot snapshots[SIDE_COUNT]);
+
+/*
+ * Neither duration may be 0. With a @threshold, it compares only the types that both
+ * sides measured alike, and marks what grew by more than that.
+ */
+void comparison_build(struct comparison *comparison, const struct snapshot snapshots[SIDE_COUNT],
+		      const struct view_spec *spec, const struct threshold *threshold);
 void comparison_release(struct comparison *comparison);
 
-/* The figure on one side: for each second if it is a sum, and 0 if there is none. */
+/* The figure on one side: per second if it is a sum, and 0 if there is none. */
 double change_value(const struct comparison *comparison, const struct change *change,
 		    enum side side, enum column column);
 /* After, less before. */
 double change_growth(const struct comparison *comparison, const struct change *change,
 		     enum column column);
-
-/* "10%", "5ms" or "10%,5ms". Records an error and returns -1. */
-int threshold_parse(struct threshold *threshold, const char *text);
-/* Marks each row, and the whole, whose wait time grew by more than @threshold. */
-void comparison_judge(struct comparison *comparison, const struct threshold *threshold);
 
 #endif

@@ -26,13 +26,13 @@ const struct dim_info dim_table[DIM_COUNT] = {
 			   .kept_until = LOCKMON_DETAIL_CGROUP),
 	[DIM_CPU] = DIM("cpu", cpu, NUMBER, LOCKMON_DIM_CPU, .flags = DIM_OF_EVERY_WAITER),
 	[DIM_HOLDER] = DIM("holder", holder, ACTOR, LOCKMON_DIM_HOLDER,
-			   .flags = DIM_OF_EVERY_WAITER | DIM_KNOWN_AT_END, .id_key = "holder_tid"),
+			   .flags = DIM_OF_EVERY_WAITER, .id_key = "holder_tid"),
 	/* Samples of holders' stacks are matched to rows by lock and holder. */
 	[DIM_HOLDER_STACK] = DIM("holder-stack", holder_stack, STACK, LOCKMON_DIM_HOLDER_STACK,
-				 .flags = DIM_EXPENSIVE | DIM_OF_EVERY_WAITER | DIM_KNOWN_AT_END,
+				 .flags = DIM_EXPENSIVE | DIM_OF_EVERY_WAITER,
 				 .needs = BIT(DIM_LOCK) | BIT(DIM_HOLDER), .title = "holder's stack"),
 	[DIM_USER_STACK] = DIM("user-stack", user_stack, STACK, LOCKMON_DIM_USER_STACK,
-			       .flags = DIM_EXPENSIVE | DIM_KNOWN_AT_END, .title = "user stack"),
+			       .flags = DIM_EXPENSIVE, .title = "user stack"),
 };
 
 void key_project(struct row_key *key, uint32_t dims)
@@ -68,6 +68,12 @@ void dim_list_add_set(struct dim_list *list, uint32_t dims)
 {
 	for_each_dim(dim, dims)
 		dim_list_add(list, dim);
+}
+
+void dim_list_add_shown(struct dim_list *list, uint32_t available)
+{
+	for (size_t i = 0; i < list->count; i++)
+		dim_list_add_set(list, dim_table[list->items[i]].shown_with & available);
 }
 
 char *dims_text(uint32_t dims, const char *separator)

@@ -82,7 +82,6 @@ union __attribute__((__may_alias__)) dim_value {
 #define DIM_DERIVED		0x1	/* views work it out; snapshots do not store it */
 #define DIM_EXPENSIVE		0x2	/* a capture keeps it only if asked for by name */
 #define DIM_OF_EVERY_WAITER	0x4	/* a listed waiter has it, whatever the capture keeps */
-#define DIM_KNOWN_AT_END	0x8	/* it may change between a wait's start and its end */
 
 /**
  * struct dim_info - all that the tool knows about a dimension
@@ -147,6 +146,8 @@ int dim_parse(const char *name);
 /* Appends @dim, unless it is there. */
 void dim_list_add(struct dim_list *list, enum dim dim);
 void dim_list_add_set(struct dim_list *list, uint32_t dims);
+/* Appends those of @available that reports show together with the ones in @list. */
+void dim_list_add_shown(struct dim_list *list, uint32_t available);
 /* "lock,type,stack", with that @separator. The caller frees it. */
 char *dims_text(uint32_t dims, const char *separator);
 

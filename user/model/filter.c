@@ -176,7 +176,8 @@ uint32_t filter_given(const struct filter *filter)
 	       (filter->types ? FILTER_TYPES : 0) |
 	       (filter->locks.count ? FILTER_LOCKS : 0) |
 	       (filter->symbols.count ? FILTER_SYMBOLS : 0) |
-	       (filter->min_wait ? FILTER_MIN_WAIT : 0);
+	       (filter->min_wait ? FILTER_MIN_WAIT : 0) |
+	       (filter->mutex_part != PART_WHOLE ? FILTER_MUTEX_PART : 0);
 }
 
 uint32_t filter_dims(const struct filter *filter, uint32_t which)
@@ -233,8 +234,8 @@ static void put_types(FILE *out, const struct filter *filter)
 
 const char *filter_text(const struct filter *filter)
 {
+	char *flags, time[TEXT_SIZE];
 	const char *text;
-	char *flags;
 	size_t size;
 	FILE *out = xmemstream(&flags, &size);
 
@@ -246,7 +247,7 @@ const char *filter_text(const struct filter *filter)
 	put_strings(out, " -L ", &filter->locks, true);
 	put_strings(out, " -S ", &filter->symbols, false);
 	if (filter->min_wait)
-		fprintf(out, " --min-wait %" PRIu64 "ns", filter->min_wait);
+		fprintf(out, " --min-wait %s", text_exact_duration(time, filter->min_wait));
 	fclose(out);
 	text = size ? intern_inert(flags + 1, size - 1) : NULL;
 	free(flags);

@@ -13,6 +13,7 @@
 #define FILTER_LOCKS	0x10
 #define FILTER_SYMBOLS	0x20
 #define FILTER_MIN_WAIT	0x40
+#define FILTER_MUTEX_PART 0x80	/* -Y mutex:spin or mutex:sleep */
 
 /* Zero lets all through. */
 struct filter {
@@ -23,7 +24,7 @@ struct filter {
 	struct string_list locks;	/* -L */
 	struct string_list symbols;	/* -S */
 	uint32_t types;			/* -Y */
-	enum part mutex_part;		/* -Y mutex:spin; always left to the view */
+	enum part mutex_part;		/* -Y mutex:spin */
 	uint64_t min_wait;
 };
 
@@ -49,23 +50,14 @@ const char *filter_texts_join(const char *earlier, const char *later);
 /* True for @ancestor itself, too. */
 bool cgroup_contains(const char *ancestor, const char *cgroup);
 
-/* A filter made ready for one snapshot, less what the source has applied. */
-struct row_filter;
-
-/* Fails if the snapshot lacks a dimension, or knows nothing of a name. */
-struct row_filter *row_filter_new(const struct filter *filter, const struct snapshot *snapshot);
-bool row_filter_waiter(struct row_filter *filtering, const struct waiter *waiter);
 /*
- * Returns what passes of @row, valid until the next call, or NULL. What cannot
- * be judged goes into @undecided.
+ * Takes out of @snapshot the waits that fail one of the filters @which, and adds them to
+ * snapshot->left_out. The snapshot must have the dimensions that those filters need.
  */
-const struct row *row_filter_row(struct row_filter *filtering, const struct row *row, struct amount *undecided);
-/* True once row_filter_row() has had to estimate. */
-bool row_filter_estimated(const struct row_filter *filtering);
-void row_filter_free(struct row_filter *filtering);
+void filter_apply(const struct filter *filter, uint32_t which, struct snapshot *snapshot);
 
-/* Makes the empty @out of what passes of @snapshot. Fails as row_filter_new() does. */
-int snapshot_filter(struct snapshot *out, const struct snapshot *snapshot,
-		    const struct filter *filter);
+/* Fails if an item of the filters @which occurs in none of the @count @snapshots. */
+int filter_check_names(const struct filter *filter, uint32_t which,
+		       const struct snapshot *snapshots, size_t count);
 
 #endif

@@ -1,281 +1,326 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Applying filters to a snapshot. */
+/* Applying filters to a snapshot, and checking that what they name is in it. */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "model/filter.h"
+#include "model/symbol_term.h"
+#include "model/type.h"
 #include "util/error.h"
 
-enum verdict {
-	VERDICT_OUT,
-	VERDICT_IN,
-	VERDICT_UNDECIDED,	/* the row gave up what the filter asks about */
-};
-
-struct row_filter {
+/* A filter, made ready to test rows. */
+struct matcher {
 	const struct filter *filter;
-	uint32_t active;		/* FILTER_* */
-	const char **cgroups;		/* inert, like the names that they meet */
-	bool *frame_seen;		/* for -S, by serial */
-	bool *frame_matches;
-	struct row piece;		/* of the last row, if not all of it passed */
-	bool estimated;
+	uint32_t which;			/* the FILTER_* to apply */
+	const char **cgroups;		/* made inert, like the names that they are compared to */
+	struct symbol_terms symbols;
+	struct snapshot *snapshot;	/* that is being filtered, if any */
 };
 
-/* Whether @key has item number @item of one list of a filter. */
-typedef bool (*item_test_fn)(const struct row_filter *filtering, const struct row_key *key, size_t item);
+/* Whether @key has item number @item of one of the filter's lists. */
+typedef bool (*item_test_fn)(const struct matcher *matcher, const struct row_key *key, size_t item);
 
-static bool has_lock(const struct row_filter *filtering, const struct row_key *key, size_t item)
+static void matcher_init(struct matcher *matcher, const struct filter *filter, uint32_t which)
 {
-	const char *term = filtering->filter->locks.items[item];
+	*matcher = (struct matcher){
+		.filter = filter,
+		.which = which & filter_given(filter),
+		.cgroups = xcalloc(filter->cgroups.count, sizeof(*matcher->cgroups)),
+	};
+	for (size_t i = 0; i < filter->cgroups.count; i++)
+		matcher->cgroups[i] = intern_inert(filter->cgroups.items[i],
+						   strlen(filter->cgroups.items[i]));
+	if (matcher->which & FILTER_SYMBOLS)
+		symbol_terms_init(&matcher->symbols, &filter->symbols);
+}
+
+static void matcher_release(struct matcher *matcher)
+{
+	symbol_terms_release(&matcher->symbols);
+	free(matcher->cgroups);
+}
+
+static bool has_lock(const struct matcher *matcher, const struct row_key *key, size_t item)
+{
+	const char *term = matcher->filter->locks.items[item];
 	uint64_t address;
 
-	return lock_term_matches(term, key->lock) ||
+	return lock_term_matches(term, key->lock, key->cache) ||
 	       (key->address && lock_term_address(term, &address) && address == key->address);
 }
 
-static bool has_cgroup(const struct row_filter *filtering, const struct row_key *key, size_t item)
+static bool may_have_lock(const struct matcher *matcher, const struct row_key *key, size_t item)
 {
-	return cgroup_contains(filtering->cgroups[item], key->cgroup);
+	return lock_term_may_match(matcher->filter->locks.items[item], key->lock);
 }
 
-static bool has_pid(const struct row_filter *filtering, const struct row_key *key, size_t item)
+static bool has_cgroup(const struct matcher *matcher, const struct row_key *key, size_t item)
 {
-	return key->process.id == filtering->filter->pids.items[item];
+	return cgroup_contains(matcher->cgroups[item], key->cgroup);
 }
 
-static bool has_tid(const struct row_filter *filtering, const struct row_key *key, size_t item)
+static bool has_pid(const struct matcher *matcher, const struct row_key *key, size_t item)
 {
-	return key->task.id == filtering->filter->tids.items[item];
+	return key->process.id == matcher->filter->pids.items[item];
 }
 
-static bool has_any(const struct row_filter *filtering, const struct row_key *key, item_test_fn test,
+static bool has_tid(const struct matcher *matcher, const struct row_key *key, size_t item)
+{
+	return key->task.id == matcher->filter->tids.items[item];
+}
+
+static bool has_any(const struct matcher *matcher, const struct row_key *key, item_test_fn test,
 		    size_t count)
 {
 	for (size_t item = 0; item < count; item++) {
-		if (test(filtering, key, item))
+		if (test(matcher, key, item))
 			return true;
 	}
 	return false;
 }
 
-static bool names_symbol(const struct string_list *symbols, const struct frame *frame)
+static bool passes(struct matcher *matcher, const struct row_key *key, uint32_t one)
 {
-	/* lockmon's own frames are in every stack, and say nothing. */
-	if (!frame->symbol || (frame->locking && frame->module))
-		return false;
-	for (size_t i = 0; i < symbols->count; i++) {
-		if (strstr(frame->symbol, symbols->items[i]))
-			return true;
-	}
-	return false;
-}
+	const struct filter *filter = matcher->filter;
 
-static bool has_symbol(struct row_filter *filtering, const struct stack *stack)
-{
-	if (!stack || stack == stack_other())
-		return false;
-	for (size_t i = 0; i < stack->depth; i++) {
-		uint32_t serial = stack->frames[i]->serial;
-
-		if (!filtering->frame_seen[serial]) {
-			filtering->frame_seen[serial] = true;
-			filtering->frame_matches[serial] = names_symbol(&filtering->filter->symbols,
-								    stack->frames[i]);
-		}
-		if (filtering->frame_matches[serial])
-			return true;
-	}
-	return false;
-}
-
-static bool passes(struct row_filter *filtering, const struct row_key *key, uint32_t which)
-{
-	const struct filter *filter = filtering->filter;
-
-	switch (which) {
+	switch (one) {
 	case FILTER_CPUS:
-		return id_list_has(&filter->cpus, key->cpu);
+		return key->cpu <= UINT32_MAX && id_list_has(&filter->cpus, (uint32_t)key->cpu);
 	case FILTER_TASKS:
 		return id_list_has(&filter->pids, key->process.id) ||
 		       id_list_has(&filter->tids, key->task.id);
 	case FILTER_CGROUPS:
-		return has_any(filtering, key, has_cgroup, filter->cgroups.count);
+		return has_any(matcher, key, has_cgroup, filter->cgroups.count);
 	case FILTER_TYPES:
 		return filter->types & BIT(key->type);
 	case FILTER_LOCKS:
-		return has_any(filtering, key, has_lock, filter->locks.count);
+		return has_any(matcher, key, has_lock, filter->locks.count);
 	case FILTER_SYMBOLS:
-		return has_symbol(filtering, key->stack) || has_symbol(filtering, key->user_stack);
+		return symbol_terms_match(&matcher->symbols, key);
 	default:
 		return true;
 	}
 }
 
-/* Judges by every filter but the minimum wait. */
-static enum verdict row_filter_key(struct row_filter *filtering, const struct row_key *key)
+/* Whether a row that failed the filter @one might have passed, had it kept more detail. */
+static bool is_undecided(const struct matcher *matcher, const struct row_key *key, uint32_t one)
 {
-	uint32_t lost = dims_lost_at(key->detail);
-	enum verdict verdict = VERDICT_IN;
+	const struct filter *filter = matcher->filter;
+	bool cache_unknown = !key->cache && (key->detail || !matcher->snapshot->has_caches);
 
-	for (uint32_t left = filtering->active; left; left &= left - 1) {
-		uint32_t which = left & -left;
+	if (key->detail && filter_dims(filter, one) & dims_lost_at(key->detail))
+		return true;
+	return one == FILTER_LOCKS && cache_unknown &&
+	       has_any(matcher, key, may_have_lock, filter->locks.count);
+}
 
-		if (passes(filtering, key, which))
+/* Returns NULL if @key passes. Otherwise it returns the sum that the row's waits go to. */
+static struct amount *reject(struct matcher *matcher, const struct row_key *key)
+{
+	struct left_out *left_out = &matcher->snapshot->left_out;
+	struct amount *sum = NULL;
+
+	for (uint32_t left = matcher->which; left; left &= left - 1) {
+		uint32_t one = left & -left;
+
+		if (passes(matcher, key, one))
 			continue;
-		if (!lost || !(filter_dims(filtering->filter, which) & lost))
-			return VERDICT_OUT;
-		verdict = VERDICT_UNDECIDED;
+		if (is_undecided(matcher, key, one))
+			sum = &left_out->undecided;
+		else if (one == FILTER_SYMBOLS && key->stack->truncated)
+			sum = sum ?: &left_out->truncated;
+		else
+			return &left_out->rejected;
 	}
-	return verdict;
+	return sum;
 }
 
-bool row_filter_waiter(struct row_filter *filtering, const struct waiter *waiter)
+static void replace_tally(struct tally *tally, struct tally with)
 {
-	return waiter->age >= filtering->filter->min_wait && row_filter_key(filtering, &waiter->key) == VERDICT_IN;
+	tally_release(tally);
+	*tally = with;
 }
 
-const struct row *row_filter_row(struct row_filter *filtering, const struct row *row, struct amount *undecided)
+/* Cuts @row down to the waits that pass, and returns whether any are left. */
+static bool keep_row(void *context, struct row *row)
 {
-	enum verdict verdict = row_filter_key(filtering, &row->key);
-	enum part part = row->key.type == LOCKMON_TYPE_MUTEX ? filtering->filter->mutex_part :
-							       PART_WHOLE;
-	struct tally tally = {};
+	struct matcher *matcher = context;
+	const struct filter *filter = matcher->filter;
+	struct snapshot *snapshot = matcher->snapshot;
+	struct amount *rejected = reject(matcher, &row->key), all = {};
+	struct tally part = {};
 
-	if (verdict == VERDICT_UNDECIDED)
-		amount_add(undecided, &row->tally);
-	if (verdict != VERDICT_IN)
-		return NULL;
-	if (part == PART_WHOLE && !(filtering->active & FILTER_MIN_WAIT))
-		return tally_is_empty(&row->tally) ? NULL : row;
-
-	if (filtering->active & FILTER_MIN_WAIT)
-		filtering->estimated |= !tally_longer(&tally, &row->tally, filtering->filter->min_wait);
-	else
-		tally_add(&tally, &row->tally);
-	tally_release(&filtering->piece.tally);
-	filtering->piece = *row;
-	filtering->piece.tally = tally;
-	if (part != PART_WHOLE) {
-		filtering->piece.tally = (struct tally){};
-		tally_part(&filtering->piece.tally, &tally, part);
-		tally_release(&tally);
+	amount_add(&all, &row->tally);
+	if (rejected) {
+		amount_sum(rejected, all);
+		return false;
 	}
-	return tally_is_empty(&filtering->piece.tally) ? NULL : &filtering->piece;
+	if (matcher->which & FILTER_MIN_WAIT) {
+		snapshot->estimated |= !tally_longer(&part, &row->tally, filter->min_wait);
+		replace_tally(&row->tally, part);
+	}
+	if (matcher->which & FILTER_MUTEX_PART && row->key.type == LOCKMON_TYPE_MUTEX) {
+		part = (struct tally){};
+		tally_part(&part, &row->tally, filter->mutex_part);
+		replace_tally(&row->tally, part);
+	}
+	amount_sum(&snapshot->left_out.rejected,
+		   amount_less(all, (struct amount){ tally_count(&row->tally),
+						     tally_total(&row->tally) }));
+	return !tally_is_empty(&row->tally);
 }
 
-bool row_filter_estimated(const struct row_filter *filtering)
+/* Moves the waiters that do not pass behind those that do, keeping the order of these. */
+static void filter_waiters(struct matcher *matcher, struct snapshot *snapshot)
 {
-	return filtering->estimated;
+	struct waiter *waiters = snapshot->waiters;
+	size_t kept = 0;
+
+	for (size_t i = 0; i < snapshot->waiter_count; i++) {
+		struct waiter waiter = waiters[i];
+
+		if (waiter.age < matcher->filter->min_wait || reject(matcher, &waiter.key))
+			continue;
+		waiters[i] = waiters[kept];
+		waiters[kept++] = waiter;
+	}
+	snapshot->other_waiter_count += snapshot->waiter_count - kept;
+	snapshot->waiter_count = kept;
 }
 
-static bool occurs(const struct row_filter *filtering, const struct snapshot *snapshot, item_test_fn test,
-		   size_t item)
+/* Lets @terms see every stack, so that it knows which terms match nothing at all. */
+static void scan_stacks(struct symbol_terms *terms, const struct snapshot *snapshot)
 {
-	for (size_t i = 0; i < snapshot->table.count; i++) {
-		if (test(filtering, &snapshot->table.rows[i]->key, item))
-			return true;
+	for (size_t i = 0; i < snapshot->table.count; i++)
+		symbol_terms_match(terms, &snapshot->table.rows[i]->key);
+	for (size_t i = 0; i < snapshot->waiter_count; i++)
+		symbol_terms_match(terms, &snapshot->waiters[i].key);
+}
+
+void filter_apply(const struct filter *filter, uint32_t which, struct snapshot *snapshot)
+{
+	struct matcher matcher;
+
+	if (!(which & filter_given(filter)))
+		return;
+	matcher_init(&matcher, filter, which);
+	matcher.snapshot = snapshot;
+	if (matcher.which & FILTER_SYMBOLS) {
+		scan_stacks(&matcher.symbols, snapshot);
+		snapshot->origin.unmatched = symbol_terms_unmatched(&matcher.symbols) ?:
+					     snapshot->origin.unmatched;
+	}
+	if (matcher.which & FILTER_TYPES) {
+		snapshot->uncovered = (snapshot->uncovered | snapshot->excluded) & filter->types;
+		snapshot->excluded |= TYPES_KNOWN & ~filter->types;
+	}
+	if (matcher.which & FILTER_MUTEX_PART)
+		snapshot->mutex_part = filter->mutex_part;
+	row_table_retain(&snapshot->table, keep_row, &matcher);
+	filter_waiters(&matcher, snapshot);
+	matcher_release(&matcher);
+}
+
+/* The snapshots that a filter's names are looked for in. */
+struct search {
+	struct matcher matcher;
+	const struct snapshot *snapshots;
+	size_t count;
+	const char *subject;	/* "the snapshot has no", for messages */
+};
+
+static bool occurs(const struct search *search, item_test_fn test, size_t item)
+{
+	for (size_t at = 0; at < search->count; at++) {
+		const struct row_table *table = &search->snapshots[at].table;
+
+		for (size_t i = 0; i < table->count; i++) {
+			if (test(&search->matcher, &table->rows[i]->key, item))
+				return true;
+		}
 	}
 	return false;
 }
 
-/* Every kernel has these, so they cannot be slips of the pen. */
+static int check_cpus(const struct search *search, const struct id_list *cpus)
+{
+	uint32_t most = 0;
+
+	for (size_t at = 0; at < search->count; at++)
+		most = MAX(most, search->snapshots[at].origin.cpus);
+	for (size_t i = 0; most && i < cpus->count; i++) {
+		if (cpus->items[i] >= most)
+			return fail("the snapshot's host has no CPU %" PRIu32, cpus->items[i]);
+	}
+	return 0;
+}
+
+static int check_ids(const struct search *search, const struct id_list *ids, item_test_fn test,
+		     const char *what)
+{
+	for (size_t i = 0; i < ids->count; i++) {
+		if (!occurs(search, test, i))
+			return fail("%s waits by %s %" PRIu32, search->subject, what, ids->items[i]);
+	}
+	return 0;
+}
+
+static int check_cgroups(const struct search *search, const struct string_list *cgroups)
+{
+	for (size_t i = 0; i < cgroups->count; i++) {
+		if (!occurs(search, has_cgroup, i))
+			return fail("%s waits in cgroup '%s'; --by cgroup lists those that have some",
+				    search->subject, cgroups->items[i]);
+	}
+	return 0;
+}
+
+/* Every kernel has these, so they cannot be typos. */
 static bool is_common_lock(const char *term)
 {
 	return !strcmp(term, "mmap_lock") || !strcmp(term, "siglock") ||
 	       !strcmp(term, "rq_lock") || !strcmp(term, "zone_lock");
 }
 
-/* A misspelt name must not pass for a quiet system. */
-static int check_names(const struct row_filter *filtering, const struct snapshot *snapshot)
+static int check_locks(const struct search *search, const struct string_list *locks)
 {
-	uint32_t unchecked = filtering->active & ~snapshot->checked;
-	const struct filter *filter = filtering->filter;
-
-	for (size_t i = 0; unchecked & FILTER_CPUS && i < filter->cpus.count; i++) {
-		if (snapshot->origin.cpus && filter->cpus.items[i] >= snapshot->origin.cpus)
-			return fail("the snapshot's host has no CPU %" PRIu32,
-				    filter->cpus.items[i]);
-	}
-	for (size_t i = 0; unchecked & FILTER_TASKS && i < filter->pids.count; i++) {
-		if (!occurs(filtering, snapshot, has_pid, i))
-			return fail("the snapshot has no waits by process %" PRIu32,
-				    filter->pids.items[i]);
-	}
-	for (size_t i = 0; unchecked & FILTER_TASKS && i < filter->tids.count; i++) {
-		if (!occurs(filtering, snapshot, has_tid, i))
-			return fail("the snapshot has no waits by thread %" PRIu32,
-				    filter->tids.items[i]);
-	}
-	for (size_t i = 0; unchecked & FILTER_CGROUPS && i < filter->cgroups.count; i++) {
-		if (!occurs(filtering, snapshot, has_cgroup, i))
-			return fail("the snapshot has no waits in cgroup '%s'; --by cgroup lists them",
-				    filtering->cgroups[i]);
-	}
-	if (filtering->active & FILTER_LOCKS && lock_terms_check_names(&filter->locks))
-		return -1;
-	for (size_t i = 0; unchecked & FILTER_LOCKS && i < filter->locks.count; i++) {
-		if (!is_common_lock(filter->locks.items[i]) && !occurs(filtering, snapshot, has_lock, i))
-			return fail("the snapshot has no waits on lock '%s'; --by lock lists them",
-				    filter->locks.items[i]);
+	for (size_t i = 0; i < locks->count; i++) {
+		if (!is_common_lock(locks->items[i]) && !occurs(search, has_lock, i))
+			return fail("%s waits on lock '%s'; --by lock lists those that have some",
+				    search->subject, locks->items[i]);
 	}
 	return 0;
 }
 
-struct row_filter *row_filter_new(const struct filter *filter, const struct snapshot *snapshot)
+static int check_symbols(struct search *search)
 {
-	static const struct filter none;
-	struct row_filter *filtering = xcalloc(1, sizeof(*filtering));
+	const char *unmatched;
 
-	filter = filter ? filter : &none;
-	filtering->filter = filter;
-	filtering->active = filter_given(filter) & ~snapshot->applied;
-	filtering->frame_seen = xcalloc(frame_serials(), sizeof(bool));
-	filtering->frame_matches = xcalloc(frame_serials(), sizeof(bool));
-	filtering->cgroups = xcalloc(filter->cgroups.count, sizeof(*filtering->cgroups));
-	for (size_t i = 0; i < filter->cgroups.count; i++)
-		filtering->cgroups[i] = intern_inert(filter->cgroups.items[i],
-						 strlen(filter->cgroups.items[i]));
-	if (snapshot_require(snapshot, filter_dims(filter, filtering->active)) ||
-	    check_names(filtering, snapshot)) {
-		row_filter_free(filtering);
-		return NULL;
-	}
-	return filtering;
+	for (size_t at = 0; at < search->count; at++)
+		scan_stacks(&search->matcher.symbols, &search->snapshots[at]);
+	unmatched = symbol_terms_unmatched(&search->matcher.symbols);
+	return unmatched ? fail("%s stack that matches -S %s", search->subject, unmatched) : 0;
 }
 
-void row_filter_free(struct row_filter *filtering)
+int filter_check_names(const struct filter *filter, uint32_t which,
+		       const struct snapshot *snapshots, size_t count)
 {
-	tally_release(&filtering->piece.tally);
-	free(filtering->cgroups);
-	free(filtering->frame_seen);
-	free(filtering->frame_matches);
-	free(filtering);
-}
+	struct search search = {
+		.snapshots = snapshots,
+		.count = count,
+		.subject = count > 1 ? "the snapshots have no" : "the snapshot has no",
+	};
+	bool failed;
 
-int snapshot_filter(struct snapshot *out, const struct snapshot *snapshot,
-		    const struct filter *filter)
-{
-	struct row_filter *filtering = row_filter_new(filter, snapshot);
-
-	if (!filtering)
-		return -1;
-	*out = *snapshot;
-	out->table = (struct row_table){};
-	out->waiters = NULL;
-	out->waiter_count = 0;
-	for (size_t i = 0; i < snapshot->table.count; i++) {
-		const struct row *row = row_filter_row(filtering, snapshot->table.rows[i], &out->undecided);
-
-		if (row)
-			row_table_add(&out->table, row);
-	}
-	for (size_t i = 0; i < snapshot->waiter_count; i++) {
-		if (row_filter_waiter(filtering, &snapshot->waiters[i]))
-			snapshot_add_waiter(out, &snapshot->waiters[i]);
-	}
-	out->estimated |= filtering->estimated;
-	row_filter_free(filtering);
-	return 0;
+	matcher_init(&search.matcher, filter, which);
+	which = search.matcher.which;
+	failed = (which & FILTER_CPUS && check_cpus(&search, &filter->cpus)) ||
+		 (which & FILTER_TASKS && (check_ids(&search, &filter->pids, has_pid, "process") ||
+					   check_ids(&search, &filter->tids, has_tid, "thread"))) ||
+		 (which & FILTER_CGROUPS && check_cgroups(&search, &filter->cgroups)) ||
+		 (which & FILTER_LOCKS && check_locks(&search, &filter->locks)) ||
+		 (which & FILTER_SYMBOLS && check_symbols(&search));
+	matcher_release(&search.matcher);
+	return failed ? -1 : 0;
 }

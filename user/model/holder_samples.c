@@ -87,7 +87,7 @@ static void split_off(struct row_table *table, struct row *rest, uint64_t *weigh
 	for (unsigned int part = 0; part < PART_COUNT; part++) {
 		any |= move_time(&rest->tally.finished[part], &share.tally.finished[part],
 				 spot->ns, *weight);
-		any |= move_time(&rest->tally.unfinished[part], &share.tally.unfinished[part],
+		any |= move_time(&rest->tally.in_progress[part], &share.tally.in_progress[part],
 				 spot->ns, *weight);
 	}
 	*weight -= spot->ns;

@@ -13,6 +13,9 @@
 extern const char *const name_unknown;
 extern const char *const name_other;
 
+/* What a merge of snapshots says where they differ. */
+#define NAME_VARIOUS "various"
+
 /* Takes any bytes, up to a NUL or @length, and makes them inert. */
 const char *intern_bytes(const char *bytes, size_t length);
 const char *intern(const char *bytes);

@@ -13,13 +13,13 @@
 /* What a wait keeps from start to finish. */
 #define BY_WAITER	(DIMS_ALL & ~(BIT(DIM_HOLDER) | BIT(DIM_HOLDER_STACK) | BIT(DIM_USER_STACK)))
 
-/* Each step's dimensions are among those of the step before. */
-struct step {
+/* Each level's dimensions are among those of the level before. */
+struct match_level {
 	uint32_t dims;
 	bool only_coarse;
 };
 
-static const struct step named_steps[] = {
+static const struct match_level named_levels[] = {
 	{ DIMS_ALL, false }, { BY_WAITER, false },
 	{ BY_CGROUP, true }, { BY_CGROUP, false },
 	{ BY_LOCK, true }, { BY_LOCK, false },
@@ -28,11 +28,11 @@ static const struct step named_steps[] = {
 };
 
 /* Finished waits only move by being merged. */
-static const struct step *const merged_steps = &named_steps[2];
-static const struct step last_step[] = { { BY_TYPE, false }, {} };
+static const struct match_level *const merged_levels = &named_levels[2];
+static const struct match_level last_levels[] = { { BY_TYPE, false }, {} };
 
 /* Some locks only get their names once a wait is over. */
-static const struct step unnamed_steps[] = {
+static const struct match_level unnamed_levels[] = {
 	{ DIMS_ALL, false }, { BY_WAITER, false },
 	{ BY_WAITER & ~BIT(DIM_LOCK), false },
 	{ BY_TYPE, true }, { BY_TYPE, false },
@@ -78,7 +78,7 @@ static void pay_finished(struct tally *tally, struct tally *debt)
 	struct lockmon_times *whole = &tally->finished[PART_WHOLE];
 
 	if (whole->max <= debt->finished[PART_WHOLE].max &&
-	    whole->max > tally->unfinished[PART_WHOLE].max)
+	    whole->max > tally->in_progress[PART_WHOLE].max)
 		tally->worst = (struct worst){};
 	for (uint64_t both = tally->histogram.mask & debt->histogram.mask; both; both &= both - 1) {
 		unsigned int bucket = (unsigned int)__builtin_ctzll(both);
@@ -95,17 +95,17 @@ static void pay_finished(struct tally *tally, struct tally *debt)
 	offset(&tally->failed, &debt->failed);
 }
 
-static void pay_unfinished(struct tally *tally, struct tally *debt)
+static void pay_in_progress(struct tally *tally, struct tally *debt)
 {
 	for (unsigned int part = 0; part < PART_COUNT; part++) {
-		struct lockmon_times *owed = &debt->unfinished[part];
-		uint64_t fresh = tally->finished[part].count + tally->unfinished[part].count -
+		struct lockmon_times *owed = &debt->in_progress[part];
+		uint64_t fresh = tally->finished[part].count + tally->in_progress[part].count -
 				 tally->carried[part];
 
 		fresh = MIN(fresh, owed->count);
 		tally->carried[part] += fresh;
 		owed->count -= fresh;
-		offset_total(&tally->unfinished[part], owed);
+		offset_total(&tally->in_progress[part], owed);
 		offset_total(&tally->finished[part], owed);
 	}
 }
@@ -116,7 +116,7 @@ static bool is_empty(const struct tally *tally)
 
 	for (unsigned int part = 0; part < PART_COUNT; part++)
 		any |= tally->finished[part].count | tally->finished[part].total |
-		       tally->unfinished[part].count | tally->unfinished[part].total;
+		       tally->in_progress[part].count | tally->in_progress[part].total;
 	return !any;
 }
 
@@ -131,16 +131,16 @@ static struct row_key group_of(const struct row *row, uint32_t dims)
 }
 
 /* Leaves in @debts what nothing could pay. */
-static void settle(struct row_table *table, struct row_table *debts, const struct step *step,
+static void settle(struct row_table *table, struct row_table *debts, const struct match_level *level,
 		   void (*pay)(struct tally *tally, struct tally *debt))
 {
-	for (; step->dims && debts->count; step++) {
+	for (; level->dims && debts->count; level++) {
 		struct row_table groups = {};
 
 		for (size_t i = 0; i < debts->count; i++) {
 			struct row debt = *debts->rows[i];
 
-			debt.key = group_of(&debt, step->dims);
+			debt.key = group_of(&debt, level->dims);
 			if (!is_empty(&debt.tally))
 				row_table_add(&groups, &debt);
 		}
@@ -149,10 +149,10 @@ static void settle(struct row_table *table, struct row_table *debts, const struc
 
 		for (size_t i = 0; i < table->count && debts->count; i++) {
 			struct row *row = table->rows[i];
-			struct row_key key = group_of(row, step->dims);
+			struct row_key key = group_of(row, level->dims);
 			struct row *debt = row_table_find(debts, &key);
 
-			if (debt && (!step->only_coarse || row->key.detail != LOCKMON_DETAIL_FULL))
+			if (debt && (!level->only_coarse || row->key.detail != LOCKMON_DETAIL_FULL))
 				pay(&row->tally, &debt->tally);
 		}
 	}
@@ -218,31 +218,31 @@ static void subtract_finished(struct snapshot *snapshot, struct row_table *seen)
 		struct row debt = *seen->rows[i];
 
 		for (unsigned int part = 0; part < PART_COUNT; part++)
-			debt.tally.unfinished[part] = (struct lockmon_times){};
+			debt.tally.in_progress[part] = (struct lockmon_times){};
 		if (row && contains(&row->tally, &debt.tally))
 			pay_finished(&row->tally, &debt.tally);
 		if (!is_empty(&debt.tally))
 			row_table_add(&debts, &debt);
 	}
-	settle(&snapshot->table, &debts, merged_steps, pay_finished);
+	settle(&snapshot->table, &debts, merged_levels, pay_finished);
 	row_table_release(&debts);
 	for (size_t i = 0; i < snapshot->table.count; i++)
 		bound_extremes(&snapshot->table.rows[i]->tally, snapshot->dims & BIT(DIM_HOLDER));
 }
 
-static struct row unfinished_part(const struct row *row)
+static struct row in_progress_part(const struct row *row)
 {
 	struct row part = { .key = row->key };
 
 	for (unsigned int i = 0; i < PART_COUNT; i++)
-		part.tally.unfinished[i] = row->tally.unfinished[i];
+		part.tally.in_progress[i] = row->tally.in_progress[i];
 	return part;
 }
 
-static void copy_rows(struct row_table *copy, const struct row_table *table, bool only_unfinished)
+static void copy_rows(struct row_table *copy, const struct row_table *table, bool only_in_progress)
 {
 	for (size_t i = 0; i < table->count; i++) {
-		struct row row = only_unfinished ? unfinished_part(table->rows[i]) : *table->rows[i];
+		struct row row = only_in_progress ? in_progress_part(table->rows[i]) : *table->rows[i];
 
 		if (!is_empty(&row.tally))
 			row_table_add(copy, &row);
@@ -250,20 +250,20 @@ static void copy_rows(struct row_table *copy, const struct row_table *table, boo
 }
 
 /* A wait that ends during a read may be missing from it. Its debt goes in @unpaid. */
-static void subtract_unfinished(struct snapshot *snapshot, struct interval *earlier,
+static void subtract_in_progress(struct snapshot *snapshot, struct interval *earlier,
 				struct row_table *unpaid)
 {
 	struct row_table named = {}, unnamed = {};
 
 	for (size_t i = 0; i < earlier->seen.count; i++) {
-		struct row debt = unfinished_part(earlier->seen.rows[i]);
+		struct row debt = in_progress_part(earlier->seen.rows[i]);
 
 		if (!is_empty(&debt.tally))
 			row_table_add(lock_is_exact(debt.key.lock) ? &named : &unnamed, &debt);
 	}
-	settle(&snapshot->table, &named, named_steps, pay_unfinished);
-	settle(&snapshot->table, &unnamed, unnamed_steps, pay_unfinished);
-	settle(&snapshot->table, &earlier->unpaid, last_step, pay_unfinished);
+	settle(&snapshot->table, &named, named_levels, pay_in_progress);
+	settle(&snapshot->table, &unnamed, unnamed_levels, pay_in_progress);
+	settle(&snapshot->table, &earlier->unpaid, last_levels, pay_in_progress);
 	copy_rows(unpaid, &named, true);
 	copy_rows(unpaid, &unnamed, true);
 	row_table_release(&named);
@@ -279,18 +279,37 @@ void interval_cut(struct interval *interval, struct snapshot *snapshot, bool cum
 	copy_rows(&interval->seen, &snapshot->table, !cumulative);
 	if (cumulative)
 		subtract_finished(snapshot, &earlier.seen);
-	subtract_unfinished(snapshot, &earlier, &interval->unpaid);
+	subtract_in_progress(snapshot, &earlier, &interval->unpaid);
 	copy_rows(&fresh, &snapshot->table, false);
 	row_table_release(&snapshot->table);
 	snapshot->table = fresh;
 
 	interval->duration = snapshot->duration;
-	snapshot->origin.started += offset(&snapshot->duration, &earlier.duration);
+	snapshot->origin.started += earlier.duration;
+	snapshot->origin.offset += earlier.duration;
+	offset(&snapshot->duration, &earlier.duration);
+	if (cumulative) {
+		interval->skipped = snapshot->skipped.waits;
+		snapshot->skipped.waits = amount_less(snapshot->skipped.waits, earlier.skipped);
+	}
 	for (unsigned int reason = 0; reason < LOCKMON_LOST_COUNT; reason++) {
 		interval->lost[reason] = snapshot->lost[reason];
 		offset(&snapshot->lost[reason], &earlier.lost[reason]);
 	}
 	interval_release(&earlier);
+}
+
+void snapshot_subtract(struct snapshot *later, struct snapshot *earlier)
+{
+	struct left_out *left = &later->left_out;
+	struct interval interval = {};
+
+	interval_cut(&interval, earlier, true);
+	interval_cut(&interval, later, true);
+	interval_release(&interval);
+	left->rejected = amount_less(left->rejected, earlier->left_out.rejected);
+	left->undecided = amount_less(left->undecided, earlier->left_out.undecided);
+	left->truncated = amount_less(left->truncated, earlier->left_out.truncated);
 }
 
 void interval_keep(const struct interval *interval, struct intern_gc *gc)

@@ -17,6 +17,7 @@ struct interval {
 	struct row_table seen;
 	struct row_table unpaid;
 	uint64_t duration;
+	struct amount skipped;
 	uint64_t lost[LOCKMON_LOST_COUNT];
 };
 
@@ -27,5 +28,8 @@ struct interval {
 void interval_cut(struct interval *interval, struct snapshot *snapshot, bool cumulative);
 void interval_keep(const struct interval *interval, struct intern_gc *gc);
 void interval_release(struct interval *interval);
+
+/* Cuts @later down to what came after @earlier, a reading of the same capture from the same start. */
+void snapshot_subtract(struct snapshot *later, struct snapshot *earlier);
 
 #endif

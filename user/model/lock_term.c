@@ -19,24 +19,53 @@ bool lock_term_address(const char *term, uint64_t *address)
 	return true;
 }
 
-/* Whether @lock is a member of the one kind of object that @cache holds. */
-static bool lives_in(const char *cache, const char *lock)
+static bool is_member_of(const char *lock, const char *structure)
 {
-	static const char *const tenants[][2] = {
-		{ "filp", "file" }, { "files_cache", "files_struct" }, { "fs_cache", "fs_struct" },
-		{ "signal_cache", "signal_struct" }, { "sighand_cache", "sighand_struct" },
-		{ "sighand_cache", "siglock" }, { "mm_struct", "mmap_lock" },
-		{ "shmem_inode_cache", "shmem_inode_info" }, { "sock_inode_cache", "socket" },
-		{ "page->ptl", "page" },
-	};
 	size_t length = strcspn(lock, ".");
 
-	for (size_t i = 0; i < ARRAY_SIZE(tenants); i++) {
-		if (!strcmp(cache, tenants[i][0]) && !strncmp(lock, tenants[i][1], length) &&
-		    !tenants[i][1][length])
-			return true;
+	return !strncmp(lock, structure, length) && !structure[length];
+}
+
+/*
+ * The cache that @lock's structure always comes from, or NULL if that varies. The module
+ * says which cache a lock was in, except in a row that has lost detail and for the locks
+ * that it knows by address. Snapshots of release 0.1.0 never say.
+ */
+static const char *home_cache(const char *lock)
+{
+	static const char *const homes[][2] = {
+		{ "anon_vma", "anon_vma" }, { "dentry", "dentry" }, { "file", "filp" },
+		{ "files_struct", "files_cache" }, { "fs_struct", "fs_cache" },
+		{ "journal_head", "jbd2_journal_head" }, { "kmem_cache_node", "kmem_cache_node" },
+		{ "mm_struct", "mm_struct" }, { "mmap_lock", "mm_struct" }, { "page", "page->ptl" },
+		{ "pid", "pid" }, { "seq_file", "seq_file" },
+		{ "shmem_inode_info", "shmem_inode_cache" }, { "sighand_struct", "sighand_cache" },
+		{ "siglock", "sighand_cache" }, { "signal_struct", "signal_cache" },
+		{ "socket", "sock_inode_cache" }, { "task_struct", "task_struct" },
+		{ "vma_lock", "vma_lock" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(homes); i++) {
+		if (is_member_of(lock, homes[i][0]))
+			return homes[i][1];
 	}
-	return lock[length] && !strncmp(lock, cache, length) && !cache[length];
+	return NULL;
+}
+
+static bool is_whole_cache(const char *term)
+{
+	return *term == '&' && !strchr(term, '+');
+}
+
+/* Inodes have a cache for each filesystem, and sockets have one for each protocol. */
+static bool is_inode_cache(const char *term)
+{
+	return strstr(term, "inode");
+}
+
+static bool is_socket_cache(const char *term)
+{
+	return isupper((unsigned char)term[1]);
 }
 
 int lock_terms_check_names(const struct string_list *terms)
@@ -44,25 +73,37 @@ int lock_terms_check_names(const struct string_list *terms)
 	for (size_t i = 0; i < terms->count; i++) {
 		const char *term = terms->items[i];
 
-		/* Inodes have a cache for each filesystem, and sockets one for each protocol. */
-		if (*term == '&' && !strchr(term, '+') &&
-		    (strstr(term, "inode") || isupper((unsigned char)term[1])))
-			return fail("'%s' holds locks such as inode.i_rwsem or sock.sk_lock, whose names do not tell their cache; give -L those names, or filter a new capture by this cache alone",
+		if (is_whole_cache(term) && (is_inode_cache(term) || is_socket_cache(term)))
+			return fail("'%s' holds locks such as inode.i_rwsem or sock.sk_lock, and this snapshot does not say which cache each was in; give -L those names, or record a new snapshot",
 				    term);
 	}
 	return 0;
 }
 
-bool lock_term_matches(const char *term, const char *lock)
+bool lock_term_may_match(const char *term, const char *lock)
+{
+	if (!is_whole_cache(term) || *lock == '&' || !strchr(lock, '.') || home_cache(lock))
+		return false;
+	if (is_member_of(lock, "inode") || is_member_of(lock, "address_space"))
+		return is_inode_cache(term);
+	if (strstr(lock, "sock"))
+		return is_socket_cache(term);
+	return strstr(term, "kmalloc");
+}
+
+bool lock_term_matches(const char *term, const char *lock, const char *cache)
 {
 	size_t term_name = strcspn(term, "+?"), lock_name = strcspn(lock, "+?");
 
-	if (*term == '&' && *lock != '&')
-		return lives_in(term + 1, lock);
+	if (*term == '&' && *lock != '&') {
+		cache = cache ?: home_cache(lock);
+		return is_whole_cache(term) && cache && strlen(cache) == term_name - 1 &&
+		       !strncmp(term + 1, cache, term_name - 1);
+	}
 	if (strncmp(term, lock, term_name) != 0 ||
 	    (term_name != lock_name && term_name != symbol_base_length(lock)))
 		return false;
-	if (*term == '&' && term[term_name] != '+')
+	if (is_whole_cache(term))
 		return true;
 	return strtoull(term + term_name, NULL, 16) == strtoull(lock + lock_name, NULL, 16);
 }

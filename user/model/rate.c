@@ -4,12 +4,6 @@
 
 #include "model/rate.h"
 
-bool column_accrues(enum column column)
-{
-	return BIT(column) & (BIT(COLUMN_TOTAL) | BIT(COLUMN_COUNT) | BIT(COLUMN_FAILED) |
-			      BIT(COLUMN_SPIN) | BIT(COLUMN_SLEEP));
-}
-
 double per_second(uint64_t value, uint64_t duration)
 {
 	return duration ? (double)value * NSEC_PER_SEC / (double)duration : 0;
@@ -27,5 +21,11 @@ const char *rate_text(char buffer[TEXT_SIZE], double rate, enum unit unit)
 		snprintf(buffer, TEXT_SIZE, "%.0f", size);
 	else
 		snprintf(buffer, TEXT_SIZE, size >= 0.95 ? "%.1f" : "%.2g", size);
+	return buffer;
+}
+
+const char *rate_heading(char buffer[TEXT_SIZE], enum column column)
+{
+	snprintf(buffer, TEXT_SIZE, "%s%s", columns[column].name, columns[column].accrues ? "/s" : "");
 	return buffer;
 }

@@ -101,12 +101,35 @@ struct row *row_table_add(struct row_table *table, const struct row *row)
 	return sum;
 }
 
+static void row_free(struct row *row)
+{
+	tally_release(&row->tally);
+	free(row);
+}
+
+void row_table_retain(struct row_table *table, bool (*keep)(void *context, struct row *row),
+		      void *context)
+{
+	size_t count = table->count;
+
+	hash_release(&table->index);
+	table->count = 0;
+	for (size_t i = 0; i < count; i++) {
+		struct row *row = table->rows[i];
+
+		if (!keep(context, row)) {
+			row_free(row);
+			continue;
+		}
+		table->rows[table->count++] = row;
+		hash_insert(&table->index, hash_bytes(&row->key, sizeof(row->key)), row);
+	}
+}
+
 void row_table_release(struct row_table *table)
 {
-	for (size_t i = 0; i < table->count; i++) {
-		tally_release(&table->rows[i]->tally);
-		free(table->rows[i]);
-	}
+	for (size_t i = 0; i < table->count; i++)
+		row_free(table->rows[i]);
 	free(table->rows);
 	hash_release(&table->index);
 	*table = (struct row_table){};

@@ -36,6 +36,9 @@ const char *row_place(const struct row *row, char buffer[TEXT_SIZE]);
 struct row *row_table_find(const struct row_table *table, const struct row_key *key);
 /* Adds @row to the one with its key, new if need be. @row is only read. */
 struct row *row_table_add(struct row_table *table, const struct row *row);
+/* Drops each row for which @keep is false. @keep may change a row's figures, but not its key. */
+void row_table_retain(struct row_table *table, bool (*keep)(void *context, struct row *row),
+		      void *context);
 void row_table_release(struct row_table *table);
 
 #endif

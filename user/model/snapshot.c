@@ -58,7 +58,7 @@ void snapshot_add_waiter(struct snapshot *snapshot, const struct waiter *waiter)
 
 static const char *common_text(const char *one, const char *other)
 {
-	return one == other ? one : intern("various");
+	return one == other ? one : intern(NAME_VARIOUS);
 }
 
 static void merge_origin(struct origin *origin, const struct origin *more)
@@ -70,6 +70,9 @@ static void merge_origin(struct origin *origin, const struct origin *more)
 	origin->kernel = common_text(origin->kernel, more->kernel);
 	origin->capture = common_text(origin->capture, more->capture);
 	origin->filters = common_text(origin->filters, more->filters);
+	origin->capture_id = origin->capture_id && more->capture_id ?
+			     origin->capture_id + more->capture_id : 0;
+	origin->offset = capped_sum(origin->offset, more->offset);
 	origin->started = MIN(origin->started, more->started);
 	origin->cpus = MAX(origin->cpus, more->cpus);
 	origin->merged = MIN(origin->merged + more->merged, INT32_MAX);
@@ -96,10 +99,17 @@ void snapshot_merge_heading(struct snapshot *snapshot, const struct snapshot *fi
 	merge_origin(&snapshot->origin, &file->origin);
 	snapshot->duration = capped_sum(snapshot->duration, file->duration);
 	snapshot->uncovered |= file->uncovered;
+	snapshot->excluded |= file->excluded;
+	/* A sum of different parts of mutex waits is no measure of any one part. */
+	if (snapshot->mutex_part != file->mutex_part)
+		snapshot->excluded |= BIT(LOCKMON_TYPE_MUTEX);
+	snapshot->has_caches &= file->has_caches;
 	snapshot->by_kprobe |= file->by_kprobe;
 	for (int reason = 0; reason < LOCKMON_LOST_COUNT; reason++)
 		snapshot->lost[reason] = capped_sum(snapshot->lost[reason], file->lost[reason]);
-	amount_sum(&snapshot->undecided, file->undecided);
+	amount_sum(&snapshot->left_out.rejected, file->left_out.rejected);
+	amount_sum(&snapshot->left_out.undecided, file->left_out.undecided);
+	amount_sum(&snapshot->left_out.truncated, file->left_out.truncated);
 	skipped_merge(&snapshot->skipped, &file->skipped);
 	snapshot->estimated |= file->estimated;
 	/* Waits seen at different moments would link up into false chains. */
@@ -125,15 +135,23 @@ uint64_t snapshot_lost(const struct snapshot *snapshot)
 	return lost;
 }
 
+static const struct {
+	const char *name;
+	const char *cause;
+} losses[LOCKMON_LOST_COUNT] = {
+	[LOCKMON_LOST_WAITERS] = { "waiters", "too many tasks were waiting" },
+	[LOCKMON_LOST_NESTED] = { "nested", "they were nested too deeply" },
+	[LOCKMON_LOST_MISSED] = { "missed", "a kprobe did not run" },
+};
+
 const char *loss_name(enum lockmon_loss reason)
 {
-	static const char *const names[LOCKMON_LOST_COUNT] = {
-		[LOCKMON_LOST_WAITERS] = "waiters",
-		[LOCKMON_LOST_NESTED] = "nested",
-		[LOCKMON_LOST_MISSED] = "missed",
-	};
+	return losses[reason].name;
+}
 
-	return names[reason];
+const char *loss_cause(enum lockmon_loss reason)
+{
+	return losses[reason].cause;
 }
 
 int snapshot_require(const struct snapshot *snapshot, uint32_t dims)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A capture's rows at one moment, with names resolved. */
+/* A capture's rows at one moment, with names resolved, and the facts on how they were made. */
 #ifndef LOCKMON_MODEL_SNAPSHOT_H
 #define LOCKMON_MODEL_SNAPSHOT_H
 
@@ -9,20 +9,32 @@
 /* Where a snapshot comes from. Strings are interned, or NULL if there is none. */
 struct origin {
 	const char *host;
-	const char *kernel;	/* its release */
-	const char *capture;	/* its name */
-	const char *filters;	/* what it was limited to: see filter_text() */
-	uint64_t started;	/* nanoseconds since 1970 */
-	uint32_t cpus;		/* possible CPUs */
-	uint32_t merged;	/* how many files went into it; 0 if live */
-	bool mixed_hosts;	/* so task ids do not compare */
-	bool mixed_kernels;	/* so offsets do not compare */
-	bool raw_addresses;	/* rather than ids */
+	const char *kernel;		/* its release */
+	const char *capture;		/* its name, or NULL for a temporary capture */
+	const char *filters;		/* those that the capture or file had: see filter_text() */
+	const char *read_filters;	/* those that were applied when it was read */
+	const char *unmatched;		/* the items of -S that matched no stack */
+	uint64_t capture_id;		/* for a merge, the sum of the ids; 0 if unknown */
+	uint64_t started;		/* when the period began, in nanoseconds since 1970 */
+	uint64_t offset;		/* how long the capture had run by then */
+	uint32_t cpus;			/* possible CPUs */
+	uint32_t merged;		/* how many files went into it; 0 if it is live */
+	uint32_t covered_files;		/* files left out, since others hold their waits */
+	bool mixed_hosts;		/* so task ids cannot be compared */
+	bool mixed_kernels;		/* so offsets cannot be compared */
+	bool raw_addresses;		/* rather than ids */
+};
+
+/* Waits that were captured, but that the tool's filters have taken out. */
+struct left_out {
+	struct amount rejected;		/* they did not pass */
+	struct amount undecided;	/* their rows lack what a filter asked about */
+	struct amount truncated;	/* -S matched nothing in a stack that was cut short */
 };
 
 /*
- * A wait in progress. Its time is in the rows too. Whatever the snapshot keeps,
- * @key has every dimension that is known; the holder's is where it is now.
+ * A wait in progress. Its time is in the rows too. @key has every dimension that is
+ * known, whatever the snapshot keeps. The holder's stack shows where the holder is now.
  */
 struct waiter {
 	struct row_key key;
@@ -33,51 +45,55 @@ struct waiter {
 /**
  * struct snapshot - zero is empty
  * @origin: where it comes from
- * @duration: for merged files, the sum of theirs
- * @dims: what tells its rows apart. Set it before adding any. DIM_TYPE is
- *	always kept, and DIM_STACK gives DIM_CALLER.
- * @uncovered: the types that were wanted, but that the host could not show
+ * @duration: the length of its period; for merged files, the sum of theirs
+ * @dims: what tells its rows apart. Set it before adding any. DIM_TYPE is always kept.
+ * @uncovered: the types that were wanted, but that could not be seen
+ * @excluded: the types that a filter left out
  * @by_kprobe: the types that were counted by kprobes
+ * @mutex_part: the part of each mutex wait that the rows hold
  * @lost: waits that could not be counted at all
- * @undecided: waits left out because they gave up what a filter asked about
- * @estimated: a minimum wait was applied to histograms, not to waits
+ * @left_out: waits that filters took out
  * @skipped: what a newer module or file held that this release does not know
- * @applied: the request's filters (FILTER_*) that the source has dealt with
- * @checked: those whose names it has found to exist, but has left to the view
- * @table: the rows. Stacks are raw: they start in locking code.
- * @waiters: with @waiter_count; only listed if @has_waiters
+ * @estimated: a minimum wait was applied to histograms, not to single waits
+ * @has_caches: rows give the slab cache of each lock that is named by its class
+ * @has_waiters: the waits in progress were listed, even if there were none
+ * @table: the rows. Their stacks are raw: they start in locking code.
+ * @waiters: @waiter_count waits in progress, and then @other_waiter_count more that
+ *	did not pass the filters. Those are kept only so that chains can be followed.
  */
 struct snapshot {
 	struct origin origin;
 	uint64_t duration;
 	uint32_t dims;
 	uint32_t uncovered;
+	uint32_t excluded;
 	uint32_t by_kprobe;
+	enum part mutex_part;
 	uint64_t lost[LOCKMON_LOST_COUNT];
-	struct amount undecided;
-	bool estimated;
+	struct left_out left_out;
 	struct skipped skipped;
-	uint32_t applied;
-	uint32_t checked;
+	bool estimated;
+	bool has_caches;
+	bool has_waiters;
 	struct row_table table;
 	struct waiter *waiters;
 	size_t waiter_count;
-	bool has_waiters;
+	size_t other_waiter_count;
 };
 
 /*
- * Adds @row, which is only read, to the one with the same key. In that key,
- * dimensions outside snapshot->dims are dropped, those that key.detail has given
- * up become "other", and NULL becomes "unknown" or the empty stack. Sets
- * types and worst.stack from the key.
+ * Adds @row, which is only read, to the row with the same key. First it fits the key:
+ * dimensions outside snapshot->dims are dropped, those lost at key.detail become "other",
+ * and NULL becomes "unknown" or the empty stack. It sets types and worst.stack from the key.
  */
 void snapshot_add(struct snapshot *snapshot, const struct row *row);
 /* Whether a row with @key would be added to one that is there. */
 bool snapshot_has(const struct snapshot *snapshot, const struct row_key *key);
+/* Only before any filter has been applied. */
 void snapshot_add_waiter(struct snapshot *snapshot, const struct waiter *waiter);
 /*
- * Readies @snapshot, which is empty or holds files, for the rows of one more:
- * @file, which has none yet. Only dimensions that all of them have are kept.
+ * Prepares @snapshot, which is empty or holds files, for the rows of one more. @file
+ * describes that file, and has no rows. Only dimensions that all files have are kept.
  */
 void snapshot_merge_heading(struct snapshot *snapshot, const struct snapshot *file);
 /* Leaves it empty. */
@@ -87,7 +103,9 @@ void snapshot_release(struct snapshot *snapshot);
 int snapshot_require(const struct snapshot *snapshot, uint32_t dims);
 
 uint64_t snapshot_lost(const struct snapshot *snapshot);
-/* "waiters", "nested", "missed" */
+/* "waiters", "nested" or "missed". */
 const char *loss_name(enum lockmon_loss reason);
+/* The same as a clause, such as "too many tasks were waiting". */
+const char *loss_cause(enum lockmon_loss reason);
 
 #endif

@@ -22,6 +22,7 @@ struct frame_key {
 struct frame_list {
 	const struct frame *const *frames;
 	size_t depth;
+	bool truncated;
 };
 
 static struct hash_set frame_set, stack_set;
@@ -150,13 +151,14 @@ static bool stack_matches(const void *item, const void *key)
 	const struct frame_list *list = key;
 	const struct stack *stack = item;
 
-	return stack->depth == list->depth &&
+	return stack->depth == list->depth && stack->truncated == list->truncated &&
 	       !memcmp(stack->frames, list->frames, list->depth * sizeof(const struct frame *));
 }
 
-const struct stack *stack_intern(const struct frame *const *frames, size_t depth)
+const struct stack *stack_intern_marked(const struct frame *const *frames, size_t depth,
+					bool truncated)
 {
-	struct frame_list list = { frames, MIN(depth, STACK_MAX_DEPTH) };
+	struct frame_list list = { frames, MIN(depth, STACK_MAX_DEPTH), truncated };
 	size_t size = list.depth * sizeof(const struct frame *);
 	struct stack *stack;
 	uint64_t hash;
@@ -169,10 +171,25 @@ const struct stack *stack_intern(const struct frame *const *frames, size_t depth
 		return stack;
 	stack = xcalloc(1, sizeof(*stack) + size);
 	stack->serial = (uint32_t)stack_serials();
-	stack->depth = (uint32_t)list.depth;
+	stack->depth = (uint16_t)list.depth;
+	stack->truncated = truncated;
 	memcpy(stack->frames, frames, size);
 	hash_insert(&stack_set, hash, stack);
 	return stack;
+}
+
+const struct stack *stack_intern(const struct frame *const *frames, size_t depth)
+{
+	return stack_intern_marked(frames, depth, false);
+}
+
+const struct stack *stack_intern_captured(const struct frame *const *frames, size_t depth,
+					  size_t limit)
+{
+	const struct frame *last = depth && depth == limit ? frames[depth - 1] : NULL;
+
+	return stack_intern_marked(frames, depth,
+				   last && !last->user && !is_outermost_code(last->symbol));
 }
 
 const struct stack *stack_empty(void)

@@ -43,10 +43,14 @@ struct frame {
 	const struct frame *function;
 };
 
-/* @frames are innermost first. @serial numbers stacks from 0. */
+/*
+ * @frames are innermost first. @serial numbers stacks from 0. A stack is @truncated if the
+ * kernel had further frames, for which the capture had no room.
+ */
 struct stack {
 	uint32_t serial;
-	uint32_t depth;
+	uint16_t depth;
+	bool truncated;
 	const struct frame *frames[];
 };
 
@@ -54,6 +58,11 @@ const struct frame *frame_intern(const struct frame *frame);
 const struct frame *frame_unknown(void);
 /* Frames beyond STACK_MAX_DEPTH are dropped. */
 const struct stack *stack_intern(const struct frame *const *frames, size_t depth);
+const struct stack *stack_intern_marked(const struct frame *const *frames, size_t depth,
+					bool truncated);
+/* For a kernel stack that had room for @limit frames. It works out whether that was enough. */
+const struct stack *stack_intern_captured(const struct frame *const *frames, size_t depth,
+					  size_t limit);
 const struct stack *stack_empty(void);
 /* One frame, named "other". */
 const struct stack *stack_other(void);

@@ -72,7 +72,7 @@ static void histogram_add(struct histogram *sum, const struct histogram *more)
 /* Carried ones too. */
 static uint64_t waits_seen(const struct tally *tally)
 {
-	return capped_sum(tally->finished[PART_WHOLE].count, tally->unfinished[PART_WHOLE].count);
+	return capped_sum(tally->finished[PART_WHOLE].count, tally->in_progress[PART_WHOLE].count);
 }
 
 uint64_t tally_count(const struct tally *tally)
@@ -82,7 +82,7 @@ uint64_t tally_count(const struct tally *tally)
 
 uint64_t tally_total(const struct tally *tally)
 {
-	return capped_sum(tally->finished[PART_WHOLE].total, tally->unfinished[PART_WHOLE].total);
+	return capped_sum(tally->finished[PART_WHOLE].total, tally->in_progress[PART_WHOLE].total);
 }
 
 uint64_t tally_max(const struct tally *tally)
@@ -90,7 +90,7 @@ uint64_t tally_max(const struct tally *tally)
 	struct lockmon_times all = {};
 
 	times_add(&all, &tally->finished[PART_WHOLE]);
-	times_add(&all, &tally->unfinished[PART_WHOLE]);
+	times_add(&all, &tally->in_progress[PART_WHOLE]);
 	return all.max;
 }
 
@@ -105,6 +105,13 @@ void amount_sum(struct amount *sum, struct amount more)
 	sum->total = capped_sum(sum->total, more.total);
 }
 
+struct amount amount_less(struct amount whole, struct amount part)
+{
+	return (struct amount){
+		whole.count - MIN(whole.count, part.count), whole.total - MIN(whole.total, part.total)
+	};
+}
+
 void amount_add(struct amount *amount, const struct tally *tally)
 {
 	amount_sum(amount, (struct amount){ tally_count(tally), tally_total(tally) });
@@ -116,7 +123,7 @@ void tally_add(struct tally *sum, const struct tally *more)
 		sum->worst = more->worst;
 	for (int part = 0; part < PART_COUNT; part++) {
 		times_add(&sum->finished[part], &more->finished[part]);
-		times_add(&sum->unfinished[part], &more->unfinished[part]);
+		times_add(&sum->in_progress[part], &more->in_progress[part]);
 		sum->carried[part] = capped_sum(sum->carried[part], more->carried[part]);
 	}
 	times_add(&sum->hold, &more->hold);
@@ -180,8 +187,8 @@ void tally_part(struct tally *out, const struct tally *tally, enum part part)
 {
 	out->finished[PART_WHOLE] = tally->finished[part];
 	out->finished[part] = tally->finished[part];
-	out->unfinished[PART_WHOLE] = tally->unfinished[part];
-	out->unfinished[part] = tally->unfinished[part];
+	out->in_progress[PART_WHOLE] = tally->in_progress[part];
+	out->in_progress[part] = tally->in_progress[part];
 	out->carried[PART_WHOLE] = tally->carried[part];
 	out->carried[part] = tally->carried[part];
 	/* A mutex waiter gives up only where it would have slept. */
@@ -237,7 +244,7 @@ static void estimate_finished(struct tally *out, const struct tally *tally, uint
 bool tally_longer(struct tally *out, const struct tally *tally, uint64_t min_wait)
 {
 	const struct lockmon_times *done = &tally->finished[PART_WHOLE];
-	const struct lockmon_times *open = &tally->unfinished[PART_WHOLE];
+	const struct lockmon_times *open = &tally->in_progress[PART_WHOLE];
 	struct tally whole = *tally, estimate = {};
 	bool some_short = done->count && done->min < min_wait;
 	bool exact = true;
@@ -250,19 +257,19 @@ bool tally_longer(struct tally *out, const struct tally *tally, uint64_t min_wai
 		}
 	}
 	for (int part = 0; part < PART_COUNT; part++)
-		whole.unfinished[part] = open->min >= min_wait ? tally->unfinished[part] :
+		whole.in_progress[part] = open->min >= min_wait ? tally->in_progress[part] :
 								 (struct lockmon_times){};
 	/* Unfinished waits have no histogram: only the oldest is sure to pass. */
 	if (open->count && open->min < min_wait && open->max >= min_wait) {
-		whole.unfinished[PART_WHOLE] = (struct lockmon_times){
+		whole.in_progress[PART_WHOLE] = (struct lockmon_times){
 			1, MIN(open->max, open->total), open->max, open->max
 		};
-		scale_parts(whole.unfinished, tally->unfinished);
+		scale_parts(whole.in_progress, tally->in_progress);
 		exact &= open->count <= 2;
 	}
 	/* Of a mixed lot, the waits in progress are the likeliest to be the carried ones. */
 	for (int part = 0; some_short && part < PART_COUNT; part++)
-		whole.carried[part] = MIN(tally->carried[part], whole.unfinished[part].count);
+		whole.carried[part] = MIN(tally->carried[part], whole.in_progress[part].count);
 	estimate.worst = tally->worst;
 	tally_add(out, &whole);
 	tally_add(out, &estimate);

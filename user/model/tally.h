@@ -39,7 +39,7 @@ struct worst {
 /**
  * struct tally - see enum lockmon_row_attr for what each figure means
  * @finished: waits that are over
- * @unfinished: waits in progress, with their time so far
+ * @in_progress: waits in progress, with their time so far
  * @carried: how many of those two an earlier interval has counted
  * @hold: holds seen from start to finish
  * @failed: finished waits that did not get the lock
@@ -48,7 +48,7 @@ struct worst {
  */
 struct tally {
 	struct lockmon_times finished[PART_COUNT];
-	struct lockmon_times unfinished[PART_COUNT];
+	struct lockmon_times in_progress[PART_COUNT];
 	uint64_t carried[PART_COUNT];
 	struct lockmon_times hold;
 	uint64_t failed;
@@ -75,6 +75,8 @@ void tally_add(struct tally *sum, const struct tally *more);
 void tally_release(struct tally *tally);
 
 void amount_sum(struct amount *sum, struct amount more);
+/* Neither figure goes below 0. */
+struct amount amount_less(struct amount whole, struct amount part);
 void amount_add(struct amount *amount, const struct tally *tally);
 
 bool tally_is_empty(const struct tally *tally);

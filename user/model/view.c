@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "model/type.h"
 #include "model/view.h"
 
 struct builder {
@@ -23,15 +22,15 @@ struct rank {
 };
 
 static const struct stack *slice(const struct stack *stack, size_t first, size_t depth,
-				 bool by_name)
+				 bool by_name, bool truncated)
 {
 	const struct frame *frames[STACK_MAX_DEPTH];
 
-	if (!by_name)
-		return depth == stack->depth ? stack : stack_intern(stack->frames + first, depth);
+	if (!by_name && depth == stack->depth && truncated == stack->truncated)
+		return stack;
 	for (size_t i = 0; i < depth; i++)
-		frames[i] = stack->frames[first + i]->function;
-	return stack_intern(frames, depth);
+		frames[i] = by_name ? stack->frames[first + i]->function : stack->frames[first + i];
+	return stack_intern_marked(frames, depth, truncated);
 }
 
 const struct stack *view_stack(const struct view_spec *spec, const struct stack *raw)
@@ -42,8 +41,10 @@ const struct stack *view_stack(const struct view_spec *spec, const struct stack 
 		return raw;
 	first = spec->raw_stacks ? MIN(spec->stack_skip, raw->depth) : stack_caller(raw);
 	depth = raw->depth - first;
-	return slice(raw, first, spec->max_stack ? MIN(depth, spec->max_stack) : depth,
-		     spec->by_name);
+	/* A stack that has as many frames as were asked for is not marked as cut short. */
+	if (spec->max_stack && depth >= spec->max_stack)
+		return slice(raw, first, spec->max_stack, spec->by_name, false);
+	return slice(raw, first, depth, spec->by_name, raw->truncated);
 }
 
 static const struct stack *shown_stack(struct builder *builder, const struct stack *raw)
@@ -68,7 +69,7 @@ static const struct stack *run_on(const struct stack *kernel, const struct stack
 		return kernel;
 	memcpy(frames, kernel->frames, kernel->depth * sizeof(const struct frame *));
 	memcpy(frames + kernel->depth, user->frames, user->depth * sizeof(const struct frame *));
-	return stack_intern(frames, kernel->depth + user->depth);
+	return stack_intern_marked(frames, kernel->depth + user->depth, kernel->truncated);
 }
 
 static const struct frame *caller_of(const struct view_spec *spec, const struct stack *raw)
@@ -118,7 +119,7 @@ static void regroup(struct builder *builder, struct row *row)
 	if (key->lock && spec->by_name)
 		key->lock = lock_by_name(key->lock);
 	if (key->user_stack && spec->by_name)
-		key->user_stack = slice(key->user_stack, 0, key->user_stack->depth, true);
+		key->user_stack = slice(key->user_stack, 0, key->user_stack->depth, true, false);
 	key->stack = shown_stack(builder, key->stack);
 	if (!(builder->dims & BIT(DIM_USER_STACK)))
 		key->stack = run_on(key->stack, key->user_stack);
@@ -175,49 +176,19 @@ static void sort_rows(struct row_table *table, enum column column)
 	free(ranks);
 }
 
-static void add_note(struct view *view, char *note)
-{
-	view->notes[view->note_count++] = note;
-}
-
 static void write_notes(struct view *view)
 {
 	const struct snapshot *snapshot = view->snapshot;
-	const struct filter *filter = view->spec.filter;
-	uint32_t uncovered = snapshot->uncovered;
 	uint64_t total = tally_total(&view->sum);
-	char types[TYPES_TEXT_SIZE], time[TEXT_SIZE];
 
-	if (snapshot_lost(snapshot))
-		add_note(view, xasprintf("%" PRIu64 " waits were lost: %" PRIu64
-					 " with too many tasks waiting, %" PRIu64
-					 " nested too deep, %" PRIu64 " missed by a kprobe",
-					 snapshot_lost(snapshot),
-					 snapshot->lost[LOCKMON_LOST_WAITERS],
-					 snapshot->lost[LOCKMON_LOST_NESTED],
-					 snapshot->lost[LOCKMON_LOST_MISSED]));
+	notes_on_snapshot(&view->notes, snapshot);
 	if (view->coarse.count || view->coarse.total)
-		add_note(view, xasprintf("detail was lost: %" PRIu64
-					 " waits (%.1f%% of the time) read 'other'; -M makes room",
-					 view->coarse.count,
-					 100 * fraction(view->coarse.total, total)));
-	if (view->undecided.count || view->undecided.total)
-		add_note(view, xasprintf("%" PRIu64
-					 " waits (%s) are left out: they lost the detail to filter by",
-					 view->undecided.count,
-					 text_duration(time, view->undecided.total)));
-	if (filter && filter->types)
-		uncovered &= filter->types;
-	if (uncovered)
-		add_note(view, xasprintf("not covered, so not counted: %s (see lockmon doctor)",
-					 types_list(types, uncovered)));
-	if (snapshot->skipped.count)
-		add_note(view, skipped_text(&snapshot->skipped));
-	if (view->estimated)
-		add_note(view, xstrdup("--min-wait came after the capture, so figures are estimates"));
+		notes_add(&view->notes,
+			  "The table overflowed, so %" PRIu64 " waits (%.1f%% of the time) are grouped as 'other'. Raise -M to see them.",
+			  view->coarse.count, 100 * fraction(view->coarse.total, total));
 	if (snapshot->dims & BIT(DIM_USER_STACK) && total)
-		add_note(view, xasprintf("%.1f%% of the wait time has a user stack",
-					 100 * fraction(view->with_user_stack.total, total)));
+		notes_add(&view->notes, "%.1f%% of the wait time has a user stack.",
+			  100 * fraction(view->with_user_stack.total, total));
 }
 
 static struct builder builder_for(struct view *view)
@@ -231,8 +202,6 @@ static struct builder builder_for(struct view *view)
 		.actor_ids = !spec->by_name && !snapshot->origin.mixed_hosts,
 	};
 
-	if (builder.dims & BIT(DIM_ADDRESS))
-		builder.dims |= snapshot->dims & BIT(DIM_LOCK);
 	for (size_t i = 0; spec->by_id && i < snapshot->table.count; i++) {
 		const struct row *row = snapshot->table.rows[i];
 
@@ -242,41 +211,31 @@ static struct builder builder_for(struct view *view)
 	return builder;
 }
 
-int view_build(struct view *view, const struct snapshot *snapshot, const struct view_spec *spec)
+void view_build(struct view *view, const struct snapshot *snapshot, const struct view_spec *spec)
 {
 	struct builder builder;
-	struct row_filter *filtering;
 
-	*view = (struct view){ .snapshot = snapshot, .spec = *spec,
-			       .undecided = snapshot->undecided };
+	*view = (struct view){ .snapshot = snapshot, .spec = *spec };
 	view->spec.by_name |= snapshot->origin.mixed_kernels;
-	if (snapshot_require(snapshot, dims_stored_for(spec->by.set)))
-		return -1;
-	filtering = row_filter_new(spec->filter, snapshot);
-	if (!filtering)
-		return -1;
+	dim_list_add_shown(&view->spec.by, snapshot->dims);
 	builder = builder_for(view);
 	for (size_t i = 0; i < snapshot->table.count; i++) {
-		const struct row *row = row_filter_row(filtering, snapshot->table.rows[i], &view->undecided);
+		const struct row *row = snapshot->table.rows[i];
 
-		if (row)
+		if (!(spec->without_types & BIT(row->key.type)) && !tally_is_empty(&row->tally))
 			take(&builder, *row);
 	}
-	view->estimated = snapshot->estimated || row_filter_estimated(filtering);
 	row_table_release(&builder.names);
 	free(builder.shown);
-	row_filter_free(filtering);
 	sort_rows(&view->table, spec->sort);
 	view->shown = spec->limit ? MIN(spec->limit, view->table.count) : view->table.count;
 	write_notes(view);
-	return 0;
 }
 
 void view_release(struct view *view)
 {
 	row_table_release(&view->table);
 	tally_release(&view->sum);
-	for (size_t i = 0; i < view->note_count; i++)
-		free(view->notes[i]);
+	string_list_release(&view->notes);
 	*view = (struct view){};
 }

@@ -1,15 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A snapshot filtered, grouped and sorted. */
+/* A snapshot, grouped and sorted. */
 #ifndef LOCKMON_MODEL_VIEW_H
 #define LOCKMON_MODEL_VIEW_H
 
 #include "model/column.h"
-#include "model/filter.h"
+#include "model/notes.h"
 
 /**
  * struct view_spec - what to make of a snapshot. Zero gives one row for all.
- * @by: the dimensions to group by. DIM_ADDRESS brings the lock's name along.
- * @filter: may be NULL; must outlive the view
+ * @by: the dimensions to group by, which the snapshot must have
+ * @without_types: types whose rows are left out
  * @sort: always descending; rows without a value come last
  * @limit: the most rows to show, or 0 for all
  * @raw_stacks: start stacks @stack_skip frames in, rather than at the caller
@@ -21,7 +21,7 @@
  */
 struct view_spec {
 	struct dim_list by;
-	const struct filter *filter;
+	uint32_t without_types;
 	enum column sort;
 	size_t limit;
 	bool raw_stacks;
@@ -32,21 +32,17 @@ struct view_spec {
 	bool by_name;
 };
 
-#define VIEW_MAX_NOTES 12
-
 /**
  * struct view - it borrows its snapshot
  * @snapshot: what it shows
- * @spec: how
+ * @spec: how. Its grouping also has the dimensions that are shown with those asked for.
  * @table: every row, sorted. If the snapshot has user stacks and @spec does not
  *	group by them, key.stack runs on from the kernel's frames into those.
  * @shown: how many of the rows are within the limit
  * @sum: of every row, shown or not
  * @coarse: waits that read "other" in a dimension of the view
- * @undecided: waits left out because they gave up what a filter asks about
  * @with_user_stack: waits that have a user stack
- * @estimated: the minimum wait was applied to histograms, not to waits
- * @notes: with @note_count: a sentence each on loss, lost detail, coverage and
+ * @notes: a sentence each on loss, lost detail, coverage and
  *	the like. Every format shows them, or the figures behind them.
  */
 struct view {
@@ -56,15 +52,11 @@ struct view {
 	size_t shown;
 	struct tally sum;
 	struct amount coarse;
-	struct amount undecided;
 	struct amount with_user_stack;
-	bool estimated;
-	char *notes[VIEW_MAX_NOTES];
-	size_t note_count;
+	struct string_list notes;
 };
 
-/* On failure, records an error and leaves nothing to release. */
-int view_build(struct view *view, const struct snapshot *snapshot, const struct view_spec *spec);
+void view_build(struct view *view, const struct snapshot *snapshot, const struct view_spec *spec);
 void view_release(struct view *view);
 
 /* A raw stack as @spec shows it. */

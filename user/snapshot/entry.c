@@ -4,50 +4,52 @@
 #include "snapshot/file.h"
 #include "util/error.h"
 
-static void refuse(struct reader *reader, const char *key, const char *wanted)
+static void refuse(struct snapshot_reader *reader, const char *key, const char *wanted)
 {
 	if (!reader->failed)
 		fail("'%s' must be %s", key, wanted);
 	reader->failed = true;
 }
 
-static uint64_t as_number(struct reader *reader, struct piece value, const char *key, uint64_t max)
+static uint64_t as_number(struct snapshot_reader *reader, struct json_slice value, const char *key, uint64_t max)
 {
 	uint64_t number;
 
-	if (piece_number(value, &number) && number <= max)
+	if (slice_number(value, &number) && number <= max)
 		return number;
 	refuse(reader, key, "a whole number within its range");
 	return 0;
 }
 
-static const char *as_text(struct reader *reader, struct piece value, const char *key)
+static const char *as_text(struct snapshot_reader *reader, struct json_slice value, const char *key)
 {
-	const char *text = piece_text(value);
+	const char *text = slice_text(value);
 
 	if (!text)
 		refuse(reader, key, "a string, within the limit of 1 MiB");
 	return text;
 }
 
-static uint32_t as_word(struct reader *reader, struct piece value, const char *key,
-			const char *const *words, size_t count)
+/* A word that is not among @words may be a later release's, so it is skipped and not refused. */
+static uint32_t as_word(struct snapshot_reader *reader, struct json_slice value, const char *key,
+			const char *const *words, size_t count, uint32_t fallback)
 {
-	struct piece word = piece_content(value);
+	struct json_slice word = slice_content(value);
 
 	for (uint32_t i = 0; i < count; i++) {
-		if (piece_is(word, words[i]))
+		if (slice_is(word, words[i]))
 			return i;
 	}
-	refuse(reader, key, "one of the format's words for it");
-	return 0;
+	if (as_text(reader, value, key))
+		skipped_add(reader->skipped, "%s '%s'", key, slice_text(value));
+	return fallback;
 }
 
-static size_t as_array(struct reader *reader, struct piece value, const char *key,
-		       struct piece *elements, size_t room)
+static size_t as_array(struct snapshot_reader *reader, struct json_slice value, const char *key,
+		       struct json_slice *elements, size_t room)
 {
 	struct splitter splitter;
-	struct piece element;
+	struct json_slice element;
 	bool fits;
 
 	if (!value.start || reader->failed)
@@ -65,88 +67,108 @@ static size_t as_array(struct reader *reader, struct piece value, const char *ke
 }
 
 /* False if @value is absent, or has not just @count elements. */
-static bool as_tuple(struct reader *reader, struct piece value, const char *key,
-		     struct piece *elements, size_t count)
+static bool as_tuple(struct snapshot_reader *reader, struct json_slice value, const char *key,
+		     struct json_slice *elements, size_t count)
 {
 	if (value.start && as_array(reader, value, key, elements, count) != count)
 		refuse(reader, key, "an array of the right length");
 	return value.start && !reader->failed;
 }
 
-static void as_object(struct reader *reader, struct piece value, const char *key,
-		      struct object *object)
+static void as_object(struct snapshot_reader *reader, struct json_slice value, const char *key,
+		      struct json_members *object)
 {
 	object->count = 0;
+	object->used = 0;
 	if (value.start && !reader->failed && !split_object(object, value))
 		refuse(reader, key, "an object, within the limit of 64 keys");
 }
 
-uint64_t read_number(struct reader *reader, const struct object *object, const char *key,
+uint64_t read_number(struct snapshot_reader *reader, struct json_members *object, const char *key,
 		     uint64_t max)
 {
-	struct piece value = object_get(object, key);
+	struct json_slice value = member_get(object, key);
 
 	return value.start ? as_number(reader, value, key, max) : 0;
 }
 
-const char *read_text(struct reader *reader, const struct object *object, const char *key)
+const char *read_text(struct snapshot_reader *reader, struct json_members *object, const char *key)
 {
-	struct piece value = object_get(object, key);
+	struct json_slice value = member_get(object, key);
 
 	return value.start ? as_text(reader, value, key) : NULL;
 }
 
-bool read_flag(struct reader *reader, const struct object *object, const char *key)
+bool read_flag(struct snapshot_reader *reader, struct json_members *object, const char *key)
 {
-	struct piece value = object_get(object, key);
+	struct json_slice value = member_get(object, key);
 
-	if (value.start && !piece_is(value, "true") && !piece_is(value, "false"))
+	if (value.start && !slice_is(value, "true") && !slice_is(value, "false"))
 		refuse(reader, key, "true or false");
-	return piece_is(value, "true");
+	return slice_is(value, "true");
 }
 
-uint64_t read_moment(struct reader *reader, const struct object *object, const char *key)
+uint64_t read_moment(struct snapshot_reader *reader, struct json_members *object, const char *key)
 {
 	return read_number(reader, object, key, TALLY_MAX / NSEC_PER_USEC) * NSEC_PER_USEC;
 }
 
-size_t read_array(struct reader *reader, const struct object *object, const char *key,
-		  struct piece *elements, size_t room)
+size_t read_array(struct snapshot_reader *reader, struct json_members *object, const char *key,
+		  struct json_slice *elements, size_t room)
 {
-	return as_array(reader, object_get(object, key), key, elements, room);
+	return as_array(reader, member_get(object, key), key, elements, room);
 }
 
-void read_object(struct reader *reader, const struct object *object, const char *key,
-		 struct object *member)
+void read_object(struct snapshot_reader *reader, struct json_members *object, const char *key,
+		 struct json_members *member)
 {
-	as_object(reader, object_get(object, key), key, member);
+	as_object(reader, member_get(object, key), key, member);
 }
 
-enum lockmon_type read_type(struct reader *reader, struct piece name)
+enum lockmon_type read_type(struct snapshot_reader *reader, struct json_slice name)
 {
-	struct piece word = piece_content(name);
+	struct json_slice word = slice_content(name);
 
 	for (unsigned int type = 0; type < LOCKMON_TYPE_COUNT; type++) {
-		if (piece_is(word, type_name(type)))
+		if (slice_is(word, type_name(type)))
 			return type;
 	}
-	refuse(reader, "type", "a lock type, spelled as lockmon prints it");
-	return LOCKMON_TYPE_UNKNOWN;
+	if (as_text(reader, name, "type"))
+		skipped_add(reader->skipped, "lock type '%s'", slice_text(name));
+	return LOCKMON_TYPE_COUNT;
 }
 
-static uint64_t read_hex(struct reader *reader, const struct object *object, const char *key)
+uint32_t read_word(struct snapshot_reader *reader, struct json_members *object, const char *key,
+		   const char *const *words, size_t count, uint32_t fallback)
 {
-	struct piece value = object_get(object, key);
+	struct json_slice value = member_get(object, key);
+
+	return value.start ? as_word(reader, value, key, words, count, fallback) : 0;
+}
+
+void skip_unread(struct snapshot_reader *reader, struct json_members *object, const char *what)
+{
+	struct json_slice key;
+	size_t at = 0;
+
+	while ((key = member_next_unused(object, &at)).start)
+		skipped_add(reader->skipped, "%s '%s'", what,
+			    intern_inert(key.start, (size_t)(key.end - key.start)));
+}
+
+uint64_t read_hex(struct snapshot_reader *reader, struct json_members *object, const char *key)
+{
+	struct json_slice value = member_get(object, key);
 	uint64_t number = 0;
 
-	if (value.start && !piece_hex(value, &number))
+	if (value.start && !slice_hex(value, &number))
 		refuse(reader, key, "a hexadecimal string, such as \"0x1f\"");
 	return number;
 }
 
-void read_frame(struct reader *reader, struct piece text)
+void read_frame(struct snapshot_reader *reader, struct json_slice text)
 {
-	struct object entry;
+	struct json_members entry;
 	struct frame frame;
 
 	as_object(reader, text, "frame", &entry);
@@ -160,50 +182,69 @@ void read_frame(struct reader *reader, struct piece text)
 		.user = read_flag(reader, &entry, "user"),
 		.inlined = read_flag(reader, &entry, "inlined"),
 	};
+	skip_unread(reader, &entry, "frame field");
 	reader->frames = grow(reader->frames, reader->frame_count, sizeof(const struct frame *));
 	reader->frames[reader->frame_count++] = frame_intern(&frame);
 }
 
-void read_stack(struct reader *reader, struct piece text)
+void read_truncated(struct snapshot_reader *reader, struct json_slice text)
+{
+	struct id_list *list = &reader->truncated;
+	uint32_t stack = (uint32_t)as_number(reader, text, "stack", UINT32_MAX);
+
+	if (list->count && stack <= list->items[list->count - 1])
+		refuse(reader, "stack", "higher than the one before it");
+	else
+		id_list_add(list, stack);
+}
+
+void read_stack(struct snapshot_reader *reader, struct json_slice text)
 {
 	const struct frame *frames[STACK_MAX_DEPTH];
-	struct piece numbers[STACK_MAX_DEPTH];
+	struct json_slice numbers[STACK_MAX_DEPTH];
 	size_t depth = as_array(reader, text, "stack", numbers, STACK_MAX_DEPTH);
+	const struct stack *stack;
 
 	for (size_t i = 0; i < depth; i++) {
 		uint64_t frame;
 
-		if (!piece_number(numbers[i], &frame) || frame >= reader->frame_count) {
+		if (!slice_number(numbers[i], &frame) || frame >= reader->frame_count) {
 			refuse(reader, "frame", "the number of one of the file's frames");
 			return;
 		}
 		frames[i] = reader->frames[frame];
 	}
+	if (reader->guess_truncated)
+		stack = stack_intern_captured(frames, depth, LOCKMON_DEFAULT_DEPTH);
+	else
+		stack = stack_intern_marked(frames, depth,
+					    id_list_has(&reader->truncated, reader->stack_count));
 	reader->stacks = grow(reader->stacks, reader->stack_count, sizeof(const struct stack *));
-	reader->stacks[reader->stack_count++] = depth ? stack_intern(frames, depth) : stack_empty();
+	reader->stacks[reader->stack_count++] = stack;
 }
 
-static const struct stack *read_stack_number(struct reader *reader, const struct object *entry,
+static const struct stack *read_stack_number(struct snapshot_reader *reader, struct json_members *entry,
 					     enum dim dim)
 {
-	struct piece value = object_get(entry, dim_table[dim].key);
+	struct json_slice value = member_get(entry, dim_table[dim].key);
 	uint64_t stack;
 
 	if (!value.start || !reader->with_stacks)
 		return NULL;
-	if (piece_number(value, &stack) && stack < reader->stack_count)
+	if (slice_number(value, &stack) && stack < reader->stack_count)
 		return reader->stacks[stack];
 	refuse(reader, dim_table[dim].key, "the number of one of the file's stacks");
 	return NULL;
 }
 
-static struct actor read_actor(struct reader *reader, const struct object *entry, const char *key)
+static struct actor read_actor(struct snapshot_reader *reader, struct json_members *entry, const char *key)
 {
-	struct piece value = object_get(entry, key), task[2];
+	struct json_slice value = member_get(entry, key), task[2];
 
 	if (value.start && *value.start == '"')
 		return actor_from_protocol(&(struct lockmon_actor){
-			.kind = as_word(reader, value, key, actor_words, ARRAY_SIZE(actor_words)),
+			.kind = as_word(reader, value, key, actor_words, ARRAY_SIZE(actor_words),
+					LOCKMON_ACTOR_UNKNOWN),
 		});
 	if (!as_tuple(reader, value, key, task, ARRAY_SIZE(task)))
 		return (struct actor){};
@@ -214,34 +255,53 @@ static struct actor read_actor(struct reader *reader, const struct object *entry
 	};
 }
 
-static struct row_key read_key(struct reader *reader, const struct object *entry)
+static void read_dim(struct snapshot_reader *reader, struct json_members *entry, enum dim dim,
+		     union dim_value *value)
 {
-	struct piece detail = object_get(entry, "detail");
+	const char *key = dim_table[dim].key;
 
-	return (struct row_key){
-		.type = read_type(reader, object_get(entry, "type")),
-		.detail = detail.start ? as_word(reader, detail, "detail", detail_words,
-						 ARRAY_SIZE(detail_words)) : LOCKMON_DETAIL_FULL,
-		.lock = read_text(reader, entry, "lock"),
-		.address = read_hex(reader, entry, "address"),
-		.cgroup = read_text(reader, entry, "cgroup"),
-		.cpu = read_number(reader, entry, "cpu", UINT32_MAX - 1),
-		.task = read_actor(reader, entry, "task"),
-		.process = read_actor(reader, entry, "process"),
-		.holder = read_actor(reader, entry, "holder"),
-		.stack = read_stack_number(reader, entry, DIM_STACK),
-		.holder_stack = read_stack_number(reader, entry, DIM_HOLDER_STACK),
-		.user_stack = read_stack_number(reader, entry, DIM_USER_STACK),
-	};
+	switch (dim_table[dim].kind) {
+	case DIM_IS_NAME:
+		value->name = read_text(reader, entry, key);
+		break;
+	case DIM_IS_STACK:
+		value->stack = read_stack_number(reader, entry, dim);
+		break;
+	case DIM_IS_ACTOR:
+		value->actor = read_actor(reader, entry, key);
+		break;
+	case DIM_IS_NUMBER:
+		value->number = read_number(reader, entry, key, UINT32_MAX);
+		break;
+	case DIM_IS_ADDRESS:
+		value->number = read_hex(reader, entry, key);
+		break;
+	default:
+		break;
+	}
 }
 
-static struct lockmon_times read_times(struct reader *reader, const struct object *entry,
+static struct row_key read_key(struct snapshot_reader *reader, struct json_members *entry)
+{
+	struct row_key key = {
+		.type = read_type(reader, member_get(entry, "type")),
+		.detail = read_word(reader, entry, "detail", detail_words, ARRAY_SIZE(detail_words),
+				    LOCKMON_DETAIL_TYPE),
+		.cache = read_text(reader, entry, "cache"),
+	};
+
+	for_each_dim(dim, ~BIT(DIM_TYPE))
+		read_dim(reader, entry, dim, key_value(&key, dim));
+	return key;
+}
+
+static struct lockmon_times read_times(struct snapshot_reader *reader, struct json_members *entry,
 				       const char *key)
 {
 	struct lockmon_times times = {};
-	struct piece figures[4];
+	struct json_slice figures[4];
 
-	if (!as_tuple(reader, object_get(entry, key), key, figures, ARRAY_SIZE(figures)))
+	if (!as_tuple(reader, member_get(entry, key), key, figures, ARRAY_SIZE(figures)))
 		return times;
 	times.count = as_number(reader, figures[0], key, TALLY_MAX);
 	times.total = as_number(reader, figures[1], key, TALLY_MAX);
@@ -253,10 +313,10 @@ static struct lockmon_times read_times(struct reader *reader, const struct objec
 }
 
 /* @histogram has room for every bucket. */
-static void read_histogram(struct reader *reader, const struct object *entry,
+static void read_histogram(struct snapshot_reader *reader, struct json_members *entry,
 			   struct histogram *histogram)
 {
-	struct piece pairs[2 * LOCKMON_BUCKETS];
+	struct json_slice pairs[2 * LOCKMON_BUCKETS];
 	size_t count = read_array(reader, entry, "histogram", pairs, ARRAY_SIZE(pairs));
 
 	for (size_t i = 0; i < count; i += 2) {
@@ -271,37 +331,41 @@ static void read_histogram(struct reader *reader, const struct object *entry,
 	}
 }
 
-void read_row(struct reader *reader, struct piece text)
+void read_row(struct snapshot_reader *reader, struct json_slice text)
 {
 	uint64_t counts[LOCKMON_BUCKETS];
 	struct row row = { .tally.histogram.counts = counts };
 	struct tally *tally = &row.tally;
-	struct piece place[2];
-	struct object entry;
+	struct json_slice place[2];
+	struct json_members entry;
 
 	as_object(reader, text, "row", &entry);
 	row.key = read_key(reader, &entry);
-	if (as_tuple(reader, object_get(&entry, "place"), "place", place, ARRAY_SIZE(place))) {
-		row.place = as_word(reader, place[0], "place", place_words, ARRAY_SIZE(place_words));
+	if (as_tuple(reader, member_get(&entry, "place"), "place", place, ARRAY_SIZE(place))) {
+		row.place = as_word(reader, place[0], "place", place_words, ARRAY_SIZE(place_words),
+				    LOCKMON_PLACE_UNKNOWN);
 		row.place_id = (uint32_t)as_number(reader, place[1], "place", UINT32_MAX);
 	}
 	for (int part = 0; part < PART_COUNT; part++) {
 		tally->finished[part] = read_times(reader, &entry, finished_keys[part]);
-		tally->unfinished[part] = read_times(reader, &entry, unfinished_keys[part]);
+		tally->in_progress[part] = read_times(reader, &entry, in_progress_keys[part]);
 	}
 	tally->hold = read_times(reader, &entry, "hold");
 	tally->failed = read_number(reader, &entry, "failed", TALLY_MAX);
 	tally->worst.began = read_moment(reader, &entry, "worst_us");
 	tally->worst.task = read_actor(reader, &entry, "worst_task");
 	read_histogram(reader, &entry, &tally->histogram);
-	if (!reader->failed)
+	skip_unread(reader, &entry, "row field");
+	if (row.key.type == LOCKMON_TYPE_COUNT)
+		amount_add(&reader->skipped->waits, tally);
+	else if (!reader->failed)
 		snapshot_add(reader->snapshot, &row);
 }
 
-void read_waiter(struct reader *reader, struct piece text)
+void read_waiter(struct snapshot_reader *reader, struct json_slice text)
 {
 	struct waiter waiter;
-	struct object entry;
+	struct json_members entry;
 
 	as_object(reader, text, "waiter", &entry);
 	waiter = (struct waiter){
@@ -309,6 +373,7 @@ void read_waiter(struct reader *reader, struct piece text)
 		.age = read_number(reader, &entry, "age_ns", TALLY_MAX),
 		.holder_state = read_text(reader, &entry, "holder_state"),
 	};
-	if (!reader->failed)
+	skip_unread(reader, &entry, "waiter field");
+	if (!reader->failed && waiter.key.type != LOCKMON_TYPE_COUNT)
 		snapshot_add_waiter(reader->snapshot, &waiter);
 }

@@ -6,17 +6,17 @@
 #include <stdio.h>
 
 #include "model/snapshot.h"
+#include "snapshot/json_split.h"
 
 #define SNAPSHOT_FORMAT		"lockmon-snapshot"
 #define SNAPSHOT_VERSION	1
 #define SNAPSHOT_MAX_BYTES	(1024L * 1024 * 1024)
 
-/* Goes with the dimensions to load: also list the waits in progress. */
-#define LOAD_WAITERS BIT(DIM_COUNT)
-
 /* The keys of a row's figures, by enum part. */
 extern const char *const finished_keys[PART_COUNT];
-extern const char *const unfinished_keys[PART_COUNT];
+extern const char *const in_progress_keys[PART_COUNT];
+/* The words for a snapshot's mutex_part. */
+extern const char *const part_words[PART_COUNT];
 /* By enum lockmon_detail, enum lockmon_actor_kind and enum lockmon_place. */
 extern const char *const detail_words[LOCKMON_DETAIL_TYPE + 1];
 extern const char *const actor_words[LOCKMON_ACTOR_READERS + 1];
@@ -26,10 +26,23 @@ void snapshot_write(FILE *out, const struct snapshot *snapshot);
 
 /* Tells from a file's first bytes, if it can, that it is something else. */
 int snapshot_sniff(const char *start, size_t length);
+
+/* A file that is being read. It points into the file's text, and holds nothing to release. */
+struct snapshot_file {
+	struct snapshot heading;	/* all but the rows and waiters */
+	struct json_members document;
+};
+
 /*
- * Adds a file's content to @snapshot, which is empty or holds other files, and
- * keeps those of @dims that they all have. After a failure, only release it.
+ * Checks the text and reads its heading. Only those of its dimensions that are in @dims
+ * will be kept, and its list of waiters only if @waiters. Returns 0, or -1 with an error.
  */
-int snapshot_read(struct snapshot *snapshot, const char *text, size_t length, uint32_t dims);
+int snapshot_file_open(struct snapshot_file *file, const char *text, size_t length, uint32_t dims,
+		       bool waiters);
+/*
+ * Adds the file's content to @snapshot, which is empty or holds other files. Returns 0,
+ * or -1 with an error, after which @snapshot is only fit to be released.
+ */
+int snapshot_file_add(struct snapshot_file *file, struct snapshot *snapshot);
 
 #endif

@@ -17,16 +17,17 @@
 #define MAX_STRING	(1024 * 1024)
 
 /* The text of one value, with no space around it. An absent one is zero. */
-struct piece {
+struct json_slice {
 	const char *start;
 	const char *end;
 };
 
-/* @keys are as piece_content() gives them. */
-struct object {
+/* @keys are as slice_content() gives them. @used has a bit for each that member_get() gave. */
+struct json_members {
 	size_t count;
-	struct piece keys[MAX_MEMBERS];
-	struct piece values[MAX_MEMBERS];
+	uint64_t used;
+	struct json_slice keys[MAX_MEMBERS];
+	struct json_slice values[MAX_MEMBERS];
 };
 
 /* Walks the elements of an array. @at is the bracket or comma before the next. */
@@ -36,22 +37,24 @@ struct splitter {
 };
 
 /* False if @text is something else, or an object of more than MAX_MEMBERS. */
-bool split_object(struct object *object, struct piece text);
-bool split_array(struct splitter *splitter, struct piece text);
+bool split_object(struct json_members *object, struct json_slice text);
+bool split_array(struct splitter *splitter, struct json_slice text);
 /* False after the last. */
-bool split_next(struct splitter *splitter, struct piece *value);
+bool split_next(struct splitter *splitter, struct json_slice *value);
 
-struct piece object_get(const struct object *object, const char *key);
+struct json_slice member_get(struct json_members *object, const char *key);
+/* The next key, from *@at on, that member_get() was never asked for; or zero. */
+struct json_slice member_next_unused(struct json_members *object, size_t *at);
 
-/* These are false, zero or NULL if @piece is anything else. */
-bool piece_is(struct piece piece, const char *literal);
+/* These are false, zero or NULL if @slice is anything else. */
+bool slice_is(struct json_slice slice, const char *literal);
 /* What a string says, with no quotes or escapes, if it is within MAX_STRING. */
-struct piece piece_content(struct piece piece);
+struct json_slice slice_content(struct json_slice slice);
 /* The same, interned. */
-const char *piece_text(struct piece piece);
+const char *slice_text(struct json_slice slice);
 /* Digits, from 0 to INT64_MAX. */
-bool piece_number(struct piece piece, uint64_t *number);
+bool slice_number(struct json_slice slice, uint64_t *number);
 /* A string of up to 16 hexadecimal digits after "0x". */
-bool piece_hex(struct piece piece, uint64_t *number);
+bool slice_hex(struct json_slice slice, uint64_t *number);
 
 #endif

@@ -3,11 +3,13 @@
 #include <stdlib.h>
 
 #include "format/json.h"
+#include "model/filter.h"
 #include "model/type.h"
 #include "snapshot/file.h"
 
 const char *const finished_keys[PART_COUNT] = { "wait", "spin", "sleep" };
-const char *const unfinished_keys[PART_COUNT] = { "open_wait", "open_spin", "open_sleep" };
+const char *const in_progress_keys[PART_COUNT] = { "open_wait", "open_spin", "open_sleep" };
+const char *const part_words[PART_COUNT] = { "whole", "spin", "sleep" };
 const char *const detail_words[] = { "full", "cgroup", "lock", "type" };
 const char *const actor_words[] = { "unknown", "task", "softirq", "hardirq", "nmi", "readers" };
 const char *const place_words[] = { "unknown", "cpu", "node", "process" };
@@ -15,6 +17,7 @@ const char *const place_words[] = { "unknown", "cpu", "node", "process" };
 /* The file's number for each frame and stack, by serial; plus one, so 0 is none. */
 struct writer {
 	FILE *out;
+	uint32_t stack_dims;
 	size_t *frame_numbers;
 	size_t *stack_numbers;
 	const struct stack **stacks;
@@ -31,6 +34,13 @@ static void set_count(json_t *object, const char *key, uint64_t value)
 {
 	if (value)
 		json_set(object, key, json_count(value));
+}
+
+static void set_amount(json_t *object, const char *count_key, const char *total_key,
+		       struct amount amount)
+{
+	set_count(object, count_key, amount.count);
+	set_count(object, total_key, amount.total);
 }
 
 /* As a string, since JSON's numbers do not reach that far. */
@@ -62,8 +72,10 @@ static json_t *origin_json(const struct origin *origin)
 	set_text(object, "host", origin->host);
 	set_text(object, "kernel", origin->kernel);
 	set_text(object, "capture", origin->capture);
-	set_text(object, "filters", origin->filters);
+	set_text(object, "filters", filter_texts_join(origin->filters, origin->read_filters));
+	set_hex(object, "capture_id", origin->capture_id);
 	set_count(object, "started_us", origin->started / NSEC_PER_USEC);
+	set_count(object, "offset_ns", origin->offset);
 	set_count(object, "cpus", origin->cpus);
 	set_count(object, "merged", origin->merged);
 	set_flag(object, "mixed_hosts", origin->mixed_hosts);
@@ -74,32 +86,39 @@ static json_t *origin_json(const struct origin *origin)
 
 static json_t *heading_json(const struct snapshot *snapshot)
 {
-	uint32_t dims = (snapshot->dims | BIT(DIM_TYPE)) & ~BIT(DIM_CALLER);
+	const struct left_out *left_out = &snapshot->left_out;
 	json_t *object = json_object();
 
 	set_text(object, "format", SNAPSHOT_FORMAT);
 	set_count(object, "version", SNAPSHOT_VERSION);
 	json_set(object, "origin", origin_json(&snapshot->origin));
 	json_set(object, "duration_ns", json_count(snapshot->duration));
-	json_set(object, "dimensions", json_dims(dims));
+	json_set(object, "dimensions", json_dims(snapshot->dims | BIT(DIM_TYPE)));
 	json_set(object, "uncovered", json_types(snapshot->uncovered));
 	json_set(object, "by_kprobe", json_types(snapshot->by_kprobe));
 	json_set(object, "lost", json_losses(snapshot));
-	set_count(object, "undecided_count", snapshot->undecided.count);
-	set_count(object, "undecided_ns", snapshot->undecided.total);
+	json_set(object, "excluded", json_types(snapshot->excluded));
+	set_text(object, "mutex_part", snapshot->mutex_part ? part_words[snapshot->mutex_part] : NULL);
+	set_amount(object, "rejected_count", "rejected_ns", left_out->rejected);
+	set_amount(object, "undecided_count", "undecided_ns", left_out->undecided);
+	set_amount(object, "truncated_count", "truncated_ns", left_out->truncated);
+	if (snapshot->skipped.count)
+		json_set(object, "skipped", json_skipped(&snapshot->skipped));
+	set_amount(object, "skipped_count", "skipped_ns", snapshot->skipped.waits);
+	set_flag(object, "caches", snapshot->has_caches);
 	set_flag(object, "estimated", snapshot->estimated);
 	return object;
 }
 
 static void number_stacks(struct writer *writer, const struct row_key *key)
 {
-	const struct stack *stacks[] = { key->stack, key->holder_stack, key->user_stack };
+	for_each_dim(dim, key->detail ? 0 : writer->stack_dims) {
+		const struct stack *stack = key_value(key, dim)->stack;
 
-	for (size_t i = 0; i < ARRAY_SIZE(stacks) && !key->detail; i++) {
-		if (!stacks[i] || !stacks[i]->depth || writer->stack_numbers[stacks[i]->serial])
+		if (!stack || !stack->depth || writer->stack_numbers[stack->serial])
 			continue;
-		writer->stacks[writer->stack_count++] = stacks[i];
-		writer->stack_numbers[stacks[i]->serial] = writer->stack_count;
+		writer->stacks[writer->stack_count++] = stack;
+		writer->stack_numbers[stack->serial] = writer->stack_count;
 	}
 }
 
@@ -144,6 +163,11 @@ static void write_stacks(struct writer *writer)
 				writer->frame_numbers[stack->frames[at]->serial] - 1);
 		fputc(']', out);
 	}
+	fputs("],\n\"truncated_stacks\":[", out);
+	for (size_t i = 0, listed = 0; i < writer->stack_count; i++) {
+		if (writer->stacks[i]->truncated)
+			fprintf(out, "%s%zu", listed++ ? "," : "", i);
+	}
 	fputc(']', out);
 }
 
@@ -156,32 +180,45 @@ static void set_actor(json_t *object, const char *key, const struct actor *actor
 		set_text(object, key, actor_words[actor->kind]);
 }
 
-static void set_stack(const struct writer *writer, json_t *object, enum dim dim,
-		      const struct stack *stack)
+static void set_dim(const struct writer *writer, json_t *object, enum dim dim,
+		    const union dim_value *value)
 {
-	if (stack && stack->depth)
-		json_set(object, dim_table[dim].key, json_count(writer->stack_numbers[stack->serial] - 1));
+	const char *key = dim_table[dim].key;
+
+	switch (dim_table[dim].kind) {
+	case DIM_IS_NAME:
+		set_text(object, key, value->name);
+		break;
+	case DIM_IS_STACK:
+		if (value->stack && value->stack->depth)
+			json_set(object, key,
+				 json_count(writer->stack_numbers[value->stack->serial] - 1));
+		break;
+	case DIM_IS_ACTOR:
+		set_actor(object, key, &value->actor);
+		break;
+	case DIM_IS_NUMBER:
+		set_count(object, key, value->number);
+		break;
+	case DIM_IS_ADDRESS:
+		set_hex(object, key, value->number);
+		break;
+	default:
+		break;
+	}
 }
 
-static json_t *key_json(const struct writer *writer, const struct row_key *whole)
+static json_t *key_json(const struct writer *writer, const struct row_key *key)
 {
+	uint32_t kept = ~(dims_lost_at(key->detail) | BIT(DIM_TYPE));
 	json_t *object = json_object();
-	struct row_key key = *whole;
 
-	key_project(&key, ~dims_lost_at(key.detail));
-	set_text(object, "type", type_name(key.type));
-	if (key.detail)
-		set_text(object, "detail", detail_words[MIN(key.detail, LOCKMON_DETAIL_TYPE)]);
-	set_text(object, "lock", key.lock);
-	set_hex(object, "address", key.address);
-	set_text(object, "cgroup", key.cgroup);
-	set_count(object, "cpu", key.cpu);
-	set_actor(object, "task", &key.task);
-	set_actor(object, "process", &key.process);
-	set_actor(object, "holder", &key.holder);
-	set_stack(writer, object, DIM_STACK, key.stack);
-	set_stack(writer, object, DIM_HOLDER_STACK, key.holder_stack);
-	set_stack(writer, object, DIM_USER_STACK, key.user_stack);
+	set_text(object, "type", type_name(key->type));
+	if (key->detail)
+		set_text(object, "detail", detail_words[key->detail]);
+	for_each_dim(dim, kept)
+		set_dim(writer, object, dim, key_value(key, dim));
+	set_text(object, "cache", key->cache);
 	return object;
 }
 
@@ -204,7 +241,7 @@ static json_t *row_json(const struct writer *writer, const struct row *row)
 						    json_count(row->place_id)));
 	for (int part = 0; part < PART_COUNT; part++) {
 		set_times(object, finished_keys[part], &tally->finished[part]);
-		set_times(object, unfinished_keys[part], &tally->unfinished[part]);
+		set_times(object, in_progress_keys[part], &tally->in_progress[part]);
 	}
 	set_times(object, "hold", &tally->hold);
 	set_count(object, "failed", tally->failed);
@@ -231,6 +268,7 @@ void snapshot_write(FILE *out, const struct snapshot *snapshot)
 {
 	struct writer writer = {
 		.out = out,
+		.stack_dims = dims_of_kind(DIM_IS_STACK),
 		.frame_numbers = xcalloc(frame_serials(), sizeof(size_t)),
 		.stack_numbers = xcalloc(stack_serials(), sizeof(size_t)),
 		.stacks = xcalloc(stack_serials(), sizeof(const struct stack *)),

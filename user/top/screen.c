@@ -6,7 +6,7 @@
 #include "format/histogram.h"
 #include "model/rate.h"
 #include "top/screen.h"
-#include "top/sheet.h"
+#include "top/grid.h"
 
 #define FRAME_INDENT 12
 
@@ -56,23 +56,24 @@ static void print_lines(struct window *window, int indent, enum tone tone, const
 static void draw_title(const struct top *top, struct window *window)
 {
 	const struct origin *origin = &top->snapshot.origin;
-	char duration[TEXT_SIZE];
+	char duration[TEXT_SIZE], date[TEXT_SIZE], since[2 * TEXT_SIZE] = "";
 
 	if (!top->has_snapshot) {
 		window_text(window, 0, TONE_STRONG, "lockmon top");
 		return;
 	}
+	if (top->from_file && origin->started)
+		snprintf(since, sizeof(since), " from %s UTC", text_date(date, origin->started));
 	print_lines(window, 0, top->paused ? TONE_SORTED : TONE_STRONG,
-		    "lockmon top  %s%s %s%s%s  %s  %s", top->paused ? "PAUSED  " : "",
-		    top->from_file ? "saved" : "last",
-		    text_duration(duration, top->snapshot.duration),
-		    origin->capture ? " of " : "", origin->capture ?: "", origin->host ?: "",
+		    "lockmon top  %s%s %s of %s%s  %s  %s", top->paused ? "PAUSED  " : "",
+		    top->from_file ? "saved" : "last", text_duration(duration, top->snapshot.duration),
+		    origin->capture ?: "a temporary capture", since, origin->host ?: "",
 		    origin->kernel ?: "");
 }
 
 static void draw_sum(const struct top *top, struct window *window, const struct tally *sum)
 {
-	const struct lockmon_times *unfinished = &sum->unfinished[PART_WHOLE];
+	const struct lockmon_times *in_progress = &sum->in_progress[PART_WHOLE];
 	char total[TEXT_SIZE], count[TEXT_SIZE], oldest[TEXT_SIZE];
 	uint64_t duration = top->snapshot.duration;
 
@@ -80,8 +81,8 @@ static void draw_sum(const struct top *top, struct window *window, const struct 
 		    "Each second: %s in %s waits   Waiting now: %" PRIu64 "%s%s",
 		    rate_text(total, per_second(tally_total(sum), duration), UNIT_NS),
 		    rate_text(count, per_second(tally_count(sum), duration), UNIT_NUMBER),
-		    (uint64_t)unfinished->count, unfinished->count ? ", oldest " : "",
-		    unfinished->count ? text_duration(oldest, unfinished->max) : "");
+		    (uint64_t)in_progress->count, in_progress->count ? ", oldest " : "",
+		    in_progress->count ? text_duration(oldest, in_progress->max) : "");
 }
 
 static void draw_summary(const struct top *top, struct window *window)
@@ -93,19 +94,19 @@ static void draw_summary(const struct top *top, struct window *window)
 		draw_sum(top, window, &view->sum);
 	if (top->fault)
 		print_lines(window, 0, TONE_ALARM, "STOPPED: %s", top->fault);
-	for (size_t i = 0; i < view->note_count; i++)
-		window_text(window, 0, TONE_WARNING, view->notes[i]);
+	for (size_t i = 0; i < view->notes.count; i++)
+		window_text(window, 0, TONE_WARNING, view->notes.items[i]);
 	window_next(window);
 }
 
 static void draw_rows(struct top *top, struct window *window)
 {
 	struct dim_list names = top->groupings[top->grouping];
-	struct sheet sheet;
+	struct grid grid;
 
 	dim_list_add(&names, DIM_TYPE);
-	sheet_fit(&sheet, top, &top->list, &names, &top->list.view.sum);
-	sheet_heading(&sheet, window->y++);
+	grid_fit(&grid, top, &top->list, &names, &top->list.view.sum);
+	grid_heading(&grid, window->y++);
 
 	top->page = (size_t)MAX(window->end - window->y, 1);
 	top->list_scroll = MIN(top->list_scroll, top->list.count - MIN(top->list.count, top->page));
@@ -113,7 +114,7 @@ static void draw_rows(struct top *top, struct window *window)
 	if (top->selected >= top->list_scroll + top->page)
 		top->list_scroll = top->selected + 1 - top->page;
 	for (size_t i = top->list_scroll; i < top->list.count && window->y < window->end; i++) {
-		sheet_row(&sheet, window->y, top->list.rows[i]);
+		grid_row(&grid, window->y, top->list.rows[i]);
 		if (i == top->selected)
 			terminal_tint(window->y, 0, terminal_width(), TONE_SELECTED);
 		window->y++;
@@ -134,7 +135,7 @@ static void draw_list(struct top *top, struct window *window)
 		window->end = waiters.y - 1;
 	draw_rows(top, window);
 	if (shown)
-		sheet_waiters(top, &waiters);
+		grid_waiters(top, &waiters);
 }
 
 static void draw_tabs(const struct top *top, struct window *window)
@@ -144,10 +145,11 @@ static void draw_tabs(const struct top *top, struct window *window)
 	int x = 0;
 
 	for (size_t i = 0; i < by->count; i++) {
-		char *label = row_label(&top->chosen, by->items[i]);
+		struct cell cell;
 
-		title = join(join(title, ", ", dim_table[by->items[i]].name), " ", label);
-		free(label);
+		cell_fill(&cell, &top->chosen, by->items[i]);
+		title = join(join(title, ", ", dim_table[by->items[i]].name), " ", cell.name);
+		title = join(title, "", cell.suffix);
 	}
 	window_text(window, 0, TONE_STRONG, title);
 	free(title);
@@ -177,6 +179,8 @@ static void draw_under_part(const struct top *top, struct window *window, const 
 	/* A stack's first frame is in its row. */
 	for (size_t i = top->tab == TAB_STACKS; stack && i < stack->depth; i++)
 		window_text(window, FRAME_INDENT, TONE_FAINT, stack->frames[i]->text);
+	if (stack && stack->truncated)
+		window_text(window, FRAME_INDENT, TONE_FAINT, TRUNCATED_TEXT);
 	if (top->tab != TAB_LENGTHS)
 		return;
 	out = xmemstream(&histogram, &size);
@@ -190,7 +194,7 @@ static void draw_parts(struct top *top, struct window *window)
 {
 	enum dim dim = tab_dim(top->tab);
 	struct dim_list names = {};
-	struct sheet sheet;
+	struct grid grid;
 
 	draw_tabs(top, window);
 	if (!top_keeps(top, dim))
@@ -203,22 +207,22 @@ static void draw_parts(struct top *top, struct window *window)
 	if (!top->chosen.key.lock && top_keeps(top, DIM_LOCK))
 		dim_list_add(&names, DIM_LOCK);
 	dim_list_add(&names, DIM_TYPE);
-	sheet_fit(&sheet, top, &top->parts, &names, &top->opened->tally);
-	sheet_heading(&sheet, window->y++);
+	grid_fit(&grid, top, &top->parts, &names, &top->opened->tally);
+	grid_heading(&grid, window->y++);
 
 	window_scroll(window, top->scroll);
 	for (size_t i = 0; i < top->parts.count; i++) {
 		int y = window_next(window);
 
 		if (y >= 0)
-			sheet_row(&sheet, y, top->parts.rows[i]);
+			grid_row(&grid, y, top->parts.rows[i]);
 		draw_under_part(top, window, top->parts.rows[i]);
 	}
 }
 
 static void draw_waiters(const struct top *top, struct window *window)
 {
-	sheet_waiters(top, window);
+	grid_waiters(top, window);
 	if (!top->waiter_count)
 		window_text(window, 2, TONE_FAINT,
 			    top->snapshot.has_waiters ? "Nobody is waiting." :

@@ -4,29 +4,24 @@
 
 #include "top/state.h"
 
-static const struct column_list usual_figures = { 7, {
-	COLUMN_TOTAL, COLUMN_COUNT, COLUMN_MAX, COLUMN_WAITING, COLUMN_AVG, COLUMN_SHARE,
-	COLUMN_P99,
-} };
-
 void top_init(struct top *top, const struct view_spec *spec, const struct column_list *figures)
 {
-	*top = (struct top){ .spec = *spec, .figures = figures->count ? *figures : usual_figures };
+	*top = (struct top){ .spec = *spec, .figures = figures->count ? *figures : top_columns };
 	top->spec.limit = 0;
 	column_list_add(&top->figures, spec->sort);
 }
 
-static void listing_release(struct listing *listing)
+static void row_list_release(struct row_list *list)
 {
-	view_release(&listing->view);
-	free(listing->rows);
-	*listing = (struct listing){};
+	view_release(&list->view);
+	free(list->rows);
+	*list = (struct row_list){};
 }
 
 static void forget_shown(struct top *top)
 {
-	listing_release(&top->list);
-	listing_release(&top->parts);
+	row_list_release(&top->list);
+	row_list_release(&top->parts);
 	free(top->waiters);
 	top->waiters = NULL;
 	top->waiter_count = 0;
@@ -49,14 +44,12 @@ enum dim tab_dim(enum tab tab)
 
 bool top_keeps(const struct top *top, enum dim dim)
 {
-	return dim == DIM_TYPE || top->snapshot.dims & BIT(dim == DIM_CALLER ? DIM_STACK : dim);
+	return !(dims_stored_for(BIT(dim)) & ~(top->snapshot.dims | BIT(DIM_TYPE)));
 }
 
 static void add_grouping(struct top *top, struct dim_list by)
 {
-	/* A view by address tells locks apart as well. */
-	if (by.set & BIT(DIM_ADDRESS) && top_keeps(top, DIM_LOCK))
-		dim_list_add(&by, DIM_LOCK);
+	dim_list_add_shown(&by, top->snapshot.dims);
 	for (size_t i = 0; i < top->grouping_count; i++)
 		if (top->groupings[i].set == by.set)
 			return;
@@ -66,18 +59,23 @@ static void add_grouping(struct top *top, struct dim_list by)
 /* The user's own, then each dimension that the snapshot has and a line can show. */
 static void list_groupings(struct top *top)
 {
-	static const enum dim offered[] = {
-		DIM_LOCK, DIM_CALLER, DIM_PROCESS, DIM_TASK, DIM_CGROUP, DIM_HOLDER, DIM_ADDRESS,
-		DIM_CPU, DIM_TYPE,
+	static const enum dim most_useful[] = {
+		DIM_LOCK, DIM_CALLER, DIM_PROCESS, DIM_TASK, DIM_CGROUP, DIM_HOLDER,
 	};
+	struct dim_list offered = {};
+
+	for (size_t i = 0; i < ARRAY_SIZE(most_useful); i++)
+		dim_list_add(&offered, most_useful[i]);
+	dim_list_add_set(&offered, ~(dims_of_kind(DIM_IS_STACK) | BIT(DIM_TYPE)));
+	dim_list_add(&offered, DIM_TYPE);
 
 	if (top->spec.by.count)
 		add_grouping(top, top->spec.by);
-	for (size_t i = 0; i < ARRAY_SIZE(offered); i++) {
+	for (size_t i = 0; i < offered.count; i++) {
 		struct dim_list by = {};
 
-		dim_list_add(&by, offered[i]);
-		if (top_keeps(top, offered[i]))
+		dim_list_add(&by, offered.items[i]);
+		if (top_keeps(top, offered.items[i]))
 			add_grouping(top, by);
 	}
 }
@@ -117,20 +115,18 @@ static bool is_found(const struct top *top, const struct row *row)
 	return row_mentions(row, top->groupings[top->grouping].set | BIT(DIM_TYPE), top->search);
 }
 
-static int listing_build(struct listing *listing, const struct top *top, const struct dim_list *by,
-			 bool (*wanted)(const struct top *top, const struct row *row))
+static void row_list_build(struct row_list *list, const struct top *top, const struct dim_list *by,
+			   bool (*wanted)(const struct top *top, const struct row *row))
 {
-	const struct row_table *table = &listing->view.table;
+	const struct row_table *table = &list->view.table;
 	struct view_spec spec = top->spec;
 
 	spec.by = *by;
-	if (view_build(&listing->view, &top->snapshot, &spec))
-		return -1;
-	listing->rows = xcalloc(table->count, sizeof(const struct row *));
+	view_build(&list->view, &top->snapshot, &spec);
+	list->rows = xcalloc(table->count, sizeof(const struct row *));
 	for (size_t i = 0; i < table->count; i++)
 		if (wanted(top, table->rows[i]))
-			listing->rows[listing->count++] = table->rows[i];
-	return 0;
+			list->rows[list->count++] = table->rows[i];
 }
 
 void top_select(struct top *top, size_t index)
@@ -156,18 +152,18 @@ static void follow_selection(struct top *top)
 		top_select(top, top->selected);
 }
 
-static int list_parts(struct top *top)
+static void list_parts(struct top *top)
 {
 	struct dim_list by = top->groupings[top->grouping];
 
 	if (!top->opened || !top_keeps(top, tab_dim(top->tab)))
-		return 0;
+		return;
 	if (top_keeps(top, DIM_LOCK))
 		dim_list_add(&by, DIM_LOCK);
 	dim_list_add(&by, tab_dim(top->tab));
 	if (top->tab == TAB_HOLDERS && top_keeps(top, DIM_HOLDER_STACK))
 		dim_list_add(&by, DIM_HOLDER_STACK);
-	return listing_build(&top->parts, top, &by, is_chosen);
+	row_list_build(&top->parts, top, &by, is_chosen);
 }
 
 static int oldest_first(const void *left, const void *right)
@@ -177,43 +173,38 @@ static int oldest_first(const void *left, const void *right)
 	return ((*a)->age < (*b)->age) - ((*a)->age > (*b)->age);
 }
 
-static int list_waiters(struct top *top)
+static void list_waiters(struct top *top)
 {
 	const uint32_t searched = BIT(DIM_LOCK) | BIT(DIM_TYPE) | BIT(DIM_STACK) | BIT(DIM_TASK) |
 				  BIT(DIM_PROCESS) | BIT(DIM_CGROUP) | BIT(DIM_HOLDER);
-	struct row_filter *filtering = row_filter_new(top->spec.filter, &top->snapshot);
 
-	if (!filtering)
-		return -1;
 	top->waiters = xcalloc(top->snapshot.waiter_count, sizeof(const struct waiter *));
 	for (size_t i = 0; i < top->snapshot.waiter_count; i++) {
 		const struct waiter *waiter = &top->snapshot.waiters[i];
 		struct row row = { .key = waiter->key };
 
-		if (row_filter_waiter(filtering, waiter) && row_mentions(&row, searched, top->search))
+		if (row_mentions(&row, searched, top->search))
 			top->waiters[top->waiter_count++] = waiter;
 	}
-	row_filter_free(filtering);
 	qsort(top->waiters, top->waiter_count, sizeof(const struct waiter *), oldest_first);
-	return 0;
 }
 
-int top_update(struct top *top)
+void top_update(struct top *top)
 {
 	forget_shown(top);
 	if (!top->has_snapshot)
-		return 0;
-	if (listing_build(&top->list, top, &top->groupings[top->grouping], is_found))
-		return -1;
+		return;
+	row_list_build(&top->list, top, &top->groupings[top->grouping], is_found);
 	follow_selection(top);
-	return list_parts(top) ?: list_waiters(top);
+	list_parts(top);
+	list_waiters(top);
 }
 
-int top_show(struct top *top, struct snapshot *snapshot)
+void top_show(struct top *top, struct snapshot *snapshot)
 {
 	if (top->paused && top->has_snapshot) {
 		snapshot_release(snapshot);
-		return 0;
+		return;
 	}
 	forget_shown(top);
 	snapshot_release(&top->snapshot);
@@ -221,5 +212,5 @@ int top_show(struct top *top, struct snapshot *snapshot)
 	if (!top->has_snapshot)
 		list_groupings(top);
 	top->has_snapshot = true;
-	return top_update(top);
+	top_update(top);
 }

@@ -24,7 +24,7 @@ enum tab {
 };
 
 /* Those rows of a view that are on show. */
-struct listing {
+struct row_list {
 	struct view view;
 	const struct row **rows;
 	size_t count;
@@ -32,13 +32,13 @@ struct listing {
 
 /**
  * struct top - it owns its snapshot
- * @spec: the filters, stack limits and order; its grouping is the user's --by
+ * @spec: the stack limits and order; its grouping is the user's --by
  * @figures: the columns to show if there is room, those that matter most first
  * @snapshot: the last interval, if @has_snapshot
  * @list: the snapshot by the current one of @groupings, less what @search hides
  * @opened: in PANE_ROW, the row of @list, or NULL if it had no waits this time
  * @parts: in PANE_ROW, the parts of that row that @tab tells apart
- * @waiters: with @waiter_count; those that pass the filters, oldest first
+ * @waiters: with @waiter_count; those that @search finds, oldest first
  * @selected: an index into @list
  * @chosen: its key, which the selection follows from one interval to the next
  * @list_scroll: the first row of @list on the screen
@@ -55,9 +55,9 @@ struct top {
 
 	struct snapshot snapshot;
 	bool has_snapshot;
-	struct listing list;
+	struct row_list list;
 	const struct row *opened;
-	struct listing parts;
+	struct row_list parts;
 	const struct waiter **waiters;
 	size_t waiter_count;
 
@@ -79,10 +79,10 @@ struct top {
 void top_init(struct top *top, const struct view_spec *spec, const struct column_list *figures);
 void top_release(struct top *top);
 
-/* Takes over @snapshot, and shows it unless paused. Returns 0, or -1 with an error. */
-int top_show(struct top *top, struct snapshot *snapshot);
-/* Works out afresh what is on show, after a change. Returns 0, or -1 with an error. */
-int top_update(struct top *top);
+/* Takes over @snapshot, and shows it unless paused. */
+void top_show(struct top *top, struct snapshot *snapshot);
+/* Works out again what is on the screen, after a change. */
+void top_update(struct top *top);
 void top_select(struct top *top, size_t index);
 
 /* The dimension that a tab is about; for TAB_LENGTHS, one that is always kept. */

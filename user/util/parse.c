@@ -55,8 +55,10 @@ int parse_duration(const char *text, uint64_t bare_ns, uint64_t *ns)
 		if (keyword_is(end, time_units[i].name))
 			scale = time_units[i].ns;
 	}
+	if (keyword_is(end, "m"))
+		scale = 60 * NSEC_PER_SEC;
 	if (!scale || end == digits || end != digits + strspn(digits, "0123456789."))
-		return fail("'%s' is not a time, such as 1.5s; units are ns, us, ms, s, m and h",
+		return fail("'%s' is not a time, such as 1.5s; units are ns, us, ms, s, min and h",
 			    text);
 	value = value * (double)scale + 0.5;
 	if (value > (double)(INT64_MAX / 2))

@@ -10,7 +10,7 @@ bool keyword_is(const char *typed, const char *keyword);
 
 /* These record an error and return -1. */
 int parse_number(const char *text, uint64_t min, uint64_t max, uint64_t *value);
-/* "1.5ms", "2 s", "10m". A bare number is in units of @bare_ns. */
+/* "1.5ms", "2 s", "10m". A bare number is in units of @bare_ns, or refused if that is 0. */
 int parse_duration(const char *text, uint64_t bare_ns, uint64_t *ns);
 
 #endif

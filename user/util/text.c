@@ -10,7 +10,7 @@
 
 const struct time_unit time_units[TIME_UNITS] = {
 	{ "h", 3600 * NSEC_PER_SEC },
-	{ "m", 60 * NSEC_PER_SEC },
+	{ "min", 60 * NSEC_PER_SEC },
 	{ "s", NSEC_PER_SEC },
 	{ "ms", NSEC_PER_MSEC },
 	{ "us", NSEC_PER_USEC },
@@ -134,6 +134,25 @@ const char *text_duration(char buffer[TEXT_SIZE], uint64_t ns)
 		snprintf(buffer, TEXT_SIZE, "%.2f %s", (float)ns / (float)unit->ns, unit->name);
 	else
 		snprintf(buffer, TEXT_SIZE, "%" PRIu64 " ns", ns);
+	return buffer;
+}
+
+const char *text_exact_duration(char buffer[TEXT_SIZE], uint64_t ns)
+{
+	const struct time_unit *unit = time_units;
+
+	while (ns % unit->ns)
+		unit++;
+	snprintf(buffer, TEXT_SIZE, "%" PRIu64 "%s", ns / unit->ns, unit->name);
+	return buffer;
+}
+
+const char *text_date(char buffer[TEXT_SIZE], uint64_t ns)
+{
+	time_t seconds = (time_t)(ns / NSEC_PER_SEC);
+	struct tm utc;
+
+	strftime(buffer, TEXT_SIZE, "%F %T", gmtime_r(&seconds, &utc));
 	return buffer;
 }
 

@@ -31,8 +31,12 @@ bool text_is_inert(const char *bytes, size_t length);
 /* Terminal columns that inert text takes. */
 size_t text_width(const char *text);
 
-/* These return @buffer. "850 ns", "13.64 us", "2.92 s". */
+/* These return @buffer. "850 ns", "13.64 us", "2.92 s", "7.45 min". */
 const char *text_duration(char buffer[TEXT_SIZE], uint64_t ns);
+/* As it would be typed, with nothing rounded off: "1s", "1500us". */
+const char *text_exact_duration(char buffer[TEXT_SIZE], uint64_t ns);
+/* Nanoseconds since 1970, as "2024-05-01 12:00:00", in UTC. */
+const char *text_date(char buffer[TEXT_SIZE], uint64_t ns);
 /* Nanoseconds since 1970, as "2024-05-01T12:00:00.123456Z". */
 const char *text_moment(char buffer[TEXT_SIZE], uint64_t ns);
 

@@ -1,0 +1,264 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cmd/query_build.h"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "query/output.h"
+#include "util/error.h"
+
+/* Room for the frames of locking code, which --max-stack does not count. */
+#define LOCKING_FRAMES	8
+/* Enough frames to reach the caller from the deepest locking code. */
+#define LEAST_DEPTH	12
+#define PERF_MAX_STACK	8
+/* Lines of a screen that go to the command, the summary and the prompt. */
+#define SCREEN_MARGIN	9
+#define FEWEST_ROWS	10
+
+/* The first flag given that only a new capture can honour, or NULL. */
+static const char *flag_for_new_capture(const struct options *options)
+{
+	if (options->settings.delay_count)
+		return "-J";
+	if (options->user_stacks)
+		return "--user-stacks";
+	if (options->settings.probe != LOCKMON_PROBE_AUTO)
+		return "--probe";
+	return options->settings.rows ? "-M" : NULL;
+}
+
+static int choose_source(struct query *query, const struct options *options)
+{
+	const char *flag = flag_for_new_capture(options);
+
+	query->why_temporary = flag;
+	query->capture = options->capture ?: DEFAULT_CAPTURE;
+	if (query->files.count) {
+		query->source = SOURCE_FILES;
+		return 0;
+	}
+	if (options->settings.symfs && !options->user_stacks)
+		return fail("--symfs needs --user-stacks");
+	if (options->capture && flag)
+		return fail("%s needs a temporary capture, so it cannot go with --capture", flag);
+	if (options->capture)
+		query->source = SOURCE_NAMED;
+	else if (flag || query->command || query->duration || query->until_signal)
+		query->source = SOURCE_TEMPORARY;
+	else
+		query->source = SOURCE_DEFAULT;
+	return 0;
+}
+
+static uint32_t choose_depth(const struct query *query, const struct options *options)
+{
+	const struct view_spec *view = &query->view;
+	uint64_t skipped = view->raw_stacks ? view->stack_skip : LOCKING_FRAMES;
+
+	/* -S can only find a function in the frames that were kept. */
+	if (query->filter.symbols.count && !options->view.max_stack)
+		return LOCKMON_MAX_DEPTH;
+	if (!view->max_stack && !view->raw_stacks)
+		return 0;
+	return (uint32_t)MIN(MAX(skipped + (view->max_stack ?: LOCKMON_DEFAULT_DEPTH), LEAST_DEPTH),
+			     LOCKMON_MAX_DEPTH);
+}
+
+/* Takes over what the flags say outright. */
+static void begin(struct query *query, const struct options *options)
+{
+	uint32_t places = FILTER_CPUS | FILTER_TASKS | FILTER_CGROUPS;
+
+	*query = (struct query){
+		.files = options->inputs,
+		.command = options->command,
+		.duration = options->duration,
+		.interval = options->interval,
+		.only_command = !options->all && !(filter_given(&options->filter) & places),
+		.settings = options->settings,
+		.required_dims = options->user_stacks ? BIT(DIM_USER_STACK) : 0,
+		.rows = true,
+		.filter = options->filter,
+		/* As with perf, a function that never waited is an answer and not an error. */
+		.verified_filters = ~FILTER_SYMBOLS,
+		.view = options->view,
+		.style = options->style,
+		.output = options->output,
+	};
+	query->style.repeated = options->interval;
+}
+
+/* Works out the rest, once the command has set its grouping and what else it wants. */
+static int finish(struct query *query, const struct options *options)
+{
+	query->required_dims |= dims_stored_for(query->view.by.set);
+	query->dims = dims_loaded_for(query->dims | query->required_dims | query->view.by.set);
+	query->depth = choose_depth(query, options);
+	return choose_source(query, options);
+}
+
+static void choose_format(struct query *query, const struct options *options)
+{
+	query->format = options->format ?: format_for_file(options->output);
+	if (!query->view.by.count)
+		query->view.by = format_default_by(query->format);
+	dim_list_add_set(&query->view.by, query->format->always_by);
+}
+
+/* Without -E, a table on a terminal is cut so that its top stays in sight. */
+static void fit_to_screen(struct query *query)
+{
+	struct winsize screen;
+
+	if (!query->view.limit && !query->output && query->format->kind == FORMAT_TABLE &&
+	    !ioctl(STDOUT_FILENO, TIOCGWINSZ, &screen))
+		query->view.limit = MAX(screen.ws_row, SCREEN_MARGIN + FEWEST_ROWS) - SCREEN_MARGIN;
+}
+
+static int check_report(const struct query *query, const struct options *options)
+{
+	const struct format *format = query->format;
+
+	if (query->interval && format->single)
+		return fail("--format %s makes one document, so it does not go with -I", format->name);
+	if (options->waiting && (options->view.by.count || format->kind == FORMAT_OTHER))
+		return fail("--waiting lists single waits, as a table or JSON; it takes no --by");
+	if (query->style.histogram && format->kind == FORMAT_OTHER)
+		return fail("--histogram goes with a table or JSON");
+	return format->check ? format->check(&query->view) : 0;
+}
+
+/* A report in one of dump's formats. */
+static int finish_report(struct query *query, const struct options *options)
+{
+	bool grouped = query->view.by.count;
+
+	choose_format(query, options);
+	/* Whoever asks for user stacks wants to see them. */
+	if (options->user_stacks && !grouped)
+		dim_list_add(&query->view.by, DIM_STACK);
+	if (check_report(query, options))
+		return -1;
+	fit_to_screen(query);
+	query->command_to_stderr = query->format->kind != FORMAT_TABLE &&
+				   output_is_stdout(query->output);
+	/* -v shows the stack of each row's worst wait. */
+	if (query->style.verbose)
+		query->dims |= BIT(DIM_STACK);
+	if (options->waiting) {
+		query->rows = false;
+		query->waiters = true;
+		query->dims |= BIT(DIM_LOCK) | BIT(DIM_STACK);
+		query->view.by = (struct dim_list){};
+	}
+	return finish(query, options);
+}
+
+int query_for_dump(struct query *query, const struct options *options)
+{
+	begin(query, options);
+	return finish_report(query, options);
+}
+
+static uint32_t perf_grouping(const struct options *options)
+{
+	if (options->threads)
+		return options->lock_owner ? BIT(DIM_HOLDER) : BIT(DIM_TASK);
+	if (options->lock_addr)
+		return BIT(DIM_ADDRESS);
+	if (options->lock_cgroup)
+		return BIT(DIM_CGROUP);
+	return BIT(DIM_TYPE) | BIT(DIM_CALLER) | BIT(DIM_STACK);
+}
+
+int query_for_contention(struct query *query, const struct options *options)
+{
+	begin(query, options);
+	query->until_signal = true;
+	if (!options->view.by.count)
+		dim_list_add_set(&query->view.by, perf_grouping(options));
+	if (options->view.by.count || options->format)
+		return finish_report(query, options);
+
+	query->view.call_sites = true;
+	query->view.by_id = options->threads;
+	query->view.max_stack = options->view.max_stack ?: PERF_MAX_STACK;
+	if (options->lock_owner && options->style.verbose &&
+	    (query->view.by.set & BIT(DIM_STACK) || query->filter.symbols.count)) {
+		query->required_dims |= BIT(DIM_HOLDER_STACK);
+		/* As in perf, -S chooses among the waiters' stacks but not the owners'. */
+		query->late_filters = FILTER_SYMBOLS;
+	} else if (options->lock_owner && !options->threads) {
+		notice("-o shows owners with -t, and their stacks with -v");
+	}
+	return finish(query, options);
+}
+
+int query_for_record(struct query *query, const struct options *options)
+{
+	begin(query, options);
+	query->dims = query->files.count ? DIMS_ALL : DIMS_ALL & ~dims_with_flag(DIM_EXPENSIVE);
+	query->waiters = true;
+	query->output = options->output ?: DEFAULT_SNAPSHOT_FILE;
+	query->private_output = true;
+	query->command_to_stderr = output_is_stdout(query->output);
+	return finish(query, options);
+}
+
+int query_for_top(struct query *query, const struct options *options)
+{
+	uint32_t asked = dims_stored_for(options->view.by.set) | filter_dims(&options->filter, ~0U);
+
+	if (options->command)
+		return fail("top runs no command, since that would draw over the screen; start it separately, and give its pid to -p");
+	begin(query, options);
+	query->waiters = true;
+	if (query->files.count) {
+		query->dims = DIMS_ALL;
+		return finish(query, options);
+	}
+	/* Tasks times holders would be too many rows, so tasks must be asked for. */
+	query->dims = dims_default() | BIT(DIM_PROCESS) | BIT(DIM_HOLDER);
+	query->interval = options->interval ?: NSEC_PER_SEC;
+	/* The default capture is better, if it will do, since it knows of older waits. */
+	query->until_signal = asked & ~dims_default();
+	return finish(query, options);
+}
+
+int query_for_diff(struct query *query, const struct options *options)
+{
+	begin(query, options);
+	query->files = (struct string_list){ options->operands, options->operand_count };
+	choose_format(query, options);
+	if (query->files.count != SIDE_COUNT)
+		return fail("diff takes two snapshots: lockmon diff BEFORE AFTER");
+	if (query->format->kind == FORMAT_OTHER)
+		return fail("diff prints a table or json, not %s", query->format->name);
+	if (query->view.by.set & BIT(DIM_ADDRESS))
+		return fail("diff matches rows by name, and addresses have none; use --by lock");
+	/* A gate must not pass just because a typo left it nothing to compare. */
+	if (options->threshold.text)
+		query->verified_filters |= FILTER_SYMBOLS;
+	fit_to_screen(query);
+	return finish(query, options);
+}
+
+const char *options_capture_name(const struct options *options)
+{
+	return options->operand_count ? options->operands[0] : DEFAULT_CAPTURE;
+}
+
+int query_for_start(struct query *query, const struct options *options)
+{
+	if (options->user_stacks)
+		return fail("only a temporary capture has user stacks: lockmon dump -d SECONDS --user-stacks");
+	begin(query, options);
+	if (!query->view.by.count)
+		query->dims = dims_default();
+	if (finish(query, options))
+		return -1;
+	query->source = SOURCE_NAMED;
+	query->capture = options_capture_name(options);
+	return 0;
+}

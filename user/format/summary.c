@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "format/summary.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "model/rate.h"
+
+/* An average below this says nothing that the totals do not. */
+#define LEAST_AVERAGE 0.01
+
+char *summary_totals(const struct view *view)
+{
+	const struct snapshot *snapshot = view->snapshot;
+	uint64_t count = tally_count(&view->sum), total = tally_total(&view->sum);
+	uint64_t waiting = view->sum.in_progress[PART_WHOLE].count;
+	double average = fraction(total, snapshot->duration);
+	char duration[TEXT_SIZE], text[TEXT_SIZE], *line;
+	size_t size;
+	FILE *out = xmemstream(&line, &size);
+
+	text_duration(duration, snapshot->duration);
+	text_duration(text, total);
+	if (count)
+		fprintf(out, "%" PRIu64 " wait%s in %s, %s in total", count, plural(count), duration,
+			text);
+	else if (view->table.count)
+		fprintf(out, "No new waits in %s, but earlier ones went on for %s in total",
+			duration, text);
+	else if (snapshot->origin.filters || snapshot->origin.read_filters)
+		fprintf(out, "No waits matched the filters in %s", duration);
+	else
+		fprintf(out, "No lock contention was seen in %s", duration);
+	if (average >= LEAST_AVERAGE)
+		fprintf(out, " (on average %s tasks waiting)", rate_text(text, average, UNIT_NUMBER));
+	if (waiting)
+		fprintf(out, "; %" PRIu64 " still waiting", waiting);
+	fclose(out);
+	return line;
+}
+
+static void put_capture(FILE *out, const struct origin *origin)
+{
+	if (origin->merged > 1)
+		fprintf(out, "%" PRIu32 " snapshots of ", origin->merged);
+	if (origin->capture == intern(NAME_VARIOUS))
+		fputs("several captures", out);
+	else if (origin->capture)
+		fprintf(out, "capture '%s'", origin->capture);
+	else
+		fputs(origin->merged > 1 ? "temporary captures" : "a temporary capture", out);
+	if (origin->mixed_hosts)
+		fputs(" on several hosts or kernels", out);
+	else if (origin->host && origin->kernel)
+		fprintf(out, " on %s (%s)", origin->host, origin->kernel);
+}
+
+static void put_period(FILE *out, const struct snapshot *snapshot)
+{
+	const struct origin *origin = &snapshot->origin;
+	char from[TEXT_SIZE], to[TEXT_SIZE];
+	size_t date = strlen("YYYY-MM-DD ");
+
+	if (!origin->started)
+		return;
+	text_date(from, origin->started);
+	text_date(to, capped_sum(origin->started, snapshot->duration));
+	if (origin->merged > 1)
+		fprintf(out, ", the earliest from %s UTC", from);
+	else
+		fprintf(out, ", %s to %s UTC", from, strncmp(from, to, date) ? to : to + date);
+}
+
+char *summary_origin(const struct snapshot *snapshot)
+{
+	const struct origin *origin = &snapshot->origin;
+	size_t size;
+	char *line;
+	FILE *out = xmemstream(&line, &size);
+
+	fputs("From ", out);
+	put_capture(out, origin);
+	put_period(out, snapshot);
+	if (origin->filters)
+		fprintf(out, "; %s with %s", origin->merged ? "recorded" : "captured", origin->filters);
+	if (origin->read_filters)
+		fprintf(out, "; filtered on reading with %s", origin->read_filters);
+	fclose(out);
+	return line;
+}
+
+void summary_print_origin(FILE *out, int indent, const struct snapshot *snapshot,
+			  const struct string_list *notes)
+{
+	char *origin = summary_origin(snapshot);
+
+	fprintf(out, "%*s%s\n", indent, "", origin);
+	for (size_t i = 0; i < notes->count; i++)
+		fprintf(out, "%*sNote: %s\n", indent, "", notes->items[i]);
+	free(origin);
+}
+
+void summary_print(FILE *out, int indent, const struct view *view)
+{
+	char *totals = summary_totals(view);
+
+	fprintf(out, "%s\n", totals);
+	summary_print_origin(out, indent, view->snapshot, &view->notes);
+	free(totals);
+}

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* diff's --threshold: how much more time may go to waiting before that is a regression. */
+#ifndef LOCKMON_MODEL_THRESHOLD_H
+#define LOCKMON_MODEL_THRESHOLD_H
+
+/* Growth must pass both limits to count. */
+struct threshold {
+	const char *text;	/* as it was typed */
+	double share;		/* of all the wait time before */
+	double rate;		/* in nanoseconds per second */
+};
+
+/* Takes "10%", "5ms" or "10%,5ms", and borrows @text. Returns 0, or -1 with an error. */
+int threshold_parse(struct threshold *threshold, const char *text);
+
+#endif

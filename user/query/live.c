@@ -1,0 +1,341 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "query/live.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <sys/signalfd.h>
+#include <sys/sysinfo.h>
+#include <unistd.h>
+
+#include "query/collector.h"
+#include "query/pace.h"
+#include "query/progress.h"
+#include "query/workload.h"
+#include "util/clock.h"
+#include "util/error.h"
+
+#define NEVER			UINT64_MAX
+#define FALLBACK_SECONDS	5
+#define SAMPLE_PERIOD		(10 * NSEC_PER_MSEC)
+#define PROGRESS_PERIOD		(200 * NSEC_PER_MSEC)
+/* About as many rows as each CPU of a large host gathers before the module folds them. */
+#define UNFOLDED_ROWS		128
+
+struct live {
+	const struct query *query;
+	struct session session;
+	struct collector collector;
+	struct workload workload;
+	struct progress progress;
+	struct pace pace;
+
+	/* Moments, or NEVER. */
+	uint64_t began;
+	uint64_t ends;
+	uint64_t next_report;
+	uint64_t next_drain;		/* or glance */
+	uint64_t next_sample;
+	uint64_t next_progress;
+	uint64_t sample_period;
+	uint64_t sample_cost;		/* how long the last one took */
+
+	int signals;			/* a signalfd, or -1 */
+	sigset_t old_mask;
+	int pass_on;			/* the signal that the command has yet to get, or 0 */
+	bool interrupted;
+	bool ended;
+	bool reported;			/* the last snapshot has been taken */
+};
+
+static int catch_signals(struct live *live)
+{
+	sigset_t caught;
+
+	sigemptyset(&caught);
+	sigaddset(&caught, SIGINT);
+	sigaddset(&caught, SIGTERM);
+	sigaddset(&caught, SIGCHLD);
+	live->signals = signalfd(-1, &caught, SFD_CLOEXEC | SFD_NONBLOCK);
+	if (live->signals < 0)
+		return fail("cannot catch signals: %m");
+	sigprocmask(SIG_BLOCK, &caught, &live->old_mask);
+	return 0;
+}
+
+static void read_signals(struct live *live)
+{
+	struct signalfd_siginfo info;
+
+	while (read(live->signals, &info, sizeof(info)) == sizeof(info)) {
+		if (info.ssi_signo == SIGCHLD)
+			continue;
+		live->interrupted = true;
+		/* A terminal signals the command too. */
+		live->pass_on = info.ssi_code == SI_KERNEL ? 0 : (int)info.ssi_signo;
+	}
+}
+
+/* Ends the command, and lets a further signal end the program. */
+static void wind_down(struct live *live)
+{
+	bool cut_short;
+
+	if (live->signals < 0)
+		return;
+	cut_short = !live->interrupted && workload_running(&live->workload);
+	workload_stop(&live->workload, cut_short ? SIGTERM : live->pass_on);
+	if (cut_short)
+		live->workload.status = 0;
+	/* One request to stop may come as two signals: to the process and to its group. */
+	read_signals(live);
+	close(live->signals);
+	live->signals = -1;
+	sigprocmask(SIG_SETMASK, &live->old_mask, NULL);
+}
+
+/* Returns 1 if there is a named capture to read, 0 if a temporary one is needed, or -1. */
+static int find_named(struct live *live, struct capture *capture)
+{
+	const struct query *query = live->query;
+	int error;
+
+	if (query->source == SOURCE_TEMPORARY)
+		return 0;
+	error = capture_read(&live->session.link, query->capture, 0, &(struct record_sink){},
+			     capture);
+	if (error == -ENOENT && query->source == SOURCE_DEFAULT)
+		return 0;
+	return error ? -1 : 1;
+}
+
+/* How long a temporary capture lasts; 0 if something else ends it. */
+static uint64_t temporary_duration(const struct query *query)
+{
+	const char *flag = query->why_temporary;
+
+	if (query->duration || query->command || query->until_signal || query->interval)
+		return query->duration;
+	if (flag)
+		notice("%s needs a new capture; capturing for %d s", flag, FALLBACK_SECONDS);
+	else
+		notice("no capture named '" DEFAULT_CAPTURE "' is running; capturing for %d s%s",
+		       FALLBACK_SECONDS,
+		       !query->rows ? ", which shows only waits that begin from now on" : "");
+	return FALLBACK_SECONDS * NSEC_PER_SEC;
+}
+
+static enum pace_kind choose_pace(const struct collector *collector)
+{
+	if (collector->user_stacks.unwinder)
+		return PACE_SAMPLES;
+	/* A glance sees only the store. With -M, one CPU's table may be as large. */
+	if (collector->query->settings.rows ||
+	    collector->capture.info.max_rows < UNFOLDED_ROWS * (uint32_t)get_nprocs())
+		return PACE_BLIND;
+	return PACE_GLANCING;
+}
+
+static void set_timers(struct live *live, uint64_t duration)
+{
+	const struct collector *collector = &live->collector;
+	uint64_t now = monotonic_now();
+
+	progress_start(&live->progress, live->query, duration);
+	pace_start(&live->pace, choose_pace(collector), collector->capture.info.max_rows, now);
+	live->began = now;
+	live->sample_period = SAMPLE_PERIOD;
+	live->ends = duration ? now + duration : NEVER;
+	live->next_report = live->query->interval ? now + live->query->interval : NEVER;
+	live->next_drain = collector->name ? NEVER : pace_next(&live->pace, now);
+	live->next_sample = collector->samples_holders ? now + live->sample_period : NEVER;
+	live->next_progress = live->progress.enabled ? now : NEVER;
+}
+
+static int start(struct live *live)
+{
+	const struct query *query = live->query;
+	uint64_t duration = query->duration;
+	struct capture capture;
+	int named;
+
+	if (query->dims & BIT(DIM_USER_STACK) && ustack_unavailable())
+		return fail("%s", ustack_unavailable());
+	if (session_open(&live->session, &query->settings, true))
+		return -1;
+	named = find_named(live, &capture);
+	if (named < 0)
+		return -1;
+	if (named && !duration && !query->command && !query->interval) {
+		live->ended = true;
+		return collector_attach(&live->collector, &capture, false);
+	}
+
+	/* Before signals are blocked, which the command must not inherit. */
+	if (query->command &&
+	    workload_prepare(&live->workload, query->command, query->command_to_stderr))
+		return -1;
+	if (catch_signals(live))
+		return -1;
+	if (named ? collector_attach(&live->collector, &capture, true) :
+		    collector_start(&live->collector, query->only_command ? live->workload.pid : 0))
+		return -1;
+	set_timers(live, named ? duration : temporary_duration(query));
+	read_signals(live);
+	return live->interrupted ? 0 : workload_release(&live->workload);
+}
+
+struct live *live_open(const struct query *query)
+{
+	struct live *live = xcalloc(1, sizeof(*live));
+
+	live->query = query;
+	live->signals = -1;
+	live->collector.session = &live->session;
+	live->collector.query = query;
+	if (!start(live))
+		return live;
+	live_close(live);
+	return NULL;
+}
+
+int live_close(struct live *live)
+{
+	int status;
+
+	progress_erase(&live->progress);
+	session_close(&live->session);
+	wind_down(live);
+	collector_release(&live->collector);
+	status = live->workload.status;
+	free(live);
+	return status;
+}
+
+static int drain_if_need_be(struct live *live, uint64_t now)
+{
+	struct collector *collector = &live->collector;
+	bool due = now >= live->pace.drain_at;
+
+	if (!due && collector_poll(collector))
+		return -1;
+	if (due || pace_is_filling(&live->pace, collector->capture.info.rows)) {
+		if (collector_drain(collector))
+			return -1;
+		now = monotonic_now();
+		pace_drained(&live->pace, collector->records, now);
+	}
+	live->next_drain = pace_next(&live->pace, now);
+	return 0;
+}
+
+/*
+ * The gaps vary, so as not to fall in step with a periodic holder, and widen
+ * when there are so many waiters that sampling would take much of a CPU. A single
+ * stall does neither that, nor make one sample outweigh many.
+ */
+static int sample(struct live *live, uint64_t now)
+{
+	uint64_t late = MIN(now - live->next_sample, live->sample_period);
+	uint64_t done, gap;
+
+	if (collector_sample(&live->collector, live->sample_period + late))
+		return -1;
+	done = monotonic_now();
+	gap = SAMPLE_PERIOD / 2 + hash_bytes(&done, sizeof(done)) % SAMPLE_PERIOD;
+	live->sample_period = MAX(gap, 3 * MIN(done - now, live->sample_cost));
+	live->sample_cost = done - now;
+	live->next_sample = now + live->sample_period;
+	return 0;
+}
+
+static int do_chores(struct live *live, uint64_t now)
+{
+	if (now >= live->next_progress) {
+		progress_show(&live->progress, now - live->began,
+			      live->collector.name ? 0 : live->collector.waits);
+		live->next_progress = now + PROGRESS_PERIOD;
+	}
+	if (now >= live->next_sample && sample(live, now))
+		return -1;
+	return now >= live->next_drain ? drain_if_need_be(live, now) : 0;
+}
+
+/* Returns whether the caller's @fd, or a signal handler, ended the sleep. */
+static bool sleep_until_due(struct live *live, int fd)
+{
+	uint64_t due = MIN(MIN(live->ends, live->next_report),
+			   MIN(live->next_drain, MIN(live->next_sample, live->next_progress)));
+	uint64_t now = monotonic_now(), ns = due - MIN(now, due);
+	struct timespec timeout = { (time_t)(ns / NSEC_PER_SEC), (long)(ns % NSEC_PER_SEC) };
+	struct pollfd fds[] = { { live->signals, POLLIN, 0 }, { fd, POLLIN, 0 } };
+
+	if (ppoll(fds, ARRAY_SIZE(fds), &timeout, NULL) < 0)
+		return true;
+	if (fds[0].revents)
+		read_signals(live);
+	return fds[1].revents;
+}
+
+static bool is_over(struct live *live, uint64_t now)
+{
+	live->ended = live->ended || live->interrupted || now >= live->ends ||
+		      (live->query->command && !workload_running(&live->workload));
+	return live->ended;
+}
+
+enum live_event live_wait(struct live *live, int fd)
+{
+	uint64_t interval = live->query->interval;
+	bool woken = false;
+
+	/* Signals are read at least once, even if reports have fallen behind. */
+	while (!live->ended && !live->interrupted && !woken) {
+		uint64_t now;
+
+		woken = sleep_until_due(live, fd);
+		now = monotonic_now();
+		if (is_over(live, now))
+			break;
+		if (now >= live->next_report) {
+			live->next_report += ((now - live->next_report) / interval + 1) * interval;
+			return LIVE_DUE;
+		}
+		if (do_chores(live, now))
+			return LIVE_FAILED;
+		woken = woken || gc_is_due();
+	}
+	return live->ended || live->interrupted ? LIVE_ENDED : LIVE_WOKEN;
+}
+
+int live_take(struct live *live, struct snapshot *snapshot)
+{
+	int result;
+
+	progress_erase(&live->progress);
+	live->reported = live->ended || live->interrupted;
+	result = collector_take(&live->collector, snapshot, live->reported);
+	if (live->reported)
+		wind_down(live);
+	return result;
+}
+
+void live_gc(const struct live *live, struct intern_gc *gc)
+{
+	collector_keep(&live->collector, gc);
+	gc_finish(gc);
+}
+
+int live_next(struct live *live, struct snapshot *snapshot)
+{
+	enum live_event event;
+
+	if (live->reported)
+		return 0;
+	do {
+		if (gc_is_due())
+			live_gc(live, &(struct intern_gc){});
+		event = live_wait(live, -1);
+	} while (event == LIVE_WOKEN);
+	return event == LIVE_FAILED || live_take(live, snapshot) ? -1 : 1;
+}

@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "query/output.h"
+#include "util/error.h"
+
+static int cannot_write(const struct output *output)
+{
+	return fail("cannot write %s: %m", output->name);
+}
+
+static int adopt(struct output *output, int fd)
+{
+	if (fd < 0)
+		return cannot_write(output);
+	output->stream = allocated(fdopen(fd, "w"));
+	return 0;
+}
+
+/* A stream of our own is buffered, even on stderr, and can be closed. */
+static int share(struct output *output, int fd)
+{
+	return adopt(output, fcntl(fd, F_DUPFD_CLOEXEC, 3));
+}
+
+/* Whatever file is behind one of these, someone has it open and expects it to stay. */
+static bool names_descriptor(const char *path)
+{
+	static const char *const prefixes[] = { "/dev/std", "/dev/fd/", "/proc/" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++) {
+		if (!strncmp(path, prefixes[i], strlen(prefixes[i])))
+			return true;
+	}
+	return false;
+}
+
+static mode_t default_mode(void)
+{
+	mode_t mask = umask(0);
+
+	umask(mask);
+	return 0666 & ~mask;
+}
+
+/* @old is the file that is there, or NULL. */
+static int open_beside(struct output *output, const char *path, const struct stat *old,
+		       bool secret)
+{
+	int fd;
+
+	if (old && access(path, W_OK))
+		return cannot_write(output);
+	output->target = old ? realpath(path, NULL) : xstrdup(path);
+	if (!output->target)
+		return cannot_write(output);
+	output->temporary = xasprintf("%.*s.lockmon-XXXXXX",
+				      (int)(basename(output->target) - output->target),
+				      output->target);
+	fd = mkostemp(output->temporary, O_CLOEXEC);
+	if (adopt(output, fd))
+		return -1;
+	if (secret)
+		return 0;
+	/* Only root may give a file away; anyone else makes it their own. */
+	if (old && fchown(fd, old->st_uid, old->st_gid) && !geteuid())
+		notice("cannot keep the owner of %s: %m", path);
+	if (fchmod(fd, old ? old->st_mode & 0777 : default_mode()))
+		notice("cannot set the mode of %s: %m", path);
+	return 0;
+}
+
+static int open_path(struct output *output, const char *path, bool secret)
+{
+	struct stat old;
+
+	if (!strcmp(path, "/dev/stdout"))
+		return share(output, STDOUT_FILENO);
+	if (stat(path, &old))
+		return errno == ENOENT && *basename(path) ? open_beside(output, path, NULL, secret) :
+							    cannot_write(output);
+	if (S_ISREG(old.st_mode) && !names_descriptor(path))
+		return open_beside(output, path, &old, secret);
+	return adopt(output, open(path, O_WRONLY | O_APPEND | O_NOCTTY | O_CLOEXEC));
+}
+
+static void carry_on(int signal)
+{
+}
+
+int output_open(struct output *output, const char *path, FILE *fallback, bool secret)
+{
+	int fd = path ? STDOUT_FILENO : fileno(fallback);
+
+	/* Past a size limit, fail and clean up. A command does not inherit a handler. */
+	signal(SIGXFSZ, carry_on);
+	*output = (struct output){ .name = path };
+	if (!path || !strcmp(path, "-")) {
+		output->name = fd == STDOUT_FILENO ? "to stdout" : "to stderr";
+		return share(output, fd);
+	}
+	if (!open_path(output, path, secret))
+		return 0;
+	output_close(output);
+	return -1;
+}
+
+int output_commit(struct output *output)
+{
+	if (fflush(output->stream) || ferror(output->stream))
+		return cannot_write(output);
+	if (!output->temporary)
+		return 0;
+	if (fsync(fileno(output->stream)) || rename(output->temporary, output->target))
+		return cannot_write(output);
+	free(output->temporary);
+	output->temporary = NULL;
+	return 0;
+}
+
+void output_close(struct output *output)
+{
+	if (output->stream) {
+		fclose(output->stream);
+		if (output->temporary)
+			unlink(output->temporary);
+	}
+	free(output->temporary);
+	free(output->target);
+	*output = (struct output){};
+}
+
+bool output_is_stdout(const char *path)
+{
+	return !path || !strcmp(path, "-") || !strcmp(path, "/dev/stdout");
+}

@@ -1,0 +1,158 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "query/plan.h"
+
+#include <stdlib.h>
+
+#include "kernel/host.h"
+#include "query/lock_terms.h"
+#include "util/error.h"
+
+/* The kernel does not know the names of functions as a wait begins, nor split one. */
+#define TOOL_ONLY_FILTERS (FILTER_SYMBOLS | FILTER_MUTEX_PART)
+
+static void plan_init(struct plan *plan, const struct query *query, uint32_t in_kernel)
+{
+	uint32_t outside = filter_given(&query->filter) & ~in_kernel;
+
+	*plan = (struct plan){
+		.query = query,
+		.in_tool = outside & ~query->late_filters,
+		.to_verify = outside & query->verified_filters,
+		.dims = query->dims | dims_loaded_for(filter_dims(&query->filter, outside)),
+		.on_reading = true,
+	};
+}
+
+void plan_for_files(struct plan *plan, const struct query *query)
+{
+	plan_init(plan, query, 0);
+	/* A stack runs on into user space wherever the file has that. */
+	if (plan->dims & BIT(DIM_STACK))
+		plan->dims |= BIT(DIM_USER_STACK);
+}
+
+/* If there are too many for the kernel, they are still looked up, to catch typos. */
+static enum filter_site cgroups_resolve(const struct session *session,
+					const struct string_list *paths, struct capture_spec *spec)
+{
+	bool fits = paths->count <= ARRAY_SIZE(spec->cgroups);
+
+	for (size_t i = 0; i < paths->count; i++) {
+		uint64_t id;
+
+		if (host_cgroup_id(paths->items[i], session_has(session, LOCKMON_F_CGROUP_V1), &id))
+			return SITE_NONE;
+		if (fits)
+			spec->cgroups[spec->cgroup_count++] = id;
+	}
+	return fits ? SITE_KERNEL : SITE_TOOL;
+}
+
+void plan_for_running(struct plan *plan, const struct query *query, const struct session *session,
+		      const struct capture_info *capture)
+{
+	const struct filter *filter = &query->filter;
+	struct capture_spec unused = {};
+
+	plan_init(plan, query, filter->min_wait <= capture->min_wait ? FILTER_MIN_WAIT : 0);
+	/* A task or cgroup that has gone is no error, so long as the capture saw it wait. */
+	if (!host_check_cpus(filter))
+		plan->to_verify &= ~FILTER_CPUS;
+	if (!host_check_tasks(filter))
+		plan->to_verify &= ~FILTER_TASKS;
+	if (cgroups_resolve(session, &filter->cgroups, &unused) != SITE_NONE)
+		plan->to_verify &= ~FILTER_CGROUPS;
+}
+
+/* The module may be older than the tool, and not know every dimension. */
+static int fit_to_module(struct plan *plan, const struct link_hello *hello)
+{
+	uint32_t known = dims_from_protocol(hello->dims);
+	char *missing = dims_text(plan->query->required_dims & ~known, ", ");
+	int err = 0;
+
+	if (*missing)
+		err = fail("the loaded module (%s) cannot capture %s; upgrade it and load it again",
+			   hello->version, missing);
+	plan->dims &= known;
+	free(missing);
+	return err;
+}
+
+int plan_for_new(struct plan *plan, const struct query *query, struct session *session,
+		 struct capture_spec *spec)
+{
+	const struct filter *filter = &query->filter;
+	enum filter_site cgroups, locks;
+
+	if (host_check_cpus(filter) || host_check_tasks(filter))
+		return -1;
+	cgroups = cgroups_resolve(session, &filter->cgroups, spec);
+	if (cgroups == SITE_NONE)
+		return -1;
+	locks = locks_resolve(session, &filter->locks, spec);
+	if (locks == SITE_NONE || delays_resolve(session, &query->settings, spec))
+		return -1;
+
+	plan_init(plan, query, ~(TOOL_ONLY_FILTERS | (cgroups == SITE_TOOL ? FILTER_CGROUPS : 0) |
+				 (locks == SITE_TOOL ? FILTER_LOCKS : 0)));
+	plan->to_verify = 0;
+	plan->on_reading = false;
+	if (fit_to_module(plan, &session->link.hello))
+		return -1;
+	spec->dims = plan->dims;
+	spec->depth = query->depth;
+	spec->rows = query->settings.rows;
+	spec->probe = query->settings.probe;
+	spec->types = filter->types;
+	spec->min_wait = filter->min_wait;
+	spec->cpus = filter->cpus;
+	spec->pids = filter->pids;
+	spec->tids = filter->tids;
+	return 0;
+}
+
+int plan_check_dims(const struct plan *plan, const struct snapshot *snapshot)
+{
+	const struct query *query = plan->query;
+	uint32_t needed = filter_dims(&query->filter, plan->in_tool | query->late_filters);
+
+	if (!query->rows)
+		needed &= ~dims_with_flag(DIM_OF_EVERY_WAITER);
+	return snapshot_require(snapshot, query->required_dims) ?:
+	       snapshot_require(snapshot, needed) ?:
+	       plan->in_tool & FILTER_LOCKS && !snapshot->has_caches ?
+	       lock_terms_check_names(&query->filter.locks) : 0;
+}
+
+int plan_check_names(const struct plan *plan, uint32_t which, const struct snapshot *snapshots,
+		     size_t count)
+{
+	const struct filter *filter = &plan->query->filter;
+
+	/* Waiters have dimensions that the rows may lack, and then the rows cannot tell. */
+	for (uint32_t left = which; left; left &= left - 1) {
+		if (filter_dims(filter, left & -left) & ~snapshots->dims)
+			which &= ~(left & -left);
+	}
+	return filter_check_names(filter, which, snapshots, count);
+}
+
+void plan_apply(const struct plan *plan, struct snapshot *snapshot)
+{
+	const struct query *query = plan->query;
+	struct origin *origin = &snapshot->origin;
+	const char **text = plan->on_reading ? &origin->read_filters : &origin->filters;
+
+	if (!query->rows)
+		row_table_release(&snapshot->table);
+	filter_apply(&query->filter, plan->in_tool, snapshot);
+	*text = filter_texts_join(*text, filter_text(&query->filter));
+}
+
+bool plan_locks_exist(const struct plan *plan, struct session *session)
+{
+	struct capture_spec unused = {};
+
+	return locks_resolve(session, &plan->query->filter.locks, &unused) != SITE_NONE;
+}

@@ -1,0 +1,100 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A query is all that a command wants: where the waits come from, what to load, which
+ * to keep and how to show them. cmd/query_build.c makes it from the command line, and
+ * nothing changes it afterwards. It borrows its strings and lists, and owns nothing.
+ *
+ * Where each filter runs depends on the module and the host too, so that is in the
+ * query's plan: see plan.h.
+ */
+#ifndef LOCKMON_QUERY_QUERY_H
+#define LOCKMON_QUERY_QUERY_H
+
+#include "format/format.h"
+#include "model/filter.h"
+
+/* The capture that commands mean when they are given no name. */
+#define DEFAULT_CAPTURE "default"
+
+enum query_source {
+	SOURCE_FILES,
+	SOURCE_NAMED,		/* a named capture */
+	SOURCE_DEFAULT,		/* the capture "default" if it runs, or else a temporary one */
+	SOURCE_TEMPORARY,
+};
+
+/* -J TIME@LOCK */
+struct delay {
+	char *lock;
+	uint64_t ns;
+};
+
+/* How to set up a new capture, and to name what it finds. Zero is the default. */
+struct capture_settings {
+	uint32_t rows;			/* -M */
+	enum lockmon_probe probe;
+	struct delay *delays;
+	size_t delay_count;
+	const char *symfs;
+	const char *vmlinux;
+	const char *kallsyms;
+};
+
+/**
+ * struct query - what a command asks for
+ * @source: where the waits come from
+ * @files: for SOURCE_FILES
+ * @capture: for SOURCE_NAMED and SOURCE_DEFAULT, the capture's name
+ * @command: to run while capturing, for execvp(); or NULL
+ * @duration: how long to capture, or 0 to leave that to a command or a signal
+ * @interval: the time between reports, or 0 for one report
+ * @until_signal: with no duration or command, a temporary capture waits for a signal
+ * @only_command: a temporary capture counts @command and its descendants alone
+ * @command_to_stderr: the report needs stdout to itself
+ * @why_temporary: a flag that ruled out reading the default capture, or NULL
+ * @settings: for a new capture
+ * @depth: frames that a new capture keeps, or 0 for the default
+ * @required_dims: the query fails if its source lacks one of these
+ * @dims: to load if the source has them. What filters need is added by the plan.
+ * @rows: whether rows are wanted
+ * @waiters: whether the list of waits in progress is wanted
+ * @filter: which waits to keep
+ * @late_filters: FILTER_* that the command will apply for itself
+ * @verified_filters: FILTER_* whose names are an error if they match nothing
+ * @view: how to group and sort the rows
+ * @style: how to print them
+ * @format: in which format; NULL if the command has its own
+ * @output: the file to write, or NULL
+ * @private_output: only its owner may read that file
+ */
+struct query {
+	enum query_source source;
+	struct string_list files;
+	const char *capture;
+	char *const *command;
+	uint64_t duration;
+	uint64_t interval;
+	bool until_signal;
+	bool only_command;
+	bool command_to_stderr;
+	const char *why_temporary;
+	struct capture_settings settings;
+	uint32_t depth;
+
+	uint32_t required_dims;
+	uint32_t dims;
+	bool rows;
+	bool waiters;
+
+	struct filter filter;
+	uint32_t late_filters;
+	uint32_t verified_filters;
+
+	struct view_spec view;
+	struct style style;
+	const struct format *format;
+	const char *output;
+	bool private_output;
+};
+
+#endif

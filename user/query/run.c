@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "query/run.h"
+
+#include <unistd.h>
+
+#include "query/files.h"
+#include "query/live.h"
+#include "query/output.h"
+#include "util/error.h"
+
+struct run {
+	const struct query *query;
+	report_fn report;
+	FILE *fallback;
+	struct output output;
+	struct style style;
+};
+
+static int open_output(struct run *run)
+{
+	const struct query *query = run->query;
+
+	if (output_open(&run->output, query->output, run->fallback, query->private_output))
+		return -1;
+	if (query->format && query->format->binary && isatty(fileno(run->output.stream)))
+		return fail("--format %s is binary; redirect it, or use --output FILE",
+			    query->format->name);
+	return 0;
+}
+
+static int deliver(struct run *run, struct snapshot *snapshot)
+{
+	if (!run->output.stream && open_output(run))
+		return -1;
+	if (run->report(run->query, snapshot, &run->style, run->output.stream))
+		return -1;
+	run->style.continued = true;
+	return output_commit(&run->output);
+}
+
+static int run_on_files(struct run *run)
+{
+	struct snapshot snapshot = {};
+	int err = files_merge(run->query, &snapshot) ?: deliver(run, &snapshot);
+
+	snapshot_release(&snapshot);
+	return err;
+}
+
+static int run_live(struct run *run)
+{
+	struct live *live = live_open(run->query);
+	int more, status;
+
+	if (!live)
+		return -1;
+	do {
+		struct snapshot snapshot = {};
+
+		more = live_next(live, &snapshot);
+		if (more > 0 && deliver(run, &snapshot))
+			more = -1;
+		snapshot_release(&snapshot);
+	} while (more > 0);
+	status = live_close(live);
+	return more < 0 ? -1 : status;
+}
+
+int query_run(const struct query *query, report_fn report, FILE *stream)
+{
+	struct run run = { query, report, stream, .style = query->style };
+	/* Find out now, rather than after a long capture, if the output cannot be written. */
+	int status = open_output(&run);
+
+	/* A temporary file must not lie about for the length of the capture. */
+	if (run.output.temporary)
+		output_close(&run.output);
+	if (!status)
+		status = query->source == SOURCE_FILES ? run_on_files(&run) : run_live(&run);
+	output_close(&run.output);
+	return status;
+}
