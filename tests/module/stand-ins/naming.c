@@ -1,0 +1,58 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Replaces module/naming/. Locks, functions and cgroups are named by their number,
+ * in decimal, so a test can tell from a label what it should stand for. Only the
+ * low 32 bits of a lock or cgroup count, so several can have one name.
+ */
+#include <stdio.h>
+
+#include "naming/at_fold.h"
+#include "naming/cgroup.h"
+#include "naming/members.h"
+#include "naming/symbol.h"
+
+void lm_symbol_find_caller(struct lm_symbol *symbol, unsigned long address)
+{
+	*symbol = (struct lm_symbol){};
+	snprintf(symbol->name, sizeof(symbol->name), "%u", (u32)address);
+}
+
+bool lm_symbol_find_variable(struct lm_symbol *symbol, unsigned long address)
+{
+	lm_symbol_find_caller(symbol, address);
+	return true;
+}
+
+bool lm_cgroup_path(u64 id, bool v1, char path[LM_CGROUP_PATH_LEN])
+{
+	snprintf(path, LM_CGROUP_PATH_LEN, "%u", (u32)id);
+	return true;
+}
+
+/* The other ways to name a lock find nothing. */
+
+struct lm_site lm_site_of(unsigned long address)
+{
+	return (struct lm_site){};
+}
+
+bool lm_is_locking_code(const char *function, enum lockmon_type type)
+{
+	return false;
+}
+
+const char *lm_class_by_caller(const char *function, const struct lm_key *key,
+			       const struct lm_site *site)
+{
+	return NULL;
+}
+
+bool lm_class_name(unsigned int class, char name[LM_CLASS_NAME_LEN])
+{
+	return false;
+}
+
+bool lm_cache_describe(const struct kmem_cache *cache, char name[LM_CACHE_NAME_LEN], int *users)
+{
+	return false;
+}

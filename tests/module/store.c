@@ -1,0 +1,362 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The store: when it is full it loses detail, coldest first, but never a wait. */
+#include "../unit/unit.h"
+#include "capture/store.h"
+#include "keys.h"
+
+#define DIMS	(LOCKMON_DIM_LOCK | LOCKMON_DIM_STACK | LOCKMON_DIM_CGROUP)
+#define ROWS	64
+#define MINUTE	(60 * HZ)
+
+/* Added to a lock's or cgroup's number, this gives another with the same name. */
+#define NAMESAKE BIT(32)
+
+static struct lm_store *store;
+
+static int free_store(void **state)
+{
+	allocations_left = -1;
+	lm_store_free(store);
+	store = NULL;
+	return 0;
+}
+
+static void add_row(union row_buffer *buffer, u64 time)
+{
+	buffer->row.tally.wait = (struct lockmon_times){ 1, time, time, time };
+	buffer->row.tally.worst.id = time;
+	buffer->row.tally.failed = time % 2;
+	lm_table_row_note(&buffer->row, time);
+	lm_store_add(store, &buffer->row);
+	assert_true(store->nr_rows <= store->max_rows);
+}
+
+static void add(u64 lock, u64 cgroup, u32 path, u64 time)
+{
+	union row_buffer buffer;
+
+	make_key(&buffer, lock, cgroup, path, DEPTH);
+	add_row(&buffer, time);
+}
+
+/* The number that the label @id names (see stand-ins/naming.c), or 0 for no label. */
+static u32 named(u32 id)
+{
+	const struct lm_label *label = lm_label_by_id(&store->resolver.labels, id);
+
+	if (!id)
+		return 0;
+	assert_non_null(label);
+	return strtoul(label->text, NULL, 10);
+}
+
+static struct lm_store_row *row_of(u32 lock, enum lockmon_detail detail)
+{
+	struct lm_store_row *row;
+
+	lm_for_each_store_row(row, store)
+		if (row->key.detail == detail && named(row->key.lock) == lock)
+			break;
+	return row;
+}
+
+static u64 total_count(void)
+{
+	struct lm_store_row *row;
+	u64 count = 0;
+
+	lm_for_each_store_row(row, store)
+		count += row->tally.wait.count;
+	return count;
+}
+
+static void rows_with_the_same_names_are_merged(void **state)
+{
+	const struct lockmon_times expected = { 3, 1101, 100, 701 };
+	const struct lm_store_row *row;
+
+	store = lm_store_alloc(DIMS, DEPTH, ROWS, false);
+	add(1, 2, 3, 300);
+	add(1 + NAMESAKE, 2, 3, 701);
+	add(1, 2 + NAMESAKE, 3, 100);
+	assert_int_equal(store->nr_rows, 1);
+	row = row_of(1, LOCKMON_DETAIL_FULL);
+	assert_memory_equal(&row->tally.wait, &expected, sizeof(expected));
+	assert_int_equal(row->tally.worst.id, 701);
+	assert_int_equal(row->tally.failed, 1);
+	assert_int_equal(row->histogram[lockmon_bucket(300)], 1);
+	assert_int_equal(row->heat, 1101);
+}
+
+static void a_row_without_finished_waits_leaves_the_minimum_alone(void **state)
+{
+	union row_buffer buffer;
+
+	store = lm_store_alloc(DIMS, DEPTH, ROWS, false);
+	add(1, 1, 1, 300);
+	/* A holder's share of a wait that another row counts. */
+	make_key(&buffer, 1, 1, 1, DEPTH);
+	buffer.row.tally.wait.total = 50;
+	lm_store_add(store, &buffer.row);
+	assert_int_equal(row_of(1, LOCKMON_DETAIL_FULL)->tally.wait.min, 300);
+	assert_int_equal(row_of(1, LOCKMON_DETAIL_FULL)->tally.wait.total, 350);
+}
+
+/* Fills the store with stacks of one lock, of which every eighth is cold, and adds one. */
+static void check_coldest_merge_into(u32 dims, enum lockmon_detail detail)
+{
+	const struct lm_store_row *coarse;
+
+	store = lm_store_alloc(dims, DEPTH, ROWS, false);
+	for (u32 path = 1; path <= ROWS; path++)
+		add(1, 7, path, path % 8 ? 100000 : 100);
+	assert_null(row_of(1, detail));
+	add(2, 7, 1, 100);
+	coarse = row_of(1, detail);
+	assert_non_null(coarse);
+	assert_int_equal(coarse->tally.wait.count, ROWS / 8);
+	assert_int_equal(coarse->tally.wait.max, 100);
+	assert_int_equal(coarse->heat, ROWS / 8 * 100);
+	assert_int_equal(named(coarse->key.cgroup), detail == LOCKMON_DETAIL_CGROUP ? 7 : 0);
+	assert_non_null(row_of(2, LOCKMON_DETAIL_FULL));
+}
+
+static void the_coldest_eighth_lose_their_stacks_first(void **state)
+{
+	check_coldest_merge_into(DIMS, LOCKMON_DETAIL_CGROUP);
+}
+
+static void without_cgroups_they_merge_by_lock(void **state)
+{
+	check_coldest_merge_into(DIMS & ~LOCKMON_DIM_CGROUP, LOCKMON_DETAIL_LOCK);
+}
+
+static void a_hot_row_outlasts_any_number_of_cold_ones(void **state)
+{
+	store = lm_store_alloc(DIMS, DEPTH, ROWS, false);
+	add(1, 1, 1, NSEC_PER_SEC);
+	for (u32 lock = 2; lock <= 5000; lock++)
+		add(lock, 1, 1, 100);
+	assert_non_null(row_of(1, LOCKMON_DETAIL_FULL));
+	assert_non_null(row_of(0, LOCKMON_DETAIL_TYPE));
+	assert_int_equal(total_count(), 5000);
+}
+
+static void heat_halves_in_eleven_minutes(void **state)
+{
+	const struct lm_store_row *row;
+
+	/* The kernel's tick count wraps too. */
+	jiffies = -5 * MINUTE;
+	store = lm_store_alloc(DIMS, DEPTH, ROWS, false);
+	add(1, 1, 1, 1000000);
+	row = row_of(1, LOCKMON_DETAIL_FULL);
+	for (unsigned int second = 1; second <= 11 * 60; second++) {
+		jiffies += HZ;
+		lm_store_tend(store);
+		assert_int_equal(row->heat == 1000000, second < 60);
+		assert_int_equal(row->heat < 500000, second == 11 * 60);
+	}
+	assert_int_equal(row->tally.wait.total, 1000000);
+}
+
+#define LOCKS	100
+#define CGROUPS	4
+
+/* Wait time by lock and cgroup. Cgroup 0 stands for all of the lock's together. */
+struct sums {
+	u64 time[LOCKS + 1][CGROUPS + 1];
+};
+
+static void add_to(struct sums *sums, u32 lock, u32 cgroup, u64 time)
+{
+	sums->time[lock][0] += time;
+	if (cgroup)
+		sums->time[lock][cgroup] += time;
+}
+
+/*
+ * Each sum in the store must be @expected, or have gone altogether. One that has
+ * gone starts again from nothing. Returns how many have gone.
+ */
+static unsigned int check_sums(struct sums *expected)
+{
+	struct lm_store_row *row;
+	struct sums found = {};
+	unsigned int gone = 0;
+
+	for (row = NULL; (row = lm_store_next(store, row));)
+		add_to(&found, named(row->key.lock), named(row->key.cgroup), row->tally.wait.total);
+	for (u32 lock = 1; lock <= LOCKS; lock++) {
+		for (u32 cgroup = 0; cgroup <= CGROUPS; cgroup++) {
+			if (found.time[lock][cgroup])
+				assert_int_equal(found.time[lock][cgroup], expected->time[lock][cgroup]);
+			else
+				gone += !!expected->time[lock][cgroup];
+		}
+	}
+	*expected = found;
+	return gone;
+}
+
+/* Metrics are counters, so a sum that fell without vanishing would be read as a reset. */
+static void a_sum_by_lock_or_cgroup_is_whole_or_absent(void **state)
+{
+	struct sums expected = {};
+	unsigned int gone = 0;
+
+	store = lm_store_alloc(DIMS, DEPTH, ROWS, false);
+	for (unsigned int i = 0; i < 10000; i++) {
+		u32 lock = 1 + pick(1 + pick(LOCKS)), cgroup = 1 + pick(CGROUPS);
+		u64 time = 1 + pick(BIT(pick(24)));
+
+		add(lock + pick(2) * NAMESAKE, cgroup + pick(2) * NAMESAKE, 1 + pick(50), time);
+		add_to(&expected, lock, cgroup, time);
+		/* Make room now, so that the next add() does not drop a sum and restart it. */
+		jiffies += pick(HZ);
+		lm_store_tend(store);
+		gone += check_sums(&expected);
+	}
+	assert_true(gone > 100);
+}
+
+static void totals_by_type_stay_exact(void **state)
+{
+	struct {
+		u64 count, total, failed, max, histogram[LOCKMON_BUCKETS];
+	} expected[LOCKMON_TYPE_COUNT] = {}, found[LOCKMON_TYPE_COUNT] = {};
+	union row_buffer buffer;
+	struct lm_store_row *row;
+	unsigned int rows = 0;
+
+	store = lm_store_alloc(DIMS, DEPTH, ROWS, false);
+	for (unsigned int i = 0; i < 20000; i++) {
+		unsigned int type = pick(LOCKMON_TYPE_COUNT);
+		u64 time = 1 + pick(BIT(pick(31)));
+
+		make_key(&buffer, 1 + pick(300), 1 + pick(9), 1 + pick(99), pick(DEPTH))->type = type;
+		add_row(&buffer, time);
+		expected[type].count++;
+		expected[type].total += time;
+		expected[type].failed += time % 2;
+		expected[type].max = max(expected[type].max, time);
+		expected[type].histogram[lockmon_bucket(time)]++;
+	}
+	lm_for_each_store_row(row, store) {
+		unsigned int type = row->key.type;
+
+		rows++;
+		found[type].count += row->tally.wait.count;
+		found[type].total += row->tally.wait.total;
+		found[type].failed += row->tally.failed;
+		found[type].max = max(found[type].max, row->tally.wait.max);
+		for (unsigned int bucket = 0; bucket < LOCKMON_BUCKETS; bucket++)
+			found[type].histogram[bucket] += row->histogram[bucket];
+		assert_int_equal(row->tally.worst.id, row->tally.wait.max);
+	}
+	assert_int_equal(rows, store->nr_rows);
+	assert_memory_equal(found, expected, sizeof(found));
+}
+
+/* Every name of the row follows from @n, and no other row has any of them. */
+static void add_with_new_names(u32 n)
+{
+	union row_buffer buffer;
+	struct lm_key *key = make_key(&buffer, n, n + 1, n * 16, DEPTH);
+	struct lm_key_extra *extra = lm_key_extra_slot(key);
+
+	extra->holder_depth = 1;
+	extra->holder_frames[0].value = n * 16 + DEPTH;
+	lm_key_set_extra(key, sizeof(*extra));
+	add_row(&buffer, 1 + pick(1000000));
+}
+
+static void check_names(const struct lm_key *key)
+{
+	u32 n = named(key->lock);
+
+	if (key->detail <= LOCKMON_DETAIL_CGROUP)
+		assert_int_equal(named(key->cgroup), n + 1);
+	if (key->detail != LOCKMON_DETAIL_FULL)
+		return;
+	for (unsigned int i = 0; i < DEPTH; i++)
+		assert_int_equal(named(key->frames[i].value), n * 16 + i);
+	assert_int_equal(named(lm_key_extra(key)->holder_frames[0].value), n * 16 + DEPTH);
+}
+
+/* With few rows, unused labels pile up. With many, rows must be merged to free labels. */
+static void sweeping_bounds_the_labels_and_keeps_those_in_use(void **state)
+{
+	for (unsigned int rows = ROWS; rows <= 16 * ROWS; rows *= 16) {
+		size_t promised = lm_store_base_cost() + rows * lm_store_row_cost(LOCKMON_DIM_ALL, DEPTH);
+		struct lm_store_row *row;
+
+		store = lm_store_alloc(LOCKMON_DIM_ALL, DEPTH, rows, false);
+		for (u32 n = 1; n <= 3000; n++) {
+			add_with_new_names(n);
+			assert_true(sizeof(*store) + rows * store->stride +
+				    store->resolver.labels.size <= promised);
+			if (n % 20)
+				continue;
+			for (row = NULL; (row = lm_store_next(store, row));)
+				check_names(&row->key);
+		}
+		assert_int_equal(total_count(), 3000);
+		free_store(state);
+	}
+}
+
+static void a_name_keeps_its_label_when_modules_come_and_go(void **state)
+{
+	store = lm_store_alloc(DIMS, DEPTH, ROWS, false);
+	add(1, 1, 1, 100);
+	lm_resolver_expire(&store->resolver);
+	add(1, 1, 1, 100);
+	assert_int_equal(store->nr_rows, 1);
+}
+
+static void a_cleared_store_starts_again(void **state)
+{
+	store = lm_store_alloc(DIMS, DEPTH, ROWS, false);
+	for (u32 round = 0; round < 3; round++) {
+		for (u32 path = 1; path <= 3 * ROWS + round; path++)
+			add(1, 1, path, 100);
+		assert_int_equal(total_count(), 3 * ROWS + round);
+		lm_store_clear(store);
+		assert_null(lm_store_next(store, NULL));
+	}
+}
+
+/* The leak checker watches the failed attempts. */
+static void without_memory_names_are_lost_but_waits_are_not(void **state)
+{
+	for (long allowed = 0; !store; allowed++) {
+		allocations_left = allowed;
+		store = lm_store_alloc(DIMS, DEPTH, ROWS, false);
+	}
+	add(1, 1, 1, 100);
+	add(2, 2, 2, 100);
+	assert_int_equal(row_of(0, LOCKMON_DETAIL_FULL)->tally.wait.count, 2);
+}
+
+#define store_test(name) cmocka_unit_test_teardown(name, free_store)
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		store_test(rows_with_the_same_names_are_merged),
+		store_test(a_row_without_finished_waits_leaves_the_minimum_alone),
+		store_test(the_coldest_eighth_lose_their_stacks_first),
+		store_test(without_cgroups_they_merge_by_lock),
+		store_test(a_hot_row_outlasts_any_number_of_cold_ones),
+		store_test(heat_halves_in_eleven_minutes),
+		store_test(a_sum_by_lock_or_cgroup_is_whole_or_absent),
+		store_test(totals_by_type_stay_exact),
+		store_test(sweeping_bounds_the_labels_and_keeps_those_in_use),
+		store_test(a_name_keeps_its_label_when_modules_come_and_go),
+		store_test(a_cleared_store_starts_again),
+		store_test(without_memory_names_are_lost_but_waits_are_not),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
