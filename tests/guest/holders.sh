@@ -55,8 +55,10 @@ fi
 capture -L "$(at closed)" --by holder -- lockfix miss count=2
 check "so is time behind nobody known" 'counts(.holder) == {"unknown": 2}'
 capture -L "$(at spinlock)" --by holder -- lockfix wait type=spinlock count=2 us=1000 holder=spinner
-check "a spinlock's holder is right or unknown" '
-	.count == 2 and all(.rows[]; .holder | IN("spinner", "unknown"))'
+# A spinlock does not record its owner, so only the release tracepoint can name it.
+holder=unknown
+! grep -q ' __traceiter_contended_release$' /proc/kallsyms || holder=spinner
+check "a spinlock's holder is $holder" 'counts(.holder) == {($holder): 2}' --arg holder "$holder"
 
 lockmon con -b -o -t -L "$(at mutex)" -x , -F contended -k contended -- \
 	lockfix wait count=3 us=1000 holder=keeper 2>csv

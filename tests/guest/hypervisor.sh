@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # Under a hypervisor without paravirtual spinlocks, no spinlock fires a
-# tracepoint. A report must not be falsely clean.
+# tracepoint. lockmon must notice that, and count those waits with a kprobe.
 #
 # vm-kernels: !arm64
 # vm-hypervisor: yes
@@ -29,5 +29,5 @@ holds "siglock shows" await siglock_shows
 lockmon start
 fix wait type=spinlock
 dump
-check "a named capture has them too, or says that it has not" '
-	(on("lockfix_spinlock"; "spinlock") | sum(.count) == 1) != any(.uncovered[]; . == "spinlock")'
+check "a named capture counts them too" '
+	(on("lockfix_spinlock"; "spinlock") | sum(.count) == 1) and .uncovered == []'

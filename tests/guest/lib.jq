@@ -4,22 +4,26 @@
 def sum(f): map(f) | add // 0;
 def between(least; most): . >= least and . <= most;
 
-# Rows, from a report.
+# Given a report, these select rows.
 def rows(condition): [.rows[] | select(condition)];
 def on($lock; $type): rows(.lock == $lock and .type == $type);
 
-# Of rows: they have just the waits in one of the fixture's tallies.
+# Given rows: whether their counts equal those in one of the fixture's tallies, and
+# their time lies within its bounds.
 def agree($tally):
 	$tally.count > 0 and sum(.count) == $tally.count and sum(.failed) == $tally.failed and
 	(sum(.total_ns) | between($tally.least; $tally.most));
 
-# Of a report. A kprobe that is missed does not say for which lock, so such a
-# loss can be anybody's.
-def lossless: .lost == .lost_by_reason.missed;
+# Given a report: whether no wait was lost. With kprobes there is one exception.
+# The kernel skips a kprobe that fires inside another's handler, as when a lock in
+# the kretprobe code is contended. That depends on timing and ignores the capture's
+# filters, so a handful are allowed. Use "agree" to show that none was the fixture's.
+def lossless:
+	.lost == .lost_by_reason.missed and .lost <= if .by_kprobe == [] then 0 else 10 end;
 
-# Of a report: an object of counts, by a key of each row.
+# Given a report: an object that maps each value of "key" to its count of waits.
 def counts(key): reduce .rows[] as $row ({}; .[$row | key | tostring] += $row.count);
 
-# Of a stack: its functions, without offsets, modules or compilers' suffixes.
+# Given a stack: its function names, without offsets, modules or compiler suffixes.
 def functions: map(sub("[.+ ].*"; ""));
 def passes($function): functions | index($function) != null;

@@ -1,8 +1,9 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# Under lockdep, every mutex_lock() enters the slow path, and a probe that took
-# a lock inside an allocator would be caught.
+# Under lockdep every mutex_lock() enters the slow path, but only those that find
+# the mutex locked must be counted. Lockdep would also complain, and switch itself
+# off, if a probe took a lock while it ran inside the memory allocator.
 #
 # vm-kernels: debug
 
@@ -10,11 +11,10 @@
 . "$(dirname "$0")/lib.sh"
 
 load
-has_config PROVE_LOCKING || skip "no lockdep"
+holds "the kernel has lockdep" has_config PROVE_LOCKING
 
 capture -L "$(at mutex)" -Y mutex -- lockfix free count=100 , wait count=5
-check "only real waits count, or the report says why not" '
-	.count == 5 or any(.notes[]; test("lockdep"))'
+check "taking a free mutex is not counted as a wait" '.count == 5'
 
 lockmon start
 fix wait lock=zone

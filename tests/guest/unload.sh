@@ -1,7 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# Stopping and unloading under blocked waiters and a reader half-way through.
+# A capture can be stopped, and the module unloaded, while tasks are blocked in a
+# lock. A reader that is part of the way through a dump keeps the module loaded.
 
 # shellcheck source=tests/guest/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -22,16 +23,16 @@ exec 3>cue 4<said
 read -r <&4
 fix miss count=10000 paths=10000
 lockmon stop
-rmmod lockmon 2>/dev/null || echo "unloading was refused"
+refused 'in use' rmmod lockmon
 echo >&3
 read -r rows <&4
 holds "the reader gets the capture as it stood" test "$rows" = 1000
 wait $!
+holds "the module unloads once the reader has finished" rmmod lockmon
 
-# With probes attached, if a named capture allows that.
 modprobe lockmon
 lockmon start
 stall second take
-rmmod lockmon 2>/dev/null || { lockmon stop && rmmod lockmon; }
+holds "it also unloads with a named capture running" rmmod lockmon
 release
 holds "the waiters finish after the module has gone" test "$(made .mutex.count)" = 2
