@@ -1,11 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 #
-# What scenarios share. A scenario stops at a command that fails, but goes on
-# after a check that fails, so that one boot shows all that is wrong.
+# Helpers for scenarios. A failed command ends the scenario. A failed check does
+# not, so that one boot shows every failure.
 #
-# Nothing here waits for a length of time. Waits are staged by handshake, and
-# times are compared with the fixture's own bounds (tests/kmod/README.md).
+# An emulated CPU can stall at any moment, so never rely on a sleep being long
+# enough. Wait for a condition instead, and compare times with the bounds that the
+# fixture module measures (tests/kmod/README.md).
 
 set -Eeu -o pipefail
 
@@ -21,7 +22,7 @@ skip()
 	exit 77
 }
 
-# fail DESCRIPTION [FILE]: FILE is evidence.
+# fail DESCRIPTION [FILE]: records a failed check, and shows the start of FILE.
 fail()
 {
 	echo "not ok: $1"
@@ -39,7 +40,7 @@ has_tracepoints()
 	grep -q ' __traceiter_contention_begin$' /proc/kallsyms
 }
 
-# Loads lockmon and the fixture, which any user may then give orders.
+# Loads lockmon and the fixture, and lets any user give the fixture orders.
 load()
 {
 	modprobe -a lockmon lockfix
@@ -48,8 +49,8 @@ load()
 	has_config KALLSYMS_ALL || supply_symbols
 }
 
-# at NAME...: the addresses of lockfix_NAME, as a list for -L. To look up a name,
-# the tool reads all of /proc/kallsyms, which takes a second under emulation.
+# at NAME...: the addresses of lockfix_NAME, as a list for -L. This is faster than
+# passing names, for which the tool reads /proc/kallsyms: a second under emulation.
 at()
 {
 	local IFS='|'
@@ -57,7 +58,8 @@ at()
 	awk -v names="^lockfix_($*)$" '$3 ~ names { printf "%s0x%s", n++ ? "," : "", $1 }' symbols
 }
 
-# Has every live lockmon command take the fixture's data symbols from a file.
+# For kernels without data symbols: wraps lockmon so that live captures get the
+# fixture's symbols through --kallsyms.
 supply_symbols()
 {
 	grep -m 1 ' sprint_symbol$' /proc/kallsyms >>symbols
@@ -72,20 +74,20 @@ supply_symbols()
 	PATH=$PWD/bin:$PATH
 }
 
-# fix ORDER: this shell carries out an order of the fixture.
+# fix ORDER: gives the fixture an order. This shell is the task that waits.
 fix()
 {
 	echo "$*" >/proc/lockfix
 }
 
-# made JQ: prints from the fixture's report.
+# made JQ: queries the fixture's own record of the waits that it made.
 made()
 {
 	jq -r "$1" /proc/lockfix
 }
 
-# dump ARGUMENT...: makes the report that "check" reads. Rows are always by type
-# too, because a sleeping lock's inner spinlock can have the same name.
+# dump ARGUMENT...: writes report.json, which "check" reads. Rows are always grouped
+# by type too, because a sleeping lock's inner spinlock can have the same name.
 dump()
 {
 	local by=lock,caller arguments=()
@@ -103,14 +105,15 @@ dump()
 	lockmon dump --format json "${arguments[@]}" "$@" >report.json
 }
 
-# capture ARGUMENT...: the same, with the fixture counting from zero.
+# capture ARGUMENT...: resets the fixture's counts, then runs "dump".
 capture()
 {
 	fix reset
 	dump "$@"
 }
 
-# query JQ [JQ_ARGUMENT]...: prints from the report, with lib.jq and "made".
+# query JQ [JQ_ARGUMENT]...: queries report.json. JQ can use lib.jq, and "made"
+# for the fixture's record.
 query()
 {
 	local fixture=/proc/lockfix
@@ -143,7 +146,7 @@ holds()
 	fi
 }
 
-# shows DESCRIPTION REGEX FILE
+# shows DESCRIPTION REGEX FILE: FILE must match REGEX.
 shows()
 {
 	if grep -Eaq -- "$2" "$3"; then
@@ -153,7 +156,7 @@ shows()
 	fi
 }
 
-# lacks DESCRIPTION REGEX FILE: FILE must have something, but not that.
+# lacks DESCRIPTION REGEX FILE: FILE must not be empty, and must not match REGEX.
 lacks()
 {
 	if [[ -s $3 ]] && ! LC_ALL=C grep -Ea -- "$2" "$3" >evidence; then
@@ -163,7 +166,7 @@ lacks()
 	fi
 }
 
-# refused REGEX COMMAND...: COMMAND must fail, not crash, and say REGEX.
+# refused REGEX COMMAND...: COMMAND must fail without crashing, with REGEX on stderr.
 # The message is left in the file "refusal".
 refused()
 {
@@ -177,7 +180,7 @@ refused()
 	fi
 }
 
-# await COMMAND...: until it succeeds. The scenario's time limit bounds this.
+# await COMMAND...: repeats COMMAND until it succeeds or the scenario times out.
 await()
 {
 	until "$@"; do
@@ -185,7 +188,7 @@ await()
 	done
 }
 
-# The fixture's types, as lockmon must name them on this kernel.
+# type_of TYPE: the name that lockmon gives one of the fixture's types on this kernel.
 type_of()
 {
 	if has_config PREEMPT_RT; then
@@ -203,8 +206,9 @@ address_of()
 	awk -v name="$1" '$3 == name { print $1; exit }' symbols /proc/kallsyms
 }
 
-# capture_crowd SETTINGS ARGUMENT...: a large crowd, on one CPU with kthreadd. An
-# emulator is slow to wake another CPU, and would do so several times a member.
+# capture_crowd SETTINGS ARGUMENT...: captures a "crowd" order. Its threads and
+# kthreadd are pinned to one CPU, because creating each thread would otherwise wake
+# another CPU several times, which is slow under emulation.
 capture_crowd()
 {
 	taskset -p 1 2 >/dev/null
@@ -227,8 +231,8 @@ in_cgroup()
 	fix "${@:2}"
 )
 
-# stall NAME ORDER: a background task with that name holds or waits, and is
-# asleep on return. Its id is in $!.
+# stall NAME ORDER: starts a background task called NAME that holds or waits for a
+# lock, and returns once it is asleep. Its pid is in $!.
 stalled=0
 stall()
 {
