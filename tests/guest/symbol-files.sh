@@ -6,7 +6,6 @@
 #
 # vm-kernels: 5.10 newest arm64 debug
 # vm-timeout: 120
-# vm-without: fixtures progs
 
 # shellcheck source=tests/guest/lib.sh
 . "$(dirname "$0")/lib.sh"
