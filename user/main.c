@@ -32,7 +32,7 @@ static const struct command commands[] = {
 	  2, "BEFORE AFTER", "Compare two snapshots" },
 	{ "start", cmd_start, TAKES_FILTERS | TAKES_CAPTURE | TAKES_BY,
 	  1, "[NAME]", "Start a capture that runs until it is stopped" },
-	{ "stop", cmd_stop, 0, 1, "[NAME]", "Stop such a capture" },
+	{ "stop", cmd_stop, 0, 1, "[NAME]", "Stop a capture that 'start' began" },
 	{ "status", cmd_status, TAKES_FORMAT, 0, "", "List the captures that are running" },
 	{ "doctor", cmd_doctor, 0, 0, "", "Check this host, and say how to fix what is wrong" },
 };
@@ -52,7 +52,7 @@ static void print_help(const struct command *command)
 	flags_help(stdout, command->takes);
 }
 
-/* As with perf, three letters will do, where only one command starts with them. */
+/* As in perf, a command can be shortened to three letters or more, if that is unambiguous. */
 static const struct command *find_command(const char *name)
 {
 	const struct command *found = NULL;
@@ -67,8 +67,8 @@ static const struct command *find_command(const char *name)
 	return matches == 1 ? found : NULL;
 }
 
-/* perf also takes some flags before the command's name. Puts the name first. */
-static void hoist_command(int argc, char **argv)
+/* perf accepts some flags before the command's name, so move the name in front of them. */
+static void move_command_first(int argc, char **argv)
 {
 	static const char *const with_file[] = {
 		"-i", "--input", "--output", "--vmlinux", "--kallsyms",
@@ -147,7 +147,7 @@ int main(int argc, char **argv)
 		print_usage(stderr);
 		return EXIT_USAGE;
 	}
-	hoist_command(argc - 1, argv + 1);
+	move_command_first(argc - 1, argv + 1);
 	status = dispatch(argc - 1, argv + 1);
 	if (status >= 0 && (fflush(stdout) || ferror(stdout)))
 		status = fail("cannot write to stdout: %m");

@@ -97,7 +97,8 @@ static void put_key(const struct record *record)
 	key = mnl_attr_nest_start(message, LOCKMON_R_KEY);
 	mnl_attr_put_u32(message, lockmon_dim_attr(LOCKMON_DIM_LOCK), record->lock);
 	mnl_attr_put_u32(message, lockmon_dim_attr(LOCKMON_DIM_CGROUP), record->cgroup);
-	mnl_attr_put(message, lockmon_dim_attr(LOCKMON_DIM_TASK), sizeof(record->task), &record->task);
+	mnl_attr_put(message, lockmon_dim_attr(LOCKMON_DIM_TASK), sizeof(record->task),
+		     &record->task);
 	mnl_attr_put(message, lockmon_dim_attr(LOCKMON_DIM_STACK), sizeof(record->stack),
 		     record->stack);
 	if (record->extra_dim)
@@ -123,10 +124,12 @@ static const char *send_row(const struct record *record)
 
 static int set_up(void **state)
 {
-	static const struct record_sink sink = { take_row, take_waiter, NULL, name_lock, NULL };
+	static const struct read_callbacks callbacks = {
+		take_row, take_waiter, NULL, name_lock, NULL
+	};
 
 	snapshot = (struct snapshot){ .dims = dims_from_protocol(LOCKMON_DIM_ALL) };
-	decoder = (struct decoder){ .sink = &sink, .capture = &capture, .epoch = EPOCH };
+	decoder = (struct decoder){ .callbacks = &callbacks, .capture = &capture, .epoch = EPOCH };
 	begin(LOCKMON_A_CAPTURE);
 	mnl_attr_put_u64(message, LOCKMON_C_NOW, NOW);
 	mnl_attr_put_u64(message, LOCKMON_C_DIMS, LOCKMON_DIM_ALL);
@@ -338,7 +341,7 @@ static void a_note_keeps_filters_but_no_address(void **state)
 	saved_filters_read(&note, &capture);
 	assert_string_equal(note.description, "-L ADDRESS -S other_caller");
 	assert_null(send_row(&good));
-	filter_apply(&note.left, ~0U, &snapshot);
+	filter_apply(&note.in_tool, ~0U, &snapshot);
 	assert_int_equal(snapshot.table.count, 0);
 	saved_filters_release(&note);
 	filter_release(&filter);
@@ -364,7 +367,8 @@ int main(void)
 		cmocka_unit_test_setup_teardown(a_wait_has_its_age, set_up, tear_down),
 		cmocka_unit_test_setup_teardown(a_later_type_is_left_out_and_counted, set_up,
 						tear_down),
-		cmocka_unit_test_setup_teardown(a_later_dimension_is_summed_over, set_up, tear_down),
+		cmocka_unit_test_setup_teardown(a_later_dimension_is_summed_over, set_up,
+						tear_down),
 		cmocka_unit_test_setup_teardown(later_records_fields_and_values_are_skipped, set_up,
 						tear_down),
 		cmocka_unit_test_setup_teardown(a_later_capture_is_read, set_up, tear_down),

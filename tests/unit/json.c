@@ -56,7 +56,7 @@ static void expect_same(struct json_slice slice, json_t *value)
 		expect_same(element, json_array_get(value, splitter.taken - 1));
 	assert_int_equal(splitter.taken, json_array_size(value));
 	assert_ptr_equal(slice_text(slice), !json_is_string(value) ? NULL :
-			 intern_inert(json_string_value(value), json_string_length(value)));
+			 intern_sanitized(json_string_value(value), json_string_length(value)));
 	assert_int_equal(slice_is(slice, "true"), json_is_true(value));
 	if (json_is_integer(value) && *slice.start != '-') {
 		assert_true(slice_number(slice, &number));

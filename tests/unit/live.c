@@ -60,7 +60,7 @@ static struct row_key key_for(const char *name)
 
 /* One wait never ends. The rest are by new tasks, or else only make new names. */
 int capture_read(struct link *link, const char *name, uint32_t flags,
-		 const struct record_sink *sink, struct capture *capture)
+		 const struct read_callbacks *callbacks, struct capture *capture)
 {
 	uint64_t now = flags ? ++reads : reads;
 	struct row row;
@@ -74,14 +74,14 @@ int capture_read(struct link *link, const char *name, uint32_t flags,
 		};
 		if (!rows_change)
 			row.key = key_for("regular");
-		sink->row(sink->context, &row, 0);
+		callbacks->row(callbacks->context, &row, 0);
 	}
 	if (flags & LOCKMON_READ_IN_PROGRESS) {
 		row = (struct row){
 			.key = key_for(LONG_WAITER),
 			.tally.in_progress[PART_WHOLE] = { 1, now, now, now },
 		};
-		sink->row(sink->context, &row, 0);
+		callbacks->row(callbacks->context, &row, 0);
 	}
 	most_interned = MAX(most_interned, intern_count() + frame_serials() + stack_serials());
 	if (flags && reads == last_read)

@@ -58,7 +58,7 @@ static void escaping_is_inert_and_loses_nothing(void **state)
 		for (size_t i = 0; i < length; i++)
 			name[i] = alphabet[pick(sizeof(alphabet) - 1)];
 		text = text_escape(name, length);
-		assert_true(text_is_inert(text, strlen(text)));
+		assert_true(text_is_sanitized(text, strlen(text)));
 		unescape(back, text);
 		assert_string_equal(back, name);
 		free(text);
@@ -71,7 +71,7 @@ static void equal_names_are_one_pointer(void **state)
 	assert_ptr_equal(intern("abc"), intern_bytes("abc\0ef", 6));
 	assert_ptr_not_equal(intern("abc"), intern("ab"));
 	assert_ptr_equal(intern("unknown"), name_unknown);
-	assert_ptr_equal(intern("\n"), intern_inert("\\x0a", 4));
+	assert_ptr_equal(intern("\n"), intern_sanitized("\\x0a", 4));
 }
 
 static void prints_times(void **state)
@@ -84,7 +84,7 @@ static void prints_times(void **state)
 	assert_string_equal(text_duration(text, 999999), "1000.00 us");
 	assert_string_equal(text_duration(text, 90 * NSEC_PER_SEC), "1.50 min");
 	assert_string_equal(text_duration(text, 7200 * NSEC_PER_SEC), "2.00 h");
-	assert_string_equal(text_moment(text, 86400 * NSEC_PER_SEC + 5999),
+	assert_string_equal(text_timestamp(text, 86400 * NSEC_PER_SEC + 5999),
 			    "1970-01-02T00:00:00.000005Z");
 }
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The subcommands, which main.c lists. Each returns the exit status, or -1 with
- * an error, which main() prints before it exits with 1.
+ * The subcommands, which main.c lists. Each returns its exit status, or records an error
+ * with fail() and returns -1. main() then prints the error and exits with 1.
  */
 #ifndef LOCKMON_CMD_COMMANDS_H
 #define LOCKMON_CMD_COMMANDS_H

@@ -7,7 +7,10 @@
 #include "cmd/commands.h"
 #include "kernel/capture.h"
 
-/* Only a capture shows which probes attach. It ends with the link. */
+/*
+ * The only way to learn which probes can attach is to start a capture. This one is
+ * temporary, so it stops when the link is closed.
+ */
 static enum link_fault try_capture(struct link *link)
 {
 	const struct capture_spec spec = { .rows = LOCKMON_MIN_ROWS };

@@ -23,7 +23,8 @@ static int print_rows(const struct query *query, struct snapshot *snapshot,
 static int print_waiters(const struct query *query, struct snapshot *snapshot,
 			 const struct style *style, FILE *out)
 {
-	return waiting_print(out, snapshot, &query->view, style, query->format->kind == FORMAT_JSON);
+	return waiting_print(out, snapshot, &query->view, style,
+			     query->format->kind == FORMAT_JSON);
 }
 
 int cmd_dump(const struct options *options)
@@ -41,7 +42,7 @@ static int print_as_perf(const struct query *query, struct snapshot *snapshot,
 	struct view_spec by_owner = query->view;
 	struct view view, owners = {};
 
-	/* As in perf, -E and -S are about the waiters alone. */
+	/* As in perf, -E and -S apply only to waiters, so build the owners' view first. */
 	if (with_owners) {
 		by_owner.limit = 0;
 		by_owner.by = (struct dim_list){};

@@ -20,9 +20,10 @@ const struct flag flag_table[FLAG_COUNT] = {
 	[FLAG_CAPTURE] = { TAKES_SOURCE, 0, "capture", "NAME", "read a named capture" },
 	[FLAG_INTERVAL] = { TAKES_INTERVAL, 'I', "interval", "SECONDS", "report on each interval" },
 
-	[FLAG_ALL] = { TAKES_FILTERS, 'a', "all-cpus", NULL, "the whole system, not just COMMAND" },
+	[FLAG_ALL] = { TAKES_FILTERS, 'a', "all-cpus", NULL,
+		"count the whole system, not just COMMAND" },
 	[FLAG_CPU] = { TAKES_FILTERS, 'C', "cpu", "LIST", "waits that begin on these CPUs: 0,2-4" },
-	[FLAG_PID] = { TAKES_FILTERS, 'p', "pid", "LIST", "these processes, and all they start" },
+	[FLAG_PID] = { TAKES_FILTERS, 'p', "pid", "LIST", "these processes and their descendants" },
 	[FLAG_TID] = { TAKES_FILTERS, 0, "tid", "LIST", "these threads" },
 	[FLAG_CGROUP] = { TAKES_FILTERS, 'G', "cgroup-filter", "LIST",
 		"these cgroups, and those below them" },
@@ -31,42 +32,51 @@ const struct flag flag_table[FLAG_COUNT] = {
 	[FLAG_LOCK] = { TAKES_FILTERS, 'L', "lock-filter", "LIST",
 		"these locks, by name or address" },
 	[FLAG_SYMBOL] = { TAKES_FILTERS, 'S', "callstack-filter", "LIST",
-		"stacks with one of these in a function's name" },
-	[FLAG_MIN_WAIT] = { TAKES_FILTERS, 0, "min-wait", "TIME", "waits this long or more: 50us" },
+		"waits with one of these functions in their stack; part of a name will do" },
+	[FLAG_MIN_WAIT] = { TAKES_FILTERS, 0, "min-wait", "TIME",
+		"waits at least this long: 50us" },
 
 	[FLAG_BY] = { TAKES_BY, 0, "by", "LIST", "group by any of", dim_names },
 	[FLAG_THREADS] = { TAKES_PERF, 't', "threads", NULL, "one row for each thread" },
 	[FLAG_LOCK_ADDR] = { TAKES_PERF, 'l', "lock-addr", NULL, "one row for each lock" },
 	[FLAG_LOCK_CGROUP] = { TAKES_PERF, 0, "lock-cgroup", NULL, "one row for each cgroup" },
 	[FLAG_LOCK_OWNER] = { TAKES_PERF, 'o', "lock-owner", NULL,
-		"with -t, holders; with -v, their stacks" },
+		"show holders with -t, or their stacks with -v" },
 	[FLAG_KEY] = { TAKES_VIEW, 'k', "key", "COLUMN", "sort by this (default: total)" },
 	[FLAG_FIELD] = { TAKES_VIEW, 'F', "field", "LIST",
 		"show these columns, by perf's names or any of", column_names },
 	[FLAG_ENTRIES] = { TAKES_VIEW, 'E', "entries", "N", "show this many rows" },
 	[FLAG_STACK_SKIP] = { TAKES_VIEW, 0, "stack-skip", "N",
-		"start stacks N frames in, not at the caller" },
-	[FLAG_WAITING] = { TAKES_DUMP, 0, "waiting", NULL, "list who waits now, and for whom" },
-	[FLAG_HISTOGRAM] = { TAKES_DUMP, 0, "histogram", NULL, "show each row's distribution" },
+		"skip N frames, instead of all locking code" },
+	[FLAG_WAITING] = { TAKES_DUMP, 0, "waiting", NULL,
+		"list the waits in progress, and the holders" },
+	[FLAG_HISTOGRAM] = { TAKES_DUMP, 0, "histogram", NULL,
+		"show a histogram of wait times for each row" },
 	[FLAG_SEPARATOR] = { TAKES_PERF, 'x', "field-separator", "SEP", "print perf's CSV" },
 	[FLAG_FORMAT] = { TAKES_FORMAT, 0, "format", "NAME",
-		"diff and status have the first two of", format_names },
-	[FLAG_OUTPUT] = { TAKES_OUTPUT, 0, "output", "FILE", "write the report there; an ending such as .svg or .json chooses the format" },
+		"the format (diff and status: table or json):", format_names },
+	[FLAG_OUTPUT] = { TAKES_OUTPUT, 0, "output", "FILE",
+		"write the report to FILE; an ending such as .svg or .json chooses the format" },
 	[FLAG_RECORD_OUTPUT] = { TAKES_RECORD, 'o', "output", "FILE",
-		"save there (default: lockmon.json; - is stdout)" },
+		"save to FILE (default: lockmon.json; - is stdout)" },
 	[FLAG_THRESHOLD] = { TAKES_DIFF, 0, "threshold", "LIMIT",
 		"fail if waiting grew by more than this" },
 
-	[FLAG_ROWS] = { TAKES_CAPTURE, 'M', "map-nr-entries", "N", "how many rows the module may hold" },
-	[FLAG_MAX_STACK] = { TAKES_CAPTURE, 0, "max-stack", "N", "keep this many frames, from the caller on" },
+	[FLAG_ROWS] = { TAKES_CAPTURE, 'M', "map-nr-entries", "N",
+		"how many rows the module may hold" },
+	[FLAG_MAX_STACK] = { TAKES_CAPTURE, 0, "max-stack", "N",
+		"keep N frames, counting from the lock's caller" },
 	[FLAG_PROBE] = { TAKES_CAPTURE, 0, "probe", "KIND", "auto, tracepoint or kretprobe" },
 	[FLAG_DELAY] = { TAKES_SOURCE, 'J', "inject-delay", "TIME@LOCK",
 		"hold a contended lock longer, by 10ms at most" },
 	[FLAG_USER_STACKS] = { TAKES_SOURCE, 0, "user-stacks", NULL,
 		"follow stacks into the application" },
-	[FLAG_SYMFS] = { TAKES_SOURCE, 0, "symfs", "DIR", "look for programs and debug files there" },
-	[FLAG_VMLINUX] = { TAKES_CAPTURE, 0, "vmlinux", "FILE", "name static locks from this image" },
-	[FLAG_KALLSYMS] = { TAKES_CAPTURE, 0, "kallsyms", "FILE", "or from this list of symbols" },
+	[FLAG_SYMFS] = { TAKES_SOURCE, 0, "symfs", "DIR",
+		"look for programs and debug files in DIR" },
+	[FLAG_VMLINUX] = { TAKES_CAPTURE, 0, "vmlinux", "FILE",
+		"name static locks from this image" },
+	[FLAG_KALLSYMS] = { TAKES_CAPTURE, 0, "kallsyms", "FILE",
+		"name static locks from this symbol list" },
 	[FLAG_USE_BPF] = { TAKES_PERF, 'b', "use-bpf", NULL, "ignored" },
 	[FLAG_FORCE] = { TAKES_PERF, 'f', "force", NULL, "ignored" },
 
@@ -75,7 +85,7 @@ const struct flag flag_table[FLAG_COUNT] = {
 	[FLAG_HELP] = { TAKES_COMMON, 'h', "help", NULL, "show this help" },
 };
 
-/* The first line goes on from column @column. */
+/* Word-wraps @text. The cursor is already at @column of the first line. */
 static void print_wrapped(FILE *out, int column, const char *text)
 {
 	for (; *text; text += strspn(text, " "), column = 0) {
@@ -99,7 +109,8 @@ void flags_help(FILE *out, uint32_t takes)
 			continue;
 		choices = flag->choices ? flag->choices() : NULL;
 		help = xasprintf("%s%s%s", flag->help, choices ? " " : "", choices ?: "");
-		width = flag->letter ? fprintf(out, "  -%c, ", flag->letter) : fprintf(out, "      ");
+		width = flag->letter ? fprintf(out, "  -%c, ", flag->letter) :
+				       fprintf(out, "      ");
 		width += fprintf(out, "--%s %s", flag->name, flag->argument ? flag->argument : "");
 		print_wrapped(out, width, help);
 		free(help);

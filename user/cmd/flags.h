@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Every flag of every command: one table serves parsing and --help. */
+/* The flags of all commands. The parser and --help both work from this table. */
 #ifndef LOCKMON_CMD_FLAGS_H
 #define LOCKMON_CMD_FLAGS_H
 
 #include "util/util.h"
 
-/* Groups of flags. A command names those that it takes. */
+/* Groups of flags. The table of commands in main.c says which groups each accepts. */
 #define TAKES_FILTERS	0x0001	/* -a -C -p --tid -G -Y -L -S --min-wait */
 #define TAKES_CAPTURE	0x0002	/* -M --max-stack --probe --vmlinux --kallsyms */
 #define TAKES_SOURCE	0x0004	/* -d -i --capture -J --user-stacks --symfs, COMMAND */
@@ -70,9 +70,9 @@ struct flag {
 	uint32_t group;		/* TAKES_* */
 	char letter;		/* or 0 */
 	const char *name;
-	const char *argument;	/* as --help calls it, or NULL */
+	const char *argument;	/* the value's name in --help, or NULL if it takes none */
 	const char *help;
-	char *(*choices)(void);	/* a list to end the help with, to be freed; or NULL */
+	char *(*choices)(void);	/* returns the valid values, to be freed; may be NULL */
 };
 
 extern const struct flag flag_table[FLAG_COUNT];

@@ -9,14 +9,14 @@
 #include "util/error.h"
 #include "util/parse.h"
 
-/* getopt_long() gives this plus an enum flag_id, for a flag without a letter. */
+/* For a flag with no letter, getopt_long() returns this plus its enum flag_id. */
 #define LONG_ONLY	256
 #define MAX_FRAMES	127
 #define MIN_PERIOD	NSEC_PER_MSEC
 
 typedef int (*add_item_fn)(struct options *options, char *item);
 
-struct grammar {
+struct getopt_spec {
 	struct option longs[FLAG_COUNT + 1];
 	char shorts[2 * FLAG_COUNT + 3];
 	uint32_t takes;
@@ -110,7 +110,7 @@ static int set_key(struct options *options, const char *name)
 	return 0;
 }
 
-/* perf shows one row for zero or less; elsewhere zero is all. */
+/* For -E 0 or less, perf shows one row. In our own commands, -E 0 shows every row. */
 static int set_entries(struct options *options, const char *text, bool as_perf)
 {
 	bool negative = as_perf && *text == '-';
@@ -147,11 +147,11 @@ static int set_separator(struct options *options, const char *text)
 {
 	options->style.separator = text;
 	if (strpbrk(text, ":+."))
-		return fail("a separator cannot hold ':', '+' or '.', since fields do");
+		return fail("a separator cannot contain ':', '+' or '.', because they occur in fields");
 	return 0;
 }
 
-/* Where the argument of a flag goes, if it is kept as typed. */
+/* Returns the field for a flag whose value is stored unparsed. */
 static const char **text_field(struct options *options, enum flag_id id)
 {
 	const char **fields[FLAG_COUNT] = {
@@ -250,17 +250,17 @@ static int flag_code(enum flag_id id)
 	return flag_table[id].letter ? flag_table[id].letter : LONG_ONLY + (int)id;
 }
 
-static void build_grammar(struct grammar *grammar, uint32_t takes)
+static void build_getopt_spec(struct getopt_spec *spec, uint32_t takes)
 {
-	/* A command's own flags are not ours, so stop at its name. */
-	char *shorts = stpcpy(grammar->shorts, takes & TAKES_SOURCE ? "+:" : ":");
-	struct option *next = grammar->longs;
+	/* '+' stops parsing at COMMAND, because the flags after it are COMMAND's own. */
+	char *shorts = stpcpy(spec->shorts, takes & TAKES_SOURCE ? "+:" : ":");
+	struct option *next = spec->longs;
 
-	grammar->takes = takes | TAKES_COMMON;
+	spec->takes = takes | TAKES_COMMON;
 	for (int id = 0; id < FLAG_COUNT; id++) {
 		const struct flag *flag = &flag_table[id];
 
-		if (!(flag->group & grammar->takes))
+		if (!(flag->group & spec->takes))
 			continue;
 		*next++ = (struct option){ flag->name, flag->argument ? required_argument :
 						       no_argument, NULL, flag_code(id) };
@@ -271,11 +271,11 @@ static void build_grammar(struct grammar *grammar, uint32_t takes)
 	}
 }
 
-static int take_flag(struct options *options, const struct grammar *grammar, int code)
+static int parse_flag(struct options *options, const struct getopt_spec *spec, int code)
 {
 	int id = 0;
 
-	while (!(flag_table[id].group & grammar->takes) || flag_code(id) != code)
+	while (!(flag_table[id].group & spec->takes) || flag_code(id) != code)
 		id++;
 	if (!flag_table[id].argument) {
 		set_switch(options, id);
@@ -283,25 +283,25 @@ static int take_flag(struct options *options, const struct grammar *grammar, int
 	}
 	if (!*optarg)
 		fail("the value is empty");
-	else if (!set_value(options, id, optarg, grammar->takes))
+	else if (!set_value(options, id, optarg, spec->takes))
 		return 0;
 	if (flag_table[id].letter)
 		return fail("-%c: %s", flag_table[id].letter, error_message());
 	return fail("--%s: %s", flag_table[id].name, error_message());
 }
 
-static int refuse_flag(const struct grammar *grammar, int code, const char *word)
+static int refuse_flag(const struct getopt_spec *spec, int code, const char *word)
 {
 	if (code == ':')
 		return fail("%s needs a value", word);
 	if (!optopt)
 		return fail("unknown or ambiguous option '%s'", word);
-	if (optopt >= LONG_ONLY || (optopt != ':' && optopt != '+' && strchr(grammar->shorts, optopt)))
+	if (optopt >= LONG_ONLY || (optopt != ':' && optopt != '+' && strchr(spec->shorts, optopt)))
 		return fail("%s takes no value", word);
 	return fail("unknown option '-%c'", optopt);
 }
 
-static int check_pairs(const struct options *options)
+static int check_conflicts(const struct options *options)
 {
 	const char *view = options->threads ? "-t" : options->lock_addr ? "-l" :
 			   options->lock_cgroup ? "--lock-cgroup" : NULL;
@@ -330,26 +330,31 @@ static int check_pairs(const struct options *options)
 
 	for (size_t i = 0; i < ARRAY_SIZE(pairs); i++) {
 		if (pairs[i].both)
-			return fail("%s and %s do not go together", pairs[i].first, pairs[i].second);
+			return fail("%s and %s do not go together", pairs[i].first,
+				    pairs[i].second);
 	}
 	return 0;
 }
 
-/* Reads flags up to the end, or up to a word that is not one. */
-static int take_flags(struct options *options, const struct grammar *grammar, int argc, char **argv)
+/* Parses flags until the end, or until an argument that is not a flag. */
+static int parse_flags(struct options *options, const struct getopt_spec *spec, int argc,
+		       char **argv)
 {
 	int code;
 
-	while ((code = getopt_long(argc, argv, grammar->shorts, grammar->longs, NULL)) != -1) {
+	while ((code = getopt_long(argc, argv, spec->shorts, spec->longs, NULL)) != -1) {
 		if (code == '?' || code == ':')
-			return refuse_flag(grammar, code, argv[optind - 1]);
-		if (take_flag(options, grammar, code))
+			return refuse_flag(spec, code, argv[optind - 1]);
+		if (parse_flag(options, spec, code))
 			return -1;
 	}
 	return 0;
 }
 
-/* The shell turns "-i *.json" into one file with the flag, and more without it. */
+/*
+ * The shell expands "-i *.json" to "-i a.json b.json", so an argument after -i's value is
+ * another file, unless "--" comes before it.
+ */
 static bool is_further_input(const struct options *options, int argc, char **argv)
 {
 	return options->inputs.count && optind < argc && strcmp(argv[optind - 1], "--") != 0;
@@ -357,15 +362,15 @@ static bool is_further_input(const struct options *options, int argc, char **arg
 
 int options_parse(struct options *options, uint32_t takes, int argc, char **argv)
 {
-	struct grammar grammar = {};
+	struct getopt_spec spec = {};
 
 	*options = (struct options){};
-	build_grammar(&grammar, takes);
+	build_getopt_spec(&spec, takes);
 	optind = 0;
-	if (take_flags(options, &grammar, argc, argv))
+	if (parse_flags(options, &spec, argc, argv))
 		return -1;
 	while (is_further_input(options, argc, argv)) {
-		if (add_input(options, argv[optind++]) || take_flags(options, &grammar, argc, argv))
+		if (add_input(options, argv[optind++]) || parse_flags(options, &spec, argc, argv))
 			return -1;
 	}
 	if (takes & TAKES_SOURCE) {
@@ -374,7 +379,7 @@ int options_parse(struct options *options, uint32_t takes, int argc, char **argv
 		options->operands = argv + optind;
 		options->operand_count = (size_t)(argc - optind);
 	}
-	return check_pairs(options);
+	return check_conflicts(options);
 }
 
 void options_release(struct options *options)

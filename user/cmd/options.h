@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The command line, parsed: only what was typed, with no defaults filled in. Zero or NULL
- * means that a flag was not given. query_build.h turns it into a query.
+ * The parsed command line. It holds only what was typed, with no defaults filled in: zero
+ * or NULL means that a flag was not given. query_build.h turns it into a query.
+ *
+ * It owns its lists, its filter and its -J delays. Other strings point into argv.
  */
 #ifndef LOCKMON_CMD_OPTIONS_H
 #define LOCKMON_CMD_OPTIONS_H
@@ -38,7 +40,7 @@ struct options {
 	bool lock_cgroup;
 	bool lock_owner;		/* -o */
 
-	/* Words that are not flags, unless the command takes TAKES_SOURCE. */
+	/* The arguments that are not flags. With TAKES_SOURCE they go in @command instead. */
 	char **operands;
 	size_t operand_count;
 	bool help;

@@ -7,16 +7,16 @@
 #include "query/output.h"
 #include "util/error.h"
 
-/* Room for the frames of locking code, which --max-stack does not count. */
+/* Extra frames to capture for the locking code, which --max-stack does not count. */
 #define LOCKING_FRAMES	8
-/* Enough frames to reach the caller from the deepest locking code. */
-#define LEAST_DEPTH	12
+/* The deepest locking code needs this many frames before the lock's caller appears. */
+#define MIN_DEPTH	12
 #define PERF_MAX_STACK	8
-/* Lines of a screen that go to the command, the summary and the prompt. */
+/* Screen lines to leave for the typed command, the report's heading and the next prompt. */
 #define SCREEN_MARGIN	9
-#define FEWEST_ROWS	10
+#define MIN_SCREEN_ROWS	10
 
-/* The first flag given that only a new capture can honour, or NULL. */
+/* Returns the first flag that an already running capture cannot honour, or NULL. */
 static const char *flag_for_new_capture(const struct options *options)
 {
 	if (options->settings.delay_count)
@@ -61,11 +61,11 @@ static uint32_t choose_depth(const struct query *query, const struct options *op
 		return LOCKMON_MAX_DEPTH;
 	if (!view->max_stack && !view->raw_stacks)
 		return 0;
-	return (uint32_t)MIN(MAX(skipped + (view->max_stack ?: LOCKMON_DEFAULT_DEPTH), LEAST_DEPTH),
+	return (uint32_t)MIN(MAX(skipped + (view->max_stack ?: LOCKMON_DEFAULT_DEPTH), MIN_DEPTH),
 			     LOCKMON_MAX_DEPTH);
 }
 
-/* Takes over what the flags say outright. */
+/* Copies the settings that come straight from the flags. */
 static void begin(struct query *query, const struct options *options)
 {
 	uint32_t places = FILTER_CPUS | FILTER_TASKS | FILTER_CGROUPS;
@@ -80,7 +80,7 @@ static void begin(struct query *query, const struct options *options)
 		.required_dims = options->user_stacks ? BIT(DIM_USER_STACK) : 0,
 		.rows = true,
 		.filter = options->filter,
-		/* As with perf, a function that never waited is an answer and not an error. */
+		/* As in perf, it is not an error if -S matches nothing. */
 		.verified_filters = ~FILTER_SYMBOLS,
 		.view = options->view,
 		.style = options->style,
@@ -89,7 +89,10 @@ static void begin(struct query *query, const struct options *options)
 	query->style.repeated = options->interval;
 }
 
-/* Works out the rest, once the command has set its grouping and what else it wants. */
+/*
+ * Fills in the dimensions, the stack depth and the source. These depend on the grouping, so
+ * call this last.
+ */
 static int finish(struct query *query, const struct options *options)
 {
 	query->required_dims |= dims_stored_for(query->view.by.set);
@@ -106,14 +109,15 @@ static void choose_format(struct query *query, const struct options *options)
 	dim_list_add_set(&query->view.by, query->format->always_by);
 }
 
-/* Without -E, a table on a terminal is cut so that its top stays in sight. */
+/* Without -E, limit a table on a terminal so that its first rows do not scroll away. */
 static void fit_to_screen(struct query *query)
 {
 	struct winsize screen;
 
 	if (!query->view.limit && !query->output && query->format->kind == FORMAT_TABLE &&
 	    !ioctl(STDOUT_FILENO, TIOCGWINSZ, &screen))
-		query->view.limit = MAX(screen.ws_row, SCREEN_MARGIN + FEWEST_ROWS) - SCREEN_MARGIN;
+		query->view.limit = MAX(screen.ws_row, SCREEN_MARGIN + MIN_SCREEN_ROWS) -
+				    SCREEN_MARGIN;
 }
 
 static int check_report(const struct query *query, const struct options *options)
@@ -129,13 +133,13 @@ static int check_report(const struct query *query, const struct options *options
 	return format->check ? format->check(&query->view) : 0;
 }
 
-/* A report in one of dump's formats. */
+/* Completes a query that prints in one of dump's formats. */
 static int finish_report(struct query *query, const struct options *options)
 {
 	bool grouped = query->view.by.count;
 
 	choose_format(query, options);
-	/* Whoever asks for user stacks wants to see them. */
+	/* --user-stacks without --by implies --by stack, or the stacks would not be shown. */
 	if (options->user_stacks && !grouped)
 		dim_list_add(&query->view.by, DIM_STACK);
 	if (check_report(query, options))
@@ -187,7 +191,7 @@ int query_for_contention(struct query *query, const struct options *options)
 	if (options->lock_owner && options->style.verbose &&
 	    (query->view.by.set & BIT(DIM_STACK) || query->filter.symbols.count)) {
 		query->required_dims |= BIT(DIM_HOLDER_STACK);
-		/* As in perf, -S chooses among the waiters' stacks but not the owners'. */
+		/* As in perf, -S filters the waiters' stacks but not the owners'. */
 		query->late_filters = FILTER_SYMBOLS;
 	} else if (options->lock_owner && !options->threads) {
 		notice("-o shows owners with -t, and their stacks with -v");
@@ -211,17 +215,20 @@ int query_for_top(struct query *query, const struct options *options)
 	uint32_t asked = dims_stored_for(options->view.by.set) | filter_dims(&options->filter, ~0U);
 
 	if (options->command)
-		return fail("top runs no command, since that would draw over the screen; start it separately, and give its pid to -p");
+		return fail("top runs no command, because its output would overwrite the screen; start it separately, and give its pid to -p");
 	begin(query, options);
 	query->waiters = true;
 	if (query->files.count) {
 		query->dims = DIMS_ALL;
 		return finish(query, options);
 	}
-	/* Tasks times holders would be too many rows, so tasks must be asked for. */
+	/* A row for each pair of task and holder is too many, so tasks need --by task. */
 	query->dims = dims_default() | BIT(DIM_PROCESS) | BIT(DIM_HOLDER);
 	query->interval = options->interval ?: NSEC_PER_SEC;
-	/* The default capture is better, if it will do, since it knows of older waits. */
+	/*
+	 * Prefer the default capture, because it knows of waits that began before top did.
+	 * If it lacks a dimension that was asked for, use a temporary capture instead.
+	 */
 	query->until_signal = asked & ~dims_default();
 	return finish(query, options);
 }
@@ -237,7 +244,7 @@ int query_for_diff(struct query *query, const struct options *options)
 		return fail("diff prints a table or json, not %s", query->format->name);
 	if (query->view.by.set & BIT(DIM_ADDRESS))
 		return fail("diff matches rows by name, and addresses have none; use --by lock");
-	/* A gate must not pass just because a typo left it nothing to compare. */
+	/* --threshold must not pass just because a typo in -S left nothing to compare. */
 	if (options->threshold.text)
 		query->verified_filters |= FILTER_SYMBOLS;
 	fit_to_screen(query);
@@ -252,7 +259,7 @@ const char *options_capture_name(const struct options *options)
 int query_for_start(struct query *query, const struct options *options)
 {
 	if (options->user_stacks)
-		return fail("only a temporary capture has user stacks: lockmon dump -d SECONDS --user-stacks");
+		return fail("only a temporary capture has user stacks; use: lockmon dump -d SECONDS --user-stacks");
 	begin(query, options);
 	if (!query->view.by.count)
 		query->dims = dims_default();

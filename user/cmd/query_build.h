@@ -14,14 +14,14 @@
 #define DEFAULT_SNAPSHOT_FILE "lockmon.json"
 
 int query_for_dump(struct query *query, const struct options *options);
-/* The query has a format if the report is to be one of dump's, and none for perf's. */
+/* Leaves query->format NULL for perf's layout, and sets it for one of dump's formats. */
 int query_for_contention(struct query *query, const struct options *options);
 int query_for_record(struct query *query, const struct options *options);
 int query_for_top(struct query *query, const struct options *options);
 int query_for_diff(struct query *query, const struct options *options);
 int query_for_start(struct query *query, const struct options *options);
 
-/* The capture that start and stop are about. */
+/* The name of the capture to start or stop. It is borrowed from @options. */
 const char *options_capture_name(const struct options *options);
 
 #endif

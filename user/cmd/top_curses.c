@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* "lockmon top": feeds intervals and keys to the screen, until it is told to stop. */
+/* The main loop of "lockmon top": passes each interval and key press to the screen. */
 #include <poll.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -14,27 +14,27 @@
 #include "top/terminal.h"
 #include "util/error.h"
 
-/* Bounds the delay for a signal that comes just before a sleep. */
+/* A signal that arrives just before poll() does not interrupt it, so poll with a timeout. */
 #define IDLE_MS		500
 
 static atomic_bool signalled;
 
-static void note_signal(int number)
+static void on_signal(int number)
 {
 	signalled = true;
 }
 
-/* Whatever ends the program must leave the terminal usable. */
+/* Catch the signals that end the program, so that it can restore the terminal first. */
 static void catch_signals(void)
 {
 	static const int numbers[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT };
 
 	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
-		sigaction(numbers[i], &(struct sigaction){ .sa_handler = note_signal }, NULL);
+		sigaction(numbers[i], &(struct sigaction){ .sa_handler = on_signal }, NULL);
 }
 
-/* Returns whether to go on. */
-static bool take_keys(struct top *top)
+/* Handles every pending key. Returns false if it is time to quit. */
+static bool handle_keys(struct top *top)
 {
 	for (int key = terminal_key(); key != PRESS_NONE; key = terminal_key()) {
 		enum reaction reaction = top_press(top, key);
@@ -47,7 +47,7 @@ static bool take_keys(struct top *top)
 	return !signalled;
 }
 
-/* The lists on the screen are made again from the snapshot, so they need not be kept. */
+/* top_update() rebuilds the lists from the snapshot, so they need not be marked as in use. */
 static void collect_garbage(struct top *top, const struct live *live)
 {
 	struct intern_gc gc = {};
@@ -59,8 +59,8 @@ static void collect_garbage(struct top *top, const struct live *live)
 }
 
 /*
- * Returns whether to go on. If the capture fails it is closed, and its last figures stay
- * on the screen, under the reason.
+ * Waits for a key or the end of an interval. Returns false if it is time to quit. If the
+ * capture fails, this closes it, and the screen keeps the last figures and shows the error.
  */
 static bool await_change(struct top *top, struct live **live)
 {
@@ -98,7 +98,7 @@ static int run_screen(struct top *top, struct live *live)
 	if (!status) {
 		do
 			top_draw(top);
-		while (await_change(top, &live) && take_keys(top));
+		while (await_change(top, &live) && handle_keys(top));
 	}
 	terminal_close();
 	if (live)

@@ -8,8 +8,9 @@
 #include "util/error.h"
 
 /*
- * ';' separates frames here, and cells for the spreadsheets of some locales. They
- * also run text that starts like a formula, in quotes or not.
+ * Escape ';', which separates frames here and cells in some locales' spreadsheets. Also
+ * escape a first character that would make a spreadsheet run the cell as a formula, even in
+ * quotes.
  */
 static const struct quoting in_cell = { "\";\\", { "\"\"" }, "=+-@ " };
 
@@ -80,7 +81,7 @@ static void finish_record(const struct csv *csv, const struct tally *tally, uint
 		put_figure(csv, tally, csv->figures->items[i]);
 	fprintf(csv->out, "%" PRIu64, lost);
 	if (csv->timed)
-		fprintf(csv->out, ",%s,%" PRIu64, text_moment(buffer, snapshot->origin.started),
+		fprintf(csv->out, ",%s,%" PRIu64, text_timestamp(buffer, snapshot->origin.started),
 			snapshot->duration);
 	fputs("\r\n", csv->out);
 }
@@ -99,7 +100,7 @@ static void print_headings(const struct csv *csv)
 	fputs(csv->timed ? "lost,started,duration_ns\r\n" : "lost\r\n", csv->out);
 }
 
-/* A record of its own, so that every column still adds up. */
+/* Lost waits belong to no row, so each reason gets a record, and the columns still add up. */
 static void print_loss(const struct csv *csv, enum lockmon_loss reason)
 {
 	static const struct tally nothing;

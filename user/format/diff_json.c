@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Names go through Jansson. Figures, which are most of a row, need no quoting. */
+/* diff's JSON. Jansson quotes the names. Numbers are most of a row, and are printed directly. */
 #include <inttypes.h>
 
 #include "format/diff.h"
@@ -11,7 +11,7 @@ static void put_rates(FILE *out, const char *prefix, double count, double total)
 		total);
 }
 
-/* Opens an object with them. */
+/* Opens a JSON object and prints @tally's figures in it. The caller closes it. */
 static void put_figures(FILE *out, const struct tally *tally)
 {
 	static const enum column figures[] = { COLUMN_COUNT, COLUMN_TOTAL, COLUMN_P99, COLUMN_MAX };
@@ -29,7 +29,7 @@ static void put_figures(FILE *out, const struct tally *tally)
 	}
 }
 
-/* Adds to an open object. On each side, the whole has a report's summary. */
+/* Prints both sides into an open object. For the totals, each side has a full summary. */
 static void put_change(FILE *out, const struct comparison *comparison, const struct change *change,
 		       bool regressed)
 {

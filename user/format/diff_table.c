@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Each figure before and after, and for the one that sorts the rows, its change. */
+/* diff's table: each column before and after, and the change in the column that sorts the rows. */
 #include <string.h>
 
 #include "format/diff.h"
@@ -46,7 +46,8 @@ static const char *ratio_text(char buffer[TEXT_SIZE], double before, double afte
 	if (after < 10 * before)
 		snprintf(buffer, TEXT_SIZE, "%+.0f%%", 100 * (after - before) / before);
 	else
-		snprintf(buffer, TEXT_SIZE, after < 1e4 * before ? "x%.0f" : "x%.0e", after / before);
+		snprintf(buffer, TEXT_SIZE, after < 1e4 * before ? "x%.0f" : "x%.0e",
+			 after / before);
 	return buffer;
 }
 

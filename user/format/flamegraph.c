@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A flame graph: one SVG file, which needs nothing else and reads without its script. */
+/* A flame graph, as one self-contained SVG file. It is readable even with scripts disabled. */
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -15,10 +15,10 @@
 #define KEY_WIDTH	80
 
 /*
- * Frames below this part of the whole are left out. It bounds each level of the
- * graph, and so the file and the browser's work, however many rows there are.
+ * Frames with less than 1/5000 of the total are left out. That limits the boxes on each
+ * level, and so the file's size and the browser's work, however many rows there are.
  */
-#define FINEST_PART	5000
+#define MIN_WIDTH_DIVISOR	5000
 
 static const struct quoting in_xml = { "&<>", { "&amp;", "&lt;", "&gt;" }, NULL };
 
@@ -27,7 +27,7 @@ static const char *const kind_names[STEP_KINDS] = {
 	[STEP_LOCK] = "lock", [STEP_HOLDER] = "holder",
 };
 
-/* @start is the time of all that lies to its left. */
+/* One rectangle. @start is its x position, as the wait time of everything to its left. */
 struct box {
 	struct step step;
 	size_t depth;
@@ -35,13 +35,13 @@ struct box {
 	struct amount waits;
 };
 
-/* @boxes has each before those that stand on it, and the root first. */
+/* @boxes is in depth-first order, starting with the root. */
 struct graph {
 	struct box *boxes;
 	size_t count;
 	size_t levels;
-	uint32_t kinds;		/* those that were drawn, the root aside */
-	uint64_t finest;
+	uint32_t kinds;		/* the kinds of step that were drawn, other than the root */
+	uint64_t min_total;
 	bool pruned;
 };
 
@@ -60,7 +60,7 @@ static const struct path *sum_branch(const struct path *first, const struct path
 	return path;
 }
 
-/* Adds @box, and what stands on it: the paths up to @end, which all lead through it. */
+/* Adds @box and all the boxes above it, which come from the paths from @path to @end. */
 static void lay_out(struct graph *graph, struct box box, const struct path *path,
 		    const struct path *end)
 {
@@ -76,7 +76,7 @@ static void lay_out(struct graph *graph, struct box box, const struct path *path
 		struct box above = { path->steps[box.depth], box.depth + 1, start, {} };
 		const struct path *next = sum_branch(path, end, above.depth, &above.waits);
 
-		if (above.waits.total >= graph->finest) {
+		if (above.waits.total >= graph->min_total) {
 			graph->kinds |= BIT(above.step.kind);
 			lay_out(graph, above, path, next);
 		} else if (above.waits.total) {
@@ -95,7 +95,7 @@ static void build_graph(struct graph *graph, const struct view *view)
 
 	paths_build(&paths, view);
 	end = sum_branch(paths.items, paths.items + paths.count, 0, &root.waits);
-	graph->finest = MAX(root.waits.total / FINEST_PART, 1);
+	graph->min_total = MAX(root.waits.total / MIN_WIDTH_DIVISOR, 1);
 	if (root.waits.total)
 		lay_out(graph, root, paths.items, end);
 	paths_release(&paths);
@@ -139,7 +139,7 @@ static void print_summary(FILE *out, const struct view *view, const struct graph
 	if (view->shown < view->table.count)
 		fprintf(out, ". Only %zu of %zu rows are drawn", view->shown, view->table.count);
 	if (graph->pruned)
-		fprintf(out, ". Frames under %g%% are left out", 100.0 / FINEST_PART);
+		fprintf(out, ". Frames under %g%% are left out", 100.0 / MIN_WIDTH_DIVISOR);
 	fputs(".</text>\n", out);
 }
 

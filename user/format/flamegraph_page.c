@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Each frame is an <svg> of its own, which clips its label. The script finds
- * its place in data-span ("DEPTH START NANOSECONDS"), and treats names only as
- * the text of nodes, so that none can become markup or code.
+ * Each frame is a nested <svg>, which clips its label. The script reads a frame's position
+ * from data-span ("DEPTH START NANOSECONDS"). It handles names only through textContent, so
+ * a name can never become markup or code.
  */
 #include "format/flamegraph_page.h"
 

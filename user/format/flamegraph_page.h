@@ -3,7 +3,7 @@
 #ifndef LOCKMON_FORMAT_FLAMEGRAPH_PAGE_H
 #define LOCKMON_FORMAT_FLAMEGRAPH_PAGE_H
 
-/* In pixels. The script has these figures too. */
+/* In pixels. The script is built with the same values. */
 #define GRAPH_MARGIN	10
 #define GRAPH_WIDTH	1180
 #define LABEL_MIN_WIDTH	24

@@ -7,7 +7,7 @@
 #include "format/quote.h"
 #include "util/error.h"
 
-/* Some readers skip comments, and most trim a line. */
+/* Escape a leading '#' or space: some tools treat the line as a comment, and most trim it. */
 static const struct quoting in_frame = { .special = ";\\", .leading = "# " };
 
 static void print_path(FILE *out, const struct path *path)
@@ -30,7 +30,7 @@ int folded_print(FILE *out, const struct view *view, const struct style *style)
 		print_path(out, &paths.items[i]);
 	paths_release(&paths);
 
-	/* Lost waits have no known time, so they weigh nothing. */
+	/* The time of lost waits is unknown, so their lines have a weight of 0. */
 	for (unsigned int reason = 0; reason < LOCKMON_LOST_COUNT; reason++)
 		if (lost[reason])
 			fprintf(out, "[lost: %s];[%" PRIu64 " waits] 0\n", loss_name(reason),

@@ -8,7 +8,8 @@
 
 static const struct format formats[] = {
 	{ "table", FORMAT_TABLE, .default_by = "lock,caller", .print = table_print },
-	{ "json", FORMAT_JSON, .endings = ".json", .default_by = "lock,caller", .print = json_print },
+	{ "json", FORMAT_JSON, .endings = ".json", .default_by = "lock,caller",
+	  .print = json_print },
 	{ "csv", .endings = ".csv", .default_by = "lock,caller", .print = csv_print },
 	{ "folded", .endings = ".folded", .default_by = "stack", .always_by = BIT(DIM_LOCK),
 	  .print = folded_print },

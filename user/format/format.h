@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Formats print a view. Their caller checks the stream for errors. */
+/* The output formats. Each prints a view, and the caller checks the stream for write errors. */
 #ifndef LOCKMON_FORMAT_FORMAT_H
 #define LOCKMON_FORMAT_FORMAT_H
 
@@ -17,7 +17,7 @@ struct style {
 	bool continued;			/* and not the first of them */
 };
 
-/* Every command that has a format can print the first two. */
+/* diff, status and --waiting can print only a table or JSON. */
 enum format_kind {
 	FORMAT_OTHER,
 	FORMAT_TABLE,
@@ -27,13 +27,13 @@ enum format_kind {
 /**
  * struct format - an entry in the table of formats
  * @name: for --format
- * @kind: whether it is one of those two
+ * @kind: whether it is the table, JSON or neither
  * @endings: of the file names that choose this format, with commas between them; or NULL
  * @default_by: the grouping, unless --by is given
  * @always_by: dimensions that are added to any grouping
- * @binary: not for a terminal
- * @single: one document, so not for -I
- * @check: refuses a view that it cannot print, before a capture is spent; may be NULL
+ * @binary: it must not be written to a terminal
+ * @single: it makes one document, so it cannot be repeated with -I
+ * @check: rejects a view that it cannot print, before the capture starts; may be NULL
  * @print: returns 0, or -1 with an error
  */
 struct format {

@@ -4,8 +4,8 @@
 #include "format/histogram.h"
 #include "util/text.h"
 
-/* Over more buckets than this, a bar stands for a whole doubling. */
-#define MOST_FINE_BARS 12
+/* If the waits span more buckets than this, each bar covers a power of two (two buckets). */
+#define MAX_FINE_BARS 12
 
 static const char full_bar[] = "################################";
 
@@ -20,10 +20,10 @@ static size_t make_bars(struct bar bars[LOCKMON_BUCKETS], const struct histogram
 {
 	unsigned int bucket = __builtin_ctzll(histogram->mask);
 	unsigned int last = 63 - __builtin_clzll(histogram->mask);
-	bool doublings = last - bucket >= MOST_FINE_BARS;
+	bool doublings = last - bucket >= MAX_FINE_BARS;
 	size_t count = 0;
 
-	/* Doublings start at odd buckets, after bucket 0. */
+	/* Bucket 0 stands alone. After it, each power of two starts at an odd bucket. */
 	if (doublings && bucket && bucket % 2 == 0)
 		bucket--;
 	while (bucket <= last) {
@@ -44,7 +44,7 @@ static void print_bar(FILE *out, const struct bar *bar, uint64_t tallest, uint64
 
 	if (bar->end < LOCKMON_BUCKETS)
 		text_duration(to, lockmon_bucket_floor(bar->end));
-	/* A single slow wait is what people look for, so it must show. */
+	/* Draw at least one '#' for any count, since a single slow wait may be the point. */
 	fprintf(out, "    %9s .. %9s %10" PRIu64 " %5.1f%% |%.*s\n",
 		text_duration(from, lockmon_bucket_floor(bar->first)), to, bar->count,
 		100 * fraction(bar->count, all), MAX(length, !!bar->count), full_bar);

@@ -80,11 +80,11 @@ static json_t *actor_id(const struct actor *actor)
 	return actor->id ? json_count(actor->id) : NULL;
 }
 
-static json_t *moment(uint64_t ns)
+static json_t *timestamp_json(uint64_t ns)
 {
 	char text[TEXT_SIZE];
 
-	return ns ? json_string(text_moment(text, ns)) : NULL;
+	return ns ? json_string(text_timestamp(text, ns)) : NULL;
 }
 
 static json_t *dim_json(const struct row *row, enum dim dim)
@@ -94,7 +94,8 @@ static json_t *dim_json(const struct row *row, enum dim dim)
 
 	if (row_stack(row, dim))
 		return json_stack(row_stack(row, dim));
-	if (dim_table[dim].kind == DIM_IS_NUMBER && key_value(&row->key, dim)->number != NUMBER_OTHER)
+	if (dim_table[dim].kind == DIM_IS_NUMBER &&
+	    key_value(&row->key, dim)->number != NUMBER_OTHER)
 		return json_count(key_value(&row->key, dim)->number);
 	if (dim == DIM_CALLER && caller->symbol)
 		return json_string_nocheck(caller->symbol);
@@ -132,7 +133,8 @@ static json_t *origin_json(const struct origin *origin)
 	return json_pack("{ss? ss? ss? ss? ss? so? si}", "host", origin->host,
 			 "kernel", origin->kernel, "capture", origin->capture,
 			 "filters", origin->filters, "read_filters", origin->read_filters,
-			 "started", moment(origin->started), "snapshots", (int)origin->merged);
+			 "started", timestamp_json(origin->started),
+			 "snapshots", (int)origin->merged);
 }
 
 json_t *json_summary(const struct view *view)
@@ -167,7 +169,7 @@ static json_t *worst_json(const struct worst *worst, bool with_stack)
 
 	json_set(object, "task", json_string_nocheck(worst->task.name));
 	json_set(object, "tid", actor_id(&worst->task));
-	json_set(object, "time", moment(worst->began));
+	json_set(object, "time", timestamp_json(worst->began));
 	if (with_stack && worst->stack)
 		json_set(object, "stack", json_stack(worst->stack));
 	return object;
@@ -180,10 +182,10 @@ static json_t *histogram_json(const struct histogram *histogram)
 
 	for (unsigned int bucket = 0; bucket < LOCKMON_BUCKETS; bucket++) {
 		uint64_t count = histogram_count(histogram, bucket);
+		uint64_t floor = lockmon_bucket_floor(bucket);
 
 		if (count)
-			json_array_append_new(array, json_pack("[oo]",
-							       json_count(lockmon_bucket_floor(bucket)),
+			json_array_append_new(array, json_pack("[oo]", json_count(floor),
 							       json_count(count)));
 	}
 	return array;
@@ -198,7 +200,7 @@ static json_t *row_json(const struct view *view, const struct row *row, const st
 	for (int column = 0; column < COLUMN_END; column++) {
 		if (columns[column].unit == UNIT_SHARE)
 			continue;
-		/* Parts and holds are left out where they do not apply. */
+		/* Spin, sleep and hold times are omitted if absent. Other columns become null. */
 		if (column_value(column, &row->tally, &value))
 			json_set(object, columns[column].key, json_count(value));
 		else if (column < COLUMN_SPIN)
@@ -213,7 +215,7 @@ static json_t *row_json(const struct view *view, const struct row *row, const st
 	return object;
 }
 
-/* One write a value: Jansson would make one for each token. */
+/* Format into a string first, because json_dumpf() would make a write call for each token. */
 static void put(FILE *out, json_t *value, size_t left_off)
 {
 	char *text = json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY);

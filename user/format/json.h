@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Pieces of the JSON report, for other reports to share. */
+/* Helpers for JSON output. Those that return a json_t return a new reference. */
 #ifndef LOCKMON_FORMAT_JSON_H
 #define LOCKMON_FORMAT_JSON_H
 
@@ -8,7 +8,7 @@
 
 #include "model/view.h"
 
-/* Takes the reference to @value; NULL is null. */
+/* Sets @key, and takes over the reference to @value. NULL becomes JSON's null. */
 void json_set(json_t *object, const char *key, json_t *value);
 json_t *json_count(uint64_t value);
 /* Arrays of their names. */
@@ -17,7 +17,7 @@ json_t *json_dims(uint32_t dims);
 json_t *json_strings(const struct string_list *strings);
 /* An array of the items. */
 json_t *json_skipped(const struct skipped *skipped);
-/* An object, by reason. */
+/* An object with the number of lost waits for each reason. */
 json_t *json_losses(const struct snapshot *snapshot);
 /* Sets a key for each of @by, with the ids, place and type that go with them. */
 void json_set_dims(json_t *object, const struct row *row, const struct dim_list *by);

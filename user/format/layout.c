@@ -49,7 +49,8 @@ void layout_measure(struct layout *layout, const struct row *row, int limit)
 
 	for (size_t i = 0; i < layout->names.count; i++) {
 		cell_fill(&cell, row, layout->names.items[i]);
-		layout->widths[i] = MAX(layout->widths[i], (int)MIN(cell_width(&cell), (size_t)limit));
+		layout->widths[i] = MAX(layout->widths[i],
+					(int)MIN(cell_width(&cell), (size_t)limit));
 	}
 }
 
@@ -66,7 +67,8 @@ void layout_print_names(FILE *out, const struct layout *layout, const struct row
 	for (size_t i = 0; i < layout->names.count; i++) {
 		cell_fill(&cell, row, layout->names.items[i]);
 		fprintf(out, "%*s%s%s", padding + LAYOUT_GAP, "", cell.name, cell.suffix);
-		padding = layout->widths[i] - (int)MIN(cell_width(&cell), (size_t)layout->widths[i]);
+		padding = layout->widths[i] -
+			  (int)MIN(cell_width(&cell), (size_t)layout->widths[i]);
 	}
 	putc('\n', out);
 }
@@ -75,7 +77,7 @@ static void print_indented(FILE *out, int indent, const char *text)
 {
 	static const char spaces[] = "                                ";
 
-	/* A report can have millions of frames, and fprintf() would be most of its time. */
+	/* A report can have millions of frames, and fprintf() would dominate its run time. */
 	fwrite(spaces, 1, MIN((size_t)indent, sizeof(spaces) - 1), out);
 	fputs(text, out);
 	putc('\n', out);

@@ -30,9 +30,9 @@ struct cell {
 /* With a NULL @row, it is the heading. */
 void cell_fill(struct cell *cell, const struct row *row, enum dim dim);
 
-/* Starts with the names' columns for a view by @by: the type, then all but the stacks. */
+/* Sets up the name columns for a view grouped by @by: the type, then all of @by but stacks. */
 void layout_init(struct layout *layout, const struct dim_list *by);
-/* Starts with just these names. */
+/* Sets up exactly these name columns. */
 void layout_init_names(struct layout *layout, const struct dim_list *names);
 /* Widens the names' columns to fit @row, up to @limit each. */
 void layout_measure(struct layout *layout, const struct row *row, int limit);

@@ -5,7 +5,7 @@
 #include "format/path.h"
 #include "model/type.h"
 
-/* These have places of their own in a path. Any other dimension goes at its root. */
+/* These have fixed positions in a path. Any other dimension goes at its root. */
 #define PLACED_DIMS (BIT(DIM_LOCK) | BIT(DIM_ADDRESS) | BIT(DIM_TYPE) | BIT(DIM_CALLER) | \
 		     BIT(DIM_STACK) | BIT(DIM_HOLDER) | BIT(DIM_HOLDER_STACK) | BIT(DIM_USER_STACK))
 
@@ -45,7 +45,8 @@ static void add_groups(struct path *path, const struct row *row, uint32_t by)
 
 		/* A number means nothing without its name. */
 		add_step(path, STEP_GROUP,
-			 dim->kind == DIM_IS_NUMBER ? intern_format("%s %s", dim->name, text) : text);
+			 dim->kind == DIM_IS_NUMBER ? intern_format("%s %s", dim->name, text) :
+						      text);
 	}
 }
 
@@ -83,7 +84,7 @@ static struct path path_of(const struct row *row, uint32_t by)
 	if (key->caller && !key->stack)
 		add_step(&path, STEP_KERNEL, function_name(key->caller));
 	add_lock(&path, row, by);
-	/* Brackets, because a leaf that ended in a number would read as a weight. */
+	/* Add brackets, or a name that ends in a number could be parsed as the line's weight. */
 	if (by & BIT(DIM_HOLDER))
 		add_step(&path, STEP_HOLDER, intern_format("[held by %s]", key->holder.name));
 	add_frames(&path, STEP_HOLDER, key->holder_stack);

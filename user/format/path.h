@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Rows as paths through a tree, for folded stacks and flame graphs. From the
- * root: cgroup, process, task and CPU; user frames; kernel frames; the lock;
- * and, beyond it, its holder and the holder's frames. Frames are whole functions.
+ * Turns rows into paths through a tree, for folded stacks and flame graphs. From the root,
+ * a path has the cgroup, process, task and CPU; the user frames; the kernel frames; the
+ * lock; and then the holder and its frames. Frames have no offsets.
  */
 #ifndef LOCKMON_FORMAT_PATH_H
 #define LOCKMON_FORMAT_PATH_H
@@ -30,17 +30,17 @@ struct path {
 	struct amount waits;
 };
 
-/* All different, and in order of name, so that a path precedes its extensions. */
+/* The paths are distinct and sorted by name, so a path comes before any that extends it. */
 struct path_list {
 	struct path *items;
 	size_t count;
 };
 
-/* From the rows that are shown. */
+/* Builds the paths of the rows that @view shows. paths_release() frees them. */
 void paths_build(struct path_list *paths, const struct view *view);
 void paths_release(struct path_list *paths);
 
-/* With no offset or module, unless the module is all that is known. Interned. */
+/* The interned function name, or the module's name if that is all that is known. */
 static inline const char *function_name(const struct frame *frame)
 {
 	return frame->function->symbol ?: frame->function->text;

@@ -13,7 +13,7 @@ struct printer {
 	struct column_list figures;
 };
 
-/* What follows the figures: an optional column on the right of @width, then a name. */
+/* The end of a row: an optional column, right-aligned in @width, and then a name. */
 struct tail {
 	enum dim dim;
 	int width;
@@ -47,7 +47,7 @@ static void put_cell(const struct printer *printer, int width, const char *text,
 		fprintf(printer->out, "%*s%s", width, text, gap);
 }
 
-/* This CSV has no quotes, so a name must not hold a separator or start a formula. */
+/* perf's CSV has no quoting, so escape separators, and anything that starts a formula. */
 static void put_name(const struct printer *printer, const char *name)
 {
 	const char *separator = printer->separator;
@@ -92,7 +92,8 @@ static void put_figure(const struct printer *printer, enum column column, const 
 	else
 		column_text(text, column, &row->tally, &view->sum);
 	/* perf writes seconds, minutes and hours as one letter, and pads that to two columns. */
-	if (known && !printer->separator && columns[column].unit == UNIT_NS && value >= NSEC_PER_SEC)
+	if (known && !printer->separator && columns[column].unit == UNIT_NS &&
+	    value >= NSEC_PER_SEC)
 		memcpy(strchr(text, ' ') + 2, " ", 2);
 	put_cell(printer, figure_width(column), text, " ");
 }
@@ -191,7 +192,7 @@ static void print_rows(const struct printer *printer, const struct view *view)
 	}
 }
 
-/* lockmon's reasons for loss, under the nearest of perf's names. */
+/* Prints perf's debug footer, with each of our reasons for loss under perf's closest name. */
 static void print_footer(const struct printer *printer, const struct view *view)
 {
 	static const char *const names[] = { "task", "stack", "time", "data" };

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The output of "perf lock contention", to the column. */
+/* Prints a report in exactly the layout of "perf lock contention". */
 #ifndef LOCKMON_FORMAT_PERF_H
 #define LOCKMON_FORMAT_PERF_H
 
 #include "format/format.h"
 
 /*
- * @view is by one of stack (with type and caller), task, holder, address and
- * cgroup. @owners, by type and holder's stack, may be NULL.
+ * @view must be grouped by task, holder, address or cgroup, or by stack with type and
+ * caller. @owners is grouped by type and holder's stack, and may be NULL.
  */
 void perf_print(FILE *out, const struct view *view, const struct view *owners,
 		const struct style *style);

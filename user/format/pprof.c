@@ -35,7 +35,10 @@ struct numbered_string {
 	uint64_t number;
 };
 
-/* @located and @named are by frame serial. A frame's id is its serial plus one. */
+/*
+ * @located and @named say, by frame serial, which locations and functions have been
+ * written. A frame's id in the profile is its serial plus one.
+ */
 struct profile {
 	struct message whole;
 	struct hash_set strings;
@@ -51,9 +54,9 @@ static bool has_text(const void *item, const void *key)
 	return string->text == key;
 }
 
-static uint64_t string_number(struct profile *profile, const char *inert)
+static uint64_t string_number(struct profile *profile, const char *sanitized)
 {
-	const char *text = intern_inert(inert, strlen(inert));
+	const char *text = intern_sanitized(sanitized, strlen(sanitized));
 	uint64_t hash = hash_bytes(&text, sizeof(text));
 	struct numbered_string *string = hash_find(&profile->strings, hash, has_text, text);
 
@@ -103,7 +106,7 @@ static uint64_t location_id(struct profile *profile, const struct frame *frame)
 {
 	struct message location = {}, line = {};
 
-	/* Without a line, the places in a function would all look alike. */
+	/* With no line number, pprof would show a function's call sites alike, so merge them. */
 	if (!frame->line)
 		frame = frame->function;
 	if (!profile->located[frame->serial]) {

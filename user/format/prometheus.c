@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Prometheus's text format. Counters hold finished waits only: one in progress
- * may yet be dropped, or go to another row, and a counter must never fall.
+ * Prometheus's text format. Counters include only finished waits, because a counter must
+ * never fall, and a wait in progress can still be dropped or move to another row.
  */
 #include <inttypes.h>
 
@@ -14,7 +14,11 @@
 
 static const struct quoting in_label = { "\\\"", { "\\\\", "\\\"" }, NULL };
 
-/* Where the module's own buckets end, nearest to each decade from 1 us to 10 s. */
+/*
+ * Bucket bounds, as powers of two in nanoseconds. They fall on the module's own bucket
+ * bounds, so the counts are exact, and are the closest to each power of ten from 1 us to 10
+ * s.
+ */
 static const unsigned int bound_shifts[] = { 10, 13, 17, 20, 23, 27, 30, 33 };
 
 struct family {
@@ -75,7 +79,7 @@ static void print_heading(FILE *out, const char *name, const char *type, const c
 	fprintf(out, "# HELP %s %s\n# TYPE %s %s\n", name, help, name, type);
 }
 
-/* Digit for digit: going through a double would lose nanoseconds. */
+/* Use integers, because a double would lose nanoseconds from a large total. */
 static void put_seconds(FILE *out, uint64_t ns)
 {
 	fprintf(out, "%" PRIu64 ".%09" PRIu64, ns / NSEC_PER_SEC, ns % NSEC_PER_SEC);
@@ -90,7 +94,7 @@ static void end_line(FILE *out, enum unit unit, uint64_t value)
 	putc('\n', out);
 }
 
-/* Leaves the last label's value open. */
+/* Prints a series up to the end of its last label's value, without the closing quote. */
 static void begin_series(FILE *out, const char *name, const struct row_key *key)
 {
 	fputs(name, out);
@@ -159,7 +163,7 @@ static void print_locks(FILE *out, const struct row_table *locks)
 	}
 }
 
-/* Cgroups get families of their own, which spares each of them a histogram. */
+/* Cgroups have their own metrics, because a histogram for each would be too many series. */
 static void print_locks_and_cgroups(FILE *out, const struct row_table *cgroups)
 {
 	struct row_table locks = {};
@@ -203,7 +207,7 @@ static void print_capture(FILE *out, const struct view *view)
 		end_series(out, UNIT_NUMBER, !(snapshot->uncovered & BIT(type)));
 	}
 	print_time(out, "lockmon_coarse_wait_seconds",
-		   "Time in waits whose lock or cgroup was given up for lack of room.",
+		   "Time in waits whose lock or cgroup is 'other' because the table overflowed.",
 		   view->coarse.total);
 	print_time(out, "lockmon_capture_duration_seconds", "How long the capture has run.",
 		   snapshot->duration);
@@ -211,7 +215,10 @@ static void print_capture(FILE *out, const struct view *view)
 
 int prometheus_check(const struct view_spec *spec)
 {
-	/* The store keeps sums by these whole. Any other would come and go, or fall. */
+	/*
+	 * When the store overflows it drops other dimensions first, so their counters would
+	 * fall.
+	 */
 	if (spec->by.set & ~(BIT(DIM_LOCK) | BIT(DIM_TYPE) | BIT(DIM_CGROUP)))
 		return fail("--format prometheus groups by lock, type and cgroup only");
 	if (spec->limit && spec->limit != SIZE_MAX)

@@ -14,7 +14,7 @@ struct message {
 	size_t size;
 };
 
-/* With no field number: an item of a packed list. */
+/* Appends a bare varint with no field number, as an item of a packed list. */
 void message_put_varint(struct message *message, uint64_t value);
 void message_put_number(struct message *message, unsigned int field, uint64_t value);
 void message_put_text(struct message *message, unsigned int field, const char *text);

@@ -24,15 +24,15 @@ void put_quoted(FILE *out, const char *text, const struct quoting *quoting)
 		fprintf(out, "\\x%02x", *text++);
 	for (;; text++) {
 		size_t plain = strcspn(text, special);
-		const char *stand_in;
+		const char *replacement;
 
 		fwrite(text, 1, plain, out);
 		text += plain;
 		if (!*text)
 			return;
-		stand_in = quoting->stand_ins[strchr(special, *text) - special];
-		if (stand_in)
-			fputs(stand_in, out);
+		replacement = quoting->replacements[strchr(special, *text) - special];
+		if (replacement)
+			fputs(replacement, out);
 		else if (*text != '\\' || starts_with_escape_of(text, special))
 			fprintf(out, "\\x%02x", *text);
 		else

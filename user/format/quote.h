@@ -1,20 +1,21 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Inert text, quoted for a format's own syntax. Different texts stay different. */
+/* Escapes sanitized text for a format's own syntax. Different texts never come out the same. */
 #ifndef LOCKMON_FORMAT_QUOTE_H
 #define LOCKMON_FORMAT_QUOTE_H
 
 #include <stdio.h>
 
 /**
- * struct quoting - what a format cannot take as it is
- * @special: bytes to replace. If any is to read "\xNN", end this with a
- *	backslash, which is then escaped wherever it would pass for one of those.
- * @stand_ins: for each of @special in turn; NULL for "\xNN"
- * @leading: bytes that read "\xNN" if the text starts with one; may be NULL
+ * struct quoting - the bytes that a format must escape
+ * @special: the bytes to replace. If any of them becomes "\xNN", end the list with a
+ *	backslash. A literal backslash is then escaped wherever it could be mistaken for such
+ *	an escape.
+ * @replacements: the replacement for each byte of @special, or NULL for "\xNN"
+ * @leading: bytes that become "\xNN" only at the start of the text; may be NULL
  */
 struct quoting {
 	const char *special;
-	const char *stand_ins[4];
+	const char *replacements[4];
 	const char *leading;
 };
 

@@ -8,7 +8,7 @@
 #include "model/capture_info.h"
 #include "model/snapshot.h"
 
-/* Strings are inert. */
+/* Strings are sanitized. */
 struct capture_status {
 	const char *name;	/* NULL if temporary */
 	const char *filters;	/* NULL if there are none, or they are not known */

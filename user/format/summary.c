@@ -7,8 +7,8 @@
 
 #include "model/rate.h"
 
-/* An average below this says nothing that the totals do not. */
-#define LEAST_AVERAGE 0.01
+/* The average number of waiting tasks is not worth printing below this. */
+#define MIN_AVERAGE 0.01
 
 char *summary_totals(const struct view *view)
 {
@@ -23,8 +23,8 @@ char *summary_totals(const struct view *view)
 	text_duration(duration, snapshot->duration);
 	text_duration(text, total);
 	if (count)
-		fprintf(out, "%" PRIu64 " wait%s in %s, %s in total", count, plural(count), duration,
-			text);
+		fprintf(out, "%" PRIu64 " wait%s in %s, %s in total", count, plural(count),
+			duration, text);
 	else if (view->table.count)
 		fprintf(out, "No new waits in %s, but earlier ones went on for %s in total",
 			duration, text);
@@ -32,8 +32,9 @@ char *summary_totals(const struct view *view)
 		fprintf(out, "No waits matched the filters in %s", duration);
 	else
 		fprintf(out, "No lock contention was seen in %s", duration);
-	if (average >= LEAST_AVERAGE)
-		fprintf(out, " (on average %s tasks waiting)", rate_text(text, average, UNIT_NUMBER));
+	if (average >= MIN_AVERAGE)
+		fprintf(out, " (on average %s tasks waiting)",
+			rate_text(text, average, UNIT_NUMBER));
 	if (waiting)
 		fprintf(out, "; %" PRIu64 " still waiting", waiting);
 	fclose(out);
@@ -83,7 +84,8 @@ char *summary_origin(const struct snapshot *snapshot)
 	put_capture(out, origin);
 	put_period(out, snapshot);
 	if (origin->filters)
-		fprintf(out, "; %s with %s", origin->merged ? "recorded" : "captured", origin->filters);
+		fprintf(out, "; %s with %s", origin->merged ? "recorded" : "captured",
+			origin->filters);
 	if (origin->read_filters)
 		fprintf(out, "; filtered on reading with %s", origin->read_filters);
 	fclose(out);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The lines that head a report. The functions that return text leave it to the caller to free. */
+/* The heading of a report. The caller frees the strings that these functions return. */
 #ifndef LOCKMON_FORMAT_SUMMARY_H
 #define LOCKMON_FORMAT_SUMMARY_H
 
@@ -13,7 +13,7 @@ char *summary_origin(const struct snapshot *snapshot);
 /* Prints the origin and a line for each of @notes, all after @indent spaces. */
 void summary_print_origin(FILE *out, int indent, const struct snapshot *snapshot,
 			  const struct string_list *notes);
-/* The same, after the totals, which go on the line that is already begun. */
+/* Prints the totals on the current line, and then the same. */
 void summary_print(FILE *out, int indent, const struct view *view);
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The report for people: figures first, since names can be of any length. */
+/* The default report. Numbers come first, so that long names cannot misalign them. */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -27,7 +27,7 @@ static struct column_list usual_figures(const struct view *view)
 	struct column_list figures = {};
 
 	for (size_t i = 0; i < table_columns.count; i++) {
-		/* A holder's total includes parts of waits that other rows count. */
+		/* Omit the average by holder: the total includes waits that other rows count. */
 		if (table_columns.items[i] != COLUMN_AVG || !is_by_holder(view))
 			column_list_add(&figures, table_columns.items[i]);
 	}
@@ -53,16 +53,18 @@ static void lay_out(struct table *table)
 	*figures = table->style->columns.count ? table->style->columns : usual_figures(view);
 	if (view->spec.sort != COLUMN_TOTAL)
 		column_list_add(figures, view->spec.sort);
-	/* No row has a larger number than the sum. */
+	/* Size each column for the sum of all rows, which is its largest number. */
 	for (size_t i = 0; i < figures->count; i++) {
 		const struct column_info *column = &columns[figures->items[i]];
-		size_t widest = strlen(column_text(text, figures->items[i], &view->sum, &view->sum));
+		size_t widest = strlen(column_text(text, figures->items[i], &view->sum,
+						   &view->sum));
 
-		table->figure_widths[i] = MAX(column->width, (int)MAX(widest, strlen(column->name)));
+		table->figure_widths[i] = MAX(column->width,
+					      (int)MAX(widest, strlen(column->name)));
 	}
 }
 
-/* With no @row, the headings. */
+/* Prints @row, or the headings if it is NULL. */
 static void print_line(const struct table *table, const struct row *row)
 {
 	const struct column_list *figures = &table->layout.figures;
@@ -85,7 +87,7 @@ static void print_worst(FILE *out, const struct tally *tally)
 	if (worst->task.id)
 		fprintf(out, " (%" PRIu32 ")", worst->task.id);
 	if (worst->began)
-		fprintf(out, ", from %s", text_moment(text, worst->began));
+		fprintf(out, ", from %s", text_timestamp(text, worst->began));
 	fputc('\n', out);
 }
 

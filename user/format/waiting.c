@@ -12,7 +12,7 @@
 #include "model/type.h"
 #include "util/error.h"
 
-/* Each waiter shows its own chain, so a long one must be cut. */
+/* Every waiter prints its own chain, so limit their length to keep the report small. */
 #define MAX_HOPS 16
 
 #define MARGIN		"             "
@@ -21,14 +21,14 @@
 struct waiter_list {
 	const struct snapshot *snapshot;
 	const struct view_spec *spec;
-	const struct chain_link **links;	/* that pass the filter */
+	const struct chain_link **links;	/* the waiters that pass the filters */
 	struct string_list notes;
 	size_t count;
 	size_t shown;
-	size_t deadlocks;			/* that those are in, or behind */
+	size_t deadlocks;			/* the cycles that they are in or blocked by */
 };
 
-/* The holders behind a waiter, nearest first. Once round is enough for a cycle. */
+/* The chain of holders that block a waiter, nearest first. A cycle is followed only once. */
 struct hops {
 	const struct actor *items[MAX_HOPS];
 	size_t count;
@@ -136,7 +136,8 @@ static json_t *waiter_object(const struct waiter_list *list, const struct chain_
 	json_t *object, *chain = json_array();
 	struct dim_list by = {};
 
-	dim_list_add_set(&by, dims_default() | dims_with_flag(DIM_OF_EVERY_WAITER) | BIT(DIM_CALLER));
+	dim_list_add_set(&by,
+			 dims_default() | dims_with_flag(DIM_OF_EVERY_WAITER) | BIT(DIM_CALLER));
 	for (size_t i = 0; i < hops.count; i++)
 		json_array_append_new(chain, json_pack("{s:s, s:I}", "task", hops.items[i]->name,
 						       "tid", (json_int_t)hops.items[i]->id));

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Prints who is waiting, for what, and behind whom. */
+/* The --waiting report: each wait in progress, its holder, and who that holder waits for. */
 #ifndef LOCKMON_FORMAT_WAITING_H
 #define LOCKMON_FORMAT_WAITING_H
 

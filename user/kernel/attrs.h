@@ -12,7 +12,7 @@
 
 #include <libmnl/libmnl.h>
 
-/* Attributes of this type or higher are not kept, but ->highest shows that they came. */
+/* Attributes with this type or higher are not stored, but still raise ->highest. */
 #define ATTRS_MAX 40
 
 struct attrs {

@@ -16,7 +16,7 @@
 
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-."
 
-/* Adds @name to @request, and makes it. */
+/* Adds @name to @request, sends it, and turns a failure into an error message. */
 static int exchange(struct link *link, struct nlmsghdr *request, const char *name,
 		    link_reader reader, void *context)
 {
@@ -24,7 +24,8 @@ static int exchange(struct link *link, struct nlmsghdr *request, const char *nam
 	int error;
 
 	if (name) {
-		if (!*name || strlen(name) >= LOCKMON_MAX_NAME || name[strspn(name, NAME_CHARACTERS)]) {
+		if (!*name || strlen(name) >= LOCKMON_MAX_NAME ||
+		    name[strspn(name, NAME_CHARACTERS)]) {
 			fail("'%s' cannot name a capture: use up to %d letters, digits, '_', '-' or '.'",
 			     name, LOCKMON_MAX_NAME - 1);
 			return -EINVAL;
@@ -32,7 +33,7 @@ static int exchange(struct link *link, struct nlmsghdr *request, const char *nam
 		mnl_attr_put_strz(request, LOCKMON_A_NAME, name);
 	}
 	error = link_exchange(link, request, reader, context);
-	/* From START, ENOENT is about a filter, and the module's message says which. */
+	/* For START, ENOENT means that a filter names something missing. The module says what. */
 	if (name && error == -ENOENT && header->cmd != LOCKMON_CMD_START)
 		fail("no capture named '%s' is running; 'lockmon status' lists those that are", name);
 	else if (name && error == -EEXIST)
@@ -70,9 +71,11 @@ static void put_spec(struct nlmsghdr *request, const struct capture_spec *spec)
 	put_array(request, LOCKMON_A_TIDS, spec->tids.items, spec->tids.count * sizeof(uint32_t));
 	put_array(request, LOCKMON_A_CGROUPS, spec->cgroups,
 		  spec->cgroup_count * sizeof(*spec->cgroups));
-	put_array(request, LOCKMON_A_RANGES, spec->ranges, spec->range_count * sizeof(*spec->ranges));
+	put_array(request, LOCKMON_A_RANGES, spec->ranges,
+		  spec->range_count * sizeof(*spec->ranges));
 	put_array(request, LOCKMON_A_CLASSES, spec->classes, spec->classes_size);
-	put_array(request, LOCKMON_A_DELAYS, spec->delays, spec->delay_count * sizeof(*spec->delays));
+	put_array(request, LOCKMON_A_DELAYS, spec->delays,
+		  spec->delay_count * sizeof(*spec->delays));
 	put_array(request, LOCKMON_A_NOTE, spec->note, spec->note_size);
 }
 
@@ -114,10 +117,12 @@ static const char *read_record(const struct nlmsghdr *reply, void *context)
 }
 
 int capture_read(struct link *link, const char *name, uint32_t flags,
-		 const struct record_sink *sink, struct capture *capture)
+		 const struct read_callbacks *callbacks, struct capture *capture)
 {
 	alignas(struct nlmsghdr) char buffer[SMALL_REQUEST] = {};
-	struct decoder decoder = { .sink = sink, .capture = capture, .epoch = monotonic_epoch() };
+	struct decoder decoder = {
+		.callbacks = callbacks, .capture = capture, .epoch = monotonic_epoch()
+	};
 	struct nlmsghdr *request = link_begin(link, buffer, LOCKMON_CMD_READ);
 	int error;
 
@@ -145,5 +150,6 @@ int capture_list(struct link *link, struct capture_list *list)
 	alignas(struct nlmsghdr) char buffer[SMALL_REQUEST] = {};
 
 	list->count = 0;
-	return exchange(link, link_begin(link, buffer, LOCKMON_CMD_STATUS), NULL, read_listed, list);
+	return exchange(link, link_begin(link, buffer, LOCKMON_CMD_STATUS), NULL, read_listed,
+			list);
 }

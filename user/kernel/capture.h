@@ -12,7 +12,7 @@
 
 #define CAPTURE_CLASSES_SIZE 4096
 
-/* What to ask of the module. It borrows the lists; zero leaves a thing out. */
+/* The settings for a new capture. It borrows the id lists. A zero field is not sent. */
 struct capture_spec {
 	uint32_t dims;			/* a set of enum dim */
 	uint32_t depth;
@@ -41,7 +41,7 @@ int capture_start(struct link *link, const char *name, const struct capture_spec
 int capture_stop(struct link *link, const char *name);
 /* @flags are LOCKMON_READ_*. */
 int capture_read(struct link *link, const char *name, uint32_t flags,
-		 const struct record_sink *sink, struct capture *capture);
+		 const struct read_callbacks *callbacks, struct capture *capture);
 
 struct capture_list {
 	struct capture items[LOCKMON_MAX_CAPTURES];

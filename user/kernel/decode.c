@@ -18,9 +18,9 @@ struct label {
 	const char *name;		/* for the rest; NULL if unknown */
 };
 
-/* Lists the highest attribute of @attrs if it is new to this release, which knows @count. */
-static void note_unknown(struct skipped *skipped, const struct attrs *attrs, unsigned int count,
-			 const char *what)
+/* This release knows the attribute types below @count. Reports a higher one as skipped. */
+static void report_unknown(struct skipped *skipped, const struct attrs *attrs, unsigned int count,
+			   const char *what)
 {
 	if (attrs->highest >= count)
 		skipped_add(skipped, "%s %u", what, attrs->highest);
@@ -41,17 +41,18 @@ static const struct label *find_label(const struct decoder *decoder, uint32_t id
 	return hash_find(&decoder->labels, hash_bytes(&id, sizeof(id)), label_has_id, &id);
 }
 
-/* A label of any other kind is kept, so that rows may use it, but has no name. */
+/* A label of an unknown kind is kept, so that rows that refer to it are valid, but has no name. */
 static bool is_known(const struct label *label)
 {
 	return label->kind <= LOCKMON_LABEL_CACHE;
 }
 
-static const char *label_name(const struct record_sink *sink, enum lockmon_label_kind kind,
+static const char *label_name(const struct read_callbacks *callbacks, enum lockmon_label_kind kind,
 			      const char *text, uint32_t offset, uint64_t address)
 {
 	if (kind == LOCKMON_LABEL_PERCPU || kind == LOCKMON_LABEL_STATIC)
-		return sink->name_lock ? sink->name_lock(sink->context, kind, address ?: offset) : NULL;
+		return callbacks->name_lock ?
+		       callbacks->name_lock(callbacks->context, kind, address ?: offset) : NULL;
 	if (!text || !*text)
 		return NULL;
 	if (kind == LOCKMON_LABEL_SLAB || kind == LOCKMON_LABEL_SLAB_MERGED)
@@ -80,7 +81,7 @@ static const char *decode_label(struct decoder *decoder, const struct nlattr *ne
 	    find_label(decoder, label.id))
 		return MALFORMED("label");
 
-	note_unknown(skipped_of(decoder), &attrs, LOCKMON_L_COUNT, "label field");
+	report_unknown(skipped_of(decoder), &attrs, LOCKMON_L_COUNT, "label field");
 	if (!is_known(&label))
 		skipped_add(skipped_of(decoder), "kind of label %u", label.kind);
 	else if (label.kind == LOCKMON_LABEL_FRAME)
@@ -91,7 +92,7 @@ static const char *decode_label(struct decoder *decoder, const struct nlattr *ne
 			.address = address,
 		});
 	else
-		label.name = label_name(decoder->sink, label.kind, text, offset, address);
+		label.name = label_name(decoder->callbacks, label.kind, text, offset, address);
 	kept = xcalloc(1, sizeof(*kept));
 	*kept = label;
 	hash_insert(&decoder->labels, hash_bytes(&label.id, sizeof(label.id)), kept);
@@ -164,7 +165,7 @@ static uint64_t get_u64(struct attrs *attrs, unsigned int type)
 	return value;
 }
 
-/* Gives @fallback for a value above @last, the highest that this release knows. */
+/* Returns @fallback for a value above @last, the highest that this release knows. */
 static uint32_t get_enum(const struct decoder *decoder, struct attrs *attrs, unsigned int type,
 			 const char *what, uint32_t last, uint32_t fallback)
 {
@@ -210,7 +211,7 @@ static uint32_t get_key(const struct decoder *decoder, struct attrs *attrs, stru
 	struct attrs dims = {};
 	uint32_t sample;
 
-	note_unknown(skipped_of(decoder), attrs, LOCKMON_R_COUNT, "row field");
+	report_unknown(skipped_of(decoder), attrs, LOCKMON_R_COUNT, "row field");
 	row->key.type = get_enum(decoder, attrs, LOCKMON_R_TYPE, "lock type",
 				 LOCKMON_TYPE_COUNT - 1, LOCKMON_TYPE_COUNT);
 	row->key.detail = get_enum(decoder, attrs, LOCKMON_R_DETAIL, "level of detail",
@@ -222,7 +223,8 @@ static uint32_t get_key(const struct decoder *decoder, struct attrs *attrs, stru
 
 	if (attrs->of[LOCKMON_R_KEY])
 		attrs_of_nest(&dims, attrs->of[LOCKMON_R_KEY]);
-	note_unknown(skipped_of(decoder), &dims, lockmon_dim_attr(LOCKMON_DIM_ALL + 1), "dimension");
+	report_unknown(skipped_of(decoder), &dims, lockmon_dim_attr(LOCKMON_DIM_ALL + 1),
+		       "dimension");
 	/* The module sends a sample, and the tool makes the user stack from it later. */
 	for_each_dim(dim, ~BIT(DIM_USER_STACK)) {
 		if (dim_table[dim].protocol)
@@ -245,7 +247,7 @@ static struct lockmon_times get_times(struct attrs *attrs, enum lockmon_row_attr
 	return times;
 }
 
-/* The counts go in @histogram's own array, and must add up to @count. */
+/* @histogram->counts must have room for every bucket. The counts must add up to @count. */
 static void get_histogram(struct attrs *attrs, struct histogram *histogram, uint64_t count)
 {
 	size_t words;
@@ -284,7 +286,8 @@ static const char *decode_row(const struct decoder *decoder, const struct nlattr
 	row.tally.hold = get_times(&attrs, LOCKMON_R_HOLD);
 	row.tally.failed = get_u64(&attrs, LOCKMON_R_FAILED);
 	if (times[PART_WHOLE].count) {
-		row.tally.worst.began = capped_sum(decoder->epoch, get_u64(&attrs, LOCKMON_R_BEGAN));
+		row.tally.worst.began = capped_sum(decoder->epoch,
+						   get_u64(&attrs, LOCKMON_R_BEGAN));
 		row.tally.worst.task = get_actor(decoder, &attrs, LOCKMON_R_WORST);
 	}
 	get_histogram(&attrs, &row.tally.histogram, row.tally.finished[PART_WHOLE].count);
@@ -292,8 +295,8 @@ static const char *decode_row(const struct decoder *decoder, const struct nlattr
 		return MALFORMED("row");
 	if (row.key.type == LOCKMON_TYPE_COUNT)
 		amount_add(&skipped_of(decoder)->waits, &row.tally);
-	else if (decoder->sink->row)
-		decoder->sink->row(decoder->sink->context, &row, sample);
+	else if (decoder->callbacks->row)
+		decoder->callbacks->row(decoder->callbacks->context, &row, sample);
 	return NULL;
 }
 
@@ -307,8 +310,8 @@ static const char *decode_wait(const struct decoder *decoder, const struct nlatt
 	get_key(decoder, &attrs, &row);
 	if (!attrs_get(&attrs, LOCKMON_R_BEGAN, &began) || attrs.bad)
 		return MALFORMED("wait");
-	if (row.key.type != LOCKMON_TYPE_COUNT && decoder->sink->waiter)
-		decoder->sink->waiter(decoder->sink->context, &(struct waiter){
+	if (row.key.type != LOCKMON_TYPE_COUNT && decoder->callbacks->waiter)
+		decoder->callbacks->waiter(decoder->callbacks->context, &(struct waiter){
 			.key = row.key,
 			.age = now - MIN(began, now),
 		});
@@ -327,9 +330,9 @@ static const char *decode_sample(const struct decoder *decoder, const struct nla
 	if (!attrs_get(&attrs, LOCKMON_S_INFO, &sample) || attrs.bad || !sample.id ||
 	    size > LOCKMON_SAMPLE_BYTES)
 		return MALFORMED("sample");
-	note_unknown(skipped_of(decoder), &attrs, LOCKMON_S_COUNT, "sample field");
-	if (decoder->sink->sample)
-		decoder->sink->sample(decoder->sink->context, &sample, bytes, size);
+	report_unknown(skipped_of(decoder), &attrs, LOCKMON_S_COUNT, "sample field");
+	if (decoder->callbacks->sample)
+		decoder->callbacks->sample(decoder->callbacks->context, &sample, bytes, size);
 	return NULL;
 }
 
@@ -369,7 +372,7 @@ static void get_info(struct attrs *attrs, struct capture_info *info)
 		.owner_pid = get_u32(attrs, LOCKMON_C_OWNER_PID),
 	};
 	get_lost(attrs, info);
-	note_unknown(&info->skipped, attrs, LOCKMON_C_COUNT, "capture field");
+	report_unknown(&info->skipped, attrs, LOCKMON_C_COUNT, "capture field");
 	for (dims &= ~(uint64_t)LOCKMON_DIM_ALL; dims; dims &= dims - 1)
 		skipped_add(&info->skipped, "dimension %u", lockmon_dim_attr(dims));
 }
@@ -414,7 +417,7 @@ const char *decode_record(struct decoder *decoder, const struct nlmsghdr *messag
 	attrs_of_message(&attrs, message, GENL_HDRLEN);
 	if (attrs.bad || attrs.of[LOCKMON_A_CAPTURE])
 		return MALFORMED("record");
-	note_unknown(skipped_of(decoder), &attrs, LOCKMON_A_COUNT, "record");
+	report_unknown(skipped_of(decoder), &attrs, LOCKMON_A_COUNT, "record");
 	if (attrs.of[LOCKMON_A_LABEL])
 		return decode_label(decoder, attrs.of[LOCKMON_A_LABEL]);
 	if (attrs.of[LOCKMON_A_ROW])

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Turns the records of one read into the model. Nothing in a record is trusted:
- * whatever breaks the protocol is refused, never patched up. What is merely unknown,
- * because the module is newer, is skipped and listed in the capture's info.skipped.
+ * Decodes the netlink records of one read into rows and waiters. Every record is validated,
+ * and one that breaks the protocol fails the read. Anything that is only unknown, because
+ * the module is newer, is skipped and listed in the capture's info.skipped.
  */
 #ifndef LOCKMON_KERNEL_DECODE_H
 #define LOCKMON_KERNEL_DECODE_H
@@ -12,7 +12,7 @@
 #include "model/capture_info.h"
 #include "model/snapshot.h"
 
-/* A CAPTURE record. */
+/* A CAPTURE record. @note is opaque to the module: see saved_filters.h. */
 struct capture {
 	char name[LOCKMON_MAX_NAME];	/* empty if temporary */
 	struct capture_info info;
@@ -21,15 +21,15 @@ struct capture {
 };
 
 /**
- * struct record_sink - where records go. A NULL function drops its kind.
+ * struct read_callbacks - a function for each kind of record, or NULL to ignore that kind
  * @row: takes a row, and the id of its user stack's sample or 0
  * @waiter: takes a wait in progress
  * @sample: takes a waiter's registers and @size bytes of its stack
- * @name_lock: the interned name, or NULL, of a LOCKMON_LABEL_PERCPU or _STATIC,
- *	by its address or, if that is hidden, its offset
- * @context: passed to each. Their other arguments last only for the call.
+ * @name_lock: returns the interned name of a per-CPU or static lock, or NULL. Its @value is
+ *	the lock's address or, if that is hidden, its offset.
+ * @context: passed to each callback. Their other arguments are valid only during the call.
  */
-struct record_sink {
+struct read_callbacks {
 	void (*row)(void *context, const struct row *row, uint32_t sample);
 	void (*waiter)(void *context, const struct waiter *waiter);
 	void (*sample)(void *context, const struct lockmon_sample *sample,
@@ -40,15 +40,15 @@ struct record_sink {
 
 /* Set the first three members and zero the rest. */
 struct decoder {
-	const struct record_sink *sink;
-	struct capture *capture;	/* filled in before anything goes to the sink */
-	uint64_t epoch;			/* the time since 1970 of monotonic zero */
+	const struct read_callbacks *callbacks;
+	struct capture *capture;	/* filled in before any callback runs */
+	uint64_t epoch;			/* from monotonic_epoch() */
 
 	bool begun;
 	struct hash_set labels;
 };
 
-/* These return NULL, or what is wrong with @message. */
+/* These return NULL on success, or a static string that says what is wrong with @message. */
 const char *decode_record(struct decoder *decoder, const struct nlmsghdr *message);
 const char *decode_capture(struct capture *capture, const struct nlmsghdr *message);
 void decoder_release(struct decoder *decoder);

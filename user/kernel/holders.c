@@ -8,21 +8,23 @@
 #include "model/chain.h"
 
 /*
- * Waiters are read one after another, and a lock may be handed to its waiter
- * before that wakes. Either can look like a cycle, but not for this long.
+ * How long to wait before confirming a deadlock. Waiters are not all read at one instant,
+ * and a lock can be handed to a waiter that has not woken yet. Both can look like a cycle,
+ * but only briefly.
  */
-#define CYCLE_PROOF_NS (100 * NSEC_PER_MSEC)
+#define CYCLE_RECHECK_NS (100 * NSEC_PER_MSEC)
 
-/* The waiters of one read, by holder, and which of them a later read found unchanged. */
-struct inquiry {
+/* The waiters of one read, sorted by holder, and which of them a second read found unchanged. */
+struct waiter_check {
 	struct snapshot *snapshot;
 	bool *confirmed;
 	uint64_t read_at;
-	struct capture again;
+	struct capture capture;
 };
 
-struct gathering {
-	const struct record_sink *names;
+/* The context for collecting the waiters of one sample. */
+struct sample_context {
+	const struct read_callbacks *names;
 	struct snapshot snapshot;
 };
 
@@ -43,8 +45,8 @@ static int by_holder(const void *left, const void *right)
 	return (a->address > b->address) - (a->address < b->address);
 }
 
-/* Returns whether any waiter has a holder to look at. */
-static bool look_at_holders(const struct link *link, struct snapshot *snapshot, bool with_state)
+/* Reads each holder's stack from /proc. Returns whether any waiter has a known holder. */
+static bool read_holders(const struct link *link, struct snapshot *snapshot, bool with_state)
 {
 	const struct waiter *previous = NULL;
 
@@ -70,26 +72,29 @@ static bool look_at_holders(const struct link *link, struct snapshot *snapshot, 
 
 static void confirm_waiter(void *context, const struct waiter *waiter)
 {
-	struct inquiry *inquiry = context;
-	const struct snapshot *snapshot = inquiry->snapshot;
+	struct waiter_check *check = context;
+	const struct snapshot *snapshot = check->snapshot;
 	const struct waiter *same = bsearch(waiter, snapshot->waiters, snapshot->waiter_count,
 					    sizeof(*waiter), by_holder);
 
-	if (same && inquiry->again.info.now - waiter->age <= inquiry->read_at)
-		inquiry->confirmed[same - snapshot->waiters] = true;
+	if (same && check->capture.info.now - waiter->age <= check->read_at)
+		check->confirmed[same - snapshot->waiters] = true;
 }
 
-/* A holder that has let go may be anywhere by now, so its stack is dropped. */
-static int confirm(struct link *link, const char *name, struct inquiry *inquiry)
+/*
+ * Reads the waiters again. If a wait has ended or changed holder, the stack from /proc may
+ * date from after the lock was released, so it is dropped.
+ */
+static int confirm(struct link *link, const char *name, struct waiter_check *check)
 {
-	struct record_sink sink = { .waiter = confirm_waiter, .context = inquiry };
-	struct snapshot *snapshot = inquiry->snapshot;
+	struct read_callbacks callbacks = { .waiter = confirm_waiter, .context = check };
+	struct snapshot *snapshot = check->snapshot;
 
-	inquiry->confirmed = xcalloc(snapshot->waiter_count, sizeof(bool));
-	if (capture_read(link, name, LOCKMON_READ_WAITS, &sink, &inquiry->again))
+	check->confirmed = xcalloc(snapshot->waiter_count, sizeof(bool));
+	if (capture_read(link, name, LOCKMON_READ_WAITS, &callbacks, &check->capture))
 		return -1;
 	for (size_t i = 0; i < snapshot->waiter_count; i++)
-		if (!inquiry->confirmed[i])
+		if (!check->confirmed[i])
 			snapshot->waiters[i].key.holder_stack = stack_empty();
 	return 0;
 }
@@ -102,7 +107,7 @@ static bool has_cycle(const struct chain_link *links, size_t count)
 	return false;
 }
 
-/* It has been given the lock, and only needs a CPU. */
+/* The waiter already owns the lock and is runnable, so it is not deadlocked on itself. */
 static bool was_handed_lock(const struct waiter *waiter)
 {
 	return waiter->key.task.id == waiter->key.holder.id && waiter->holder_state &&
@@ -112,45 +117,49 @@ static bool was_handed_lock(const struct waiter *waiter)
 int holders_describe(struct link *link, const char *name, struct snapshot *snapshot,
 		     uint64_t read_at)
 {
-	struct inquiry inquiry = { .snapshot = snapshot, .read_at = read_at };
+	struct waiter_check check = { .snapshot = snapshot, .read_at = read_at };
 	struct chain_link *links;
 	int result;
 
-	if (!look_at_holders(link, snapshot, true))
+	if (!read_holders(link, snapshot, true))
 		return 0;
 	links = chain_build(snapshot);
 	if (has_cycle(links, snapshot->waiter_count))
-		nanosleep(&(struct timespec){ .tv_nsec = CYCLE_PROOF_NS }, NULL);
-	result = confirm(link, name, &inquiry);
+		nanosleep(&(struct timespec){ .tv_nsec = CYCLE_RECHECK_NS }, NULL);
+	result = confirm(link, name, &check);
 	for (size_t i = 0; i < snapshot->waiter_count; i++) {
 		size_t at = (size_t)(links[i].waiter - snapshot->waiters);
 		struct waiter *waiter = &snapshot->waiters[at];
 
-		if (links[i].cycle && (!inquiry.confirmed[at] || was_handed_lock(waiter))) {
+		if (links[i].cycle && (!check.confirmed[at] || was_handed_lock(waiter))) {
 			waiter->key.holder = (struct actor){ .name = name_unknown };
 			waiter->holder_state = NULL;
 			waiter->key.holder_stack = stack_empty();
 		} else if (links[i].next && links[i].next->waiter->key.stack->depth) {
-			/* /proc's version would be cut short by a kretprobe's trampoline. */
+			/*
+			 * The holder is waiting too, so use the stack that the module
+			 * captured. The one in /proc can stop short at a kretprobe's
+			 * trampoline.
+			 */
 			waiter->key.holder_stack = links[i].next->waiter->key.stack;
 		}
 	}
-	free(inquiry.confirmed);
+	free(check.confirmed);
 	free(links);
 	return result;
 }
 
-static void gather_waiter(void *context, const struct waiter *waiter)
+static void on_sampled_waiter(void *context, const struct waiter *waiter)
 {
-	struct gathering *gathering = context;
+	struct sample_context *sample = context;
 
 	if (has_holder(waiter))
-		snapshot_add_waiter(&gathering->snapshot, waiter);
+		snapshot_add_waiter(&sample->snapshot, waiter);
 }
 
-static const char *gather_name(void *context, enum lockmon_label_kind kind, uint64_t value)
+static const char *name_sampled_lock(void *context, enum lockmon_label_kind kind, uint64_t value)
 {
-	const struct record_sink *names = ((struct gathering *)context)->names;
+	const struct read_callbacks *names = ((struct sample_context *)context)->names;
 
 	return names->name_lock(names->context, kind, value);
 }
@@ -163,27 +172,27 @@ static bool has_holder_stack(const struct snapshot *snapshot)
 	return false;
 }
 
-int holders_sample(struct link *link, const struct record_sink *names, struct holder_samples *seen,
-		   uint64_t ns)
+int holders_sample(struct link *link, const struct read_callbacks *names,
+		   struct holder_samples *samples, uint64_t ns)
 {
-	struct gathering gathering = { .names = names };
-	struct snapshot *snapshot = &gathering.snapshot;
-	struct inquiry inquiry = { .snapshot = snapshot };
-	struct record_sink sink = {
-		.waiter = gather_waiter, .name_lock = gather_name, .context = &gathering
+	struct sample_context sample = { .names = names };
+	struct snapshot *snapshot = &sample.snapshot;
+	struct waiter_check check = { .snapshot = snapshot };
+	struct read_callbacks callbacks = {
+		.waiter = on_sampled_waiter, .name_lock = name_sampled_lock, .context = &sample
 	};
-	int error = capture_read(link, NULL, LOCKMON_READ_WAITS, &sink, &inquiry.again);
+	int error = capture_read(link, NULL, LOCKMON_READ_WAITS, &callbacks, &check.capture);
 
-	inquiry.read_at = inquiry.again.info.now;
-	/* A read is dear, and holders that are running leave it nothing to confirm. */
-	if (!error && look_at_holders(link, snapshot, false) && has_holder_stack(snapshot))
-		error = confirm(link, NULL, &inquiry);
+	check.read_at = check.capture.info.now;
+	/* A read is expensive, so skip the second one if there is no stack to confirm. */
+	if (!error && read_holders(link, snapshot, false) && has_holder_stack(snapshot))
+		error = confirm(link, NULL, &check);
 	for (size_t i = 0; !error && i < snapshot->waiter_count; i++) {
 		const struct row_key *key = &snapshot->waiters[i].key;
 
-		holder_samples_add(seen, key, key->holder_stack, ns);
+		holder_samples_add(samples, key, key->holder_stack, ns);
 	}
-	free(inquiry.confirmed);
+	free(check.confirmed);
 	snapshot_release(snapshot);
 	return error ? -1 : 0;
 }

@@ -11,18 +11,18 @@
 #include "model/holder_samples.h"
 
 /*
- * Gives each of @snapshot's waiters, which were read from the capture @name at
- * the moment @read_at, its holder's state and stack. Leaves no cycle of waiters
- * that did not last.
+ * Fills in the holder's state and stack for each of @snapshot's waiters, which were read
+ * from the capture @name at the time @read_at. If the waiters form a cycle that a second
+ * read does not confirm, it clears those holders, so that no false deadlock is reported.
  */
 int holders_describe(struct link *link, const char *name, struct snapshot *snapshot,
 		     uint64_t read_at);
 
 /*
- * Adds to @seen a sample, worth @ns, for each wait in progress in the link's own
- * capture. Locks are named by @names, as the capture's rows are.
+ * For each wait in progress in the link's temporary capture, adds to @samples its holder's
+ * stack, with a weight of @ns. @names must name locks as it does for the capture's rows.
  */
-int holders_sample(struct link *link, const struct record_sink *names, struct holder_samples *seen,
-		   uint64_t ns);
+int holders_sample(struct link *link, const struct read_callbacks *names,
+		   struct holder_samples *samples, uint64_t ns);
 
 #endif

@@ -27,7 +27,7 @@ int host_check_cpus(const struct filter *filter)
 	return 0;
 }
 
-/* Signal 0 only looks the task up, in our own pid namespace whatever /proc shows. */
+/* Signal 0 only checks that the task exists. Unlike /proc, it always uses our pid namespace. */
 static bool thread_exists(uint32_t id)
 {
 	return (pid_t)id > 0 && (!kill((pid_t)id, 0) || errno != ESRCH);

@@ -10,9 +10,9 @@
 
 int host_check_cpus(const struct filter *filter);
 int host_check_tasks(const struct filter *filter);
-/* @path is from the root of perf_event's hierarchy if @v1, else of the unified one. */
+/* @path is relative to the perf_event hierarchy if @v1, and otherwise to the unified one. */
 int host_cgroup_id(const char *path, bool v1, uint64_t *id);
-/* Passes if the host does not list its slab caches. */
+/* Checks that a slab cache exists. It succeeds if the host has no list of them in sysfs. */
 int host_check_cache(const char *name);
 
 #endif

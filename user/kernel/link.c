@@ -18,7 +18,7 @@
 
 #define MODPROBE "/sbin/modprobe"
 
-static int refuse(struct link *link, int error, const char *reason)
+static int set_error(struct link *link, int error, const char *reason)
 {
 	snprintf(link->message, sizeof(link->message), "%s", reason ? reason : strerror(error));
 	return -error;
@@ -47,7 +47,7 @@ struct nlmsghdr *link_begin(struct link *link, char *buffer, enum lockmon_cmd co
 }
 
 /* An acknowledgement and the end of a dump both start with an error number. */
-static int read_verdict(struct link *link, const struct nlmsghdr *reply)
+static int read_status(struct link *link, const struct nlmsghdr *reply)
 {
 	bool is_ack = reply->nlmsg_type == NLMSG_ERROR;
 	const char *reason = NULL;
@@ -55,7 +55,7 @@ static int read_verdict(struct link *link, const struct nlmsghdr *reply)
 	int error;
 
 	if (mnl_nlmsg_get_payload_len(reply) < sizeof(error))
-		return refuse(link, EPROTO, "the kernel's reply is cut short");
+		return set_error(link, EPROTO, "the kernel's reply is cut short");
 	memcpy(&error, mnl_nlmsg_get_payload(reply), sizeof(error));
 	if (error >= 0)
 		return 0;
@@ -63,10 +63,10 @@ static int read_verdict(struct link *link, const struct nlmsghdr *reply)
 		attrs_of_message(&attrs, reply, is_ack ? sizeof(struct nlmsgerr) : sizeof(error));
 		reason = attrs_string(&attrs, NLMSGERR_ATTR_MSG);
 	}
-	/* The module explains its own refusals, so this one is netlink's. */
+	/* The module always sends a message, so this came from netlink: the family has gone. */
 	if (!reason && error == -ENOENT)
-		return refuse(link, ENODEV, "the lockmon module is no longer loaded");
-	return refuse(link, -error, reason);
+		return set_error(link, ENODEV, "the lockmon module is no longer loaded");
+	return set_error(link, -error, reason);
 }
 
 int link_exchange(struct link *link, const struct nlmsghdr *request,
@@ -76,20 +76,20 @@ int link_exchange(struct link *link, const struct nlmsghdr *request,
 	const char *fault = NULL;
 
 	if (mnl_socket_sendto(link->socket, request, request->nlmsg_len) < 0)
-		return refuse(link, errno, NULL);
+		return set_error(link, errno, NULL);
 	for (;;) {
 		int left = (int)mnl_socket_recvfrom(link->socket, buffer, sizeof(buffer));
 		const struct nlmsghdr *reply = (const struct nlmsghdr *)buffer;
 
 		if (left < 0 && errno != EINTR)
-			return refuse(link, errno, NULL);
+			return set_error(link, errno, NULL);
 		for (; mnl_nlmsg_ok(reply, left); reply = mnl_nlmsg_next(reply, &left)) {
 			if (reply->nlmsg_seq != request->nlmsg_seq)
 				continue;
 			if (reply->nlmsg_type == NLMSG_ERROR || reply->nlmsg_type == NLMSG_DONE)
-				return fault ? refuse(link, EPROTO, fault) :
-					       read_verdict(link, reply);
-			/* A dump is read to its end, or the next could not start. */
+				return fault ? set_error(link, EPROTO, fault) :
+					       read_status(link, reply);
+			/* Keep receiving after an error: an unfinished dump blocks the next. */
 			if (reader && !fault)
 				fault = reader(reply, context);
 		}
@@ -140,7 +140,7 @@ static const char *read_hello(const struct nlmsghdr *reply, void *context)
 	attrs_get(&attrs, LOCKMON_A_ANCHOR, &hello->anchor);
 	classes = attrs_array(&attrs, LOCKMON_A_CLASSES, 1, &size);
 	if (attrs.bad || hello->classes || (size && classes[size - 1]))
-		return "the module's greeting is malformed";
+		return "the module's reply to HELLO is malformed";
 	if (size) {
 		hello->classes = malloc(size);
 		if (!hello->classes)
@@ -152,7 +152,7 @@ static const char *read_hello(const struct nlmsghdr *reply, void *context)
 }
 
 /* Keeps the first line that modprobe prints, in case it fails. */
-static void collect_complaint(struct link *link, int fd)
+static void read_modprobe_error(struct link *link, int fd)
 {
 	FILE *stream = fdopen(fd, "r");
 
@@ -175,7 +175,7 @@ static void load_module(struct link *link)
 	pid_t child;
 
 	if (pipe2(ends, O_CLOEXEC)) {
-		refuse(link, errno, NULL);
+		set_error(link, errno, NULL);
 		return;
 	}
 	posix_spawn_file_actions_init(&actions);
@@ -186,7 +186,7 @@ static void load_module(struct link *link)
 	close(ends[1]);
 	snprintf(link->message, sizeof(link->message), MODPROBE ": %s",
 		 error ? strerror(error) : "it loaded nothing and gave no reason");
-	collect_complaint(link, ends[0]);
+	read_modprobe_error(link, ends[0]);
 	if (!error)
 		waitpid(child, NULL, 0);
 }
@@ -195,7 +195,7 @@ static int open_socket(struct link *link)
 {
 	int on = 1;
 
-	/* A capture dies with its socket, which a workload must not inherit. */
+	/* A temporary capture lasts as long as its socket, so the command must not inherit it. */
 	link->socket = mnl_socket_open2(NETLINK_GENERIC, SOCK_CLOEXEC);
 	if (link->socket && !mnl_socket_bind(link->socket, 0, MNL_SOCKET_AUTOPID) &&
 	    !mnl_socket_setsockopt(link->socket, NETLINK_CAP_ACK, &on, sizeof(on)) &&
@@ -223,7 +223,7 @@ enum link_fault link_open(struct link *link, bool load)
 		load_module(&attempt);
 		error = find_family(link);
 		if (error == -ENODEV) {
-			refuse(link, ENODEV, attempt.message);
+			set_error(link, ENODEV, attempt.message);
 			return LINK_LOAD_FAILED;
 		}
 	}

@@ -24,7 +24,7 @@ enum link_fault {
 	LINK_FAILED,		/* anything else; see the message */
 };
 
-/* What the module said of itself. */
+/* The module's reply to HELLO. The link owns @classes. */
 struct link_hello {
 	uint32_t protocol;
 	uint32_t features;	/* LOCKMON_F_* */
@@ -45,13 +45,13 @@ struct link {
 };
 
 /*
- * Connects and shakes hands. With @load, root first loads an absent module.
- * Call link_close() whatever the result.
+ * Connects and exchanges HELLO. With @load, it first loads the module if that is missing
+ * and we are root. Call link_close() whatever the result.
  */
 enum link_fault link_open(struct link *link, bool load);
 void link_close(struct link *link);
 
-/* Takes one reply. Returns NULL, or what is wrong with it. */
+/* Handles one reply. Returns NULL, or a static string that says what is wrong with it. */
 typedef const char *(*link_reader)(const struct nlmsghdr *reply, void *context);
 
 /* Starts a request in @buffer, which must have room for its attributes. */

@@ -58,7 +58,10 @@ int saved_filters_write(struct capture_spec *spec, const struct filter *filter, 
 {
 	uint64_t address;
 
-	/* Some readers may not see addresses, and the others have no use for ids. */
+	/*
+	 * An address cannot be saved. It would leak to readers who may not see addresses,
+	 * and an opaque id would match nothing for readers who do see them.
+	 */
 	for (size_t i = 0; in_tool & FILTER_LOCKS && i < filter->locks.count; i++)
 		if (lock_term_address(filter->locks.items[i], &address))
 			return fail("a named capture cannot keep '-L %s' unless the kernel can apply every -L; give it to 'lockmon dump' instead",
@@ -79,17 +82,17 @@ static void read_item(struct saved_filters *saved, char tag, const char *value)
 	unsigned long number = strtoul(value, NULL, 10);
 
 	if (tag == TAG_DESCRIPTION)
-		saved->description = intern_inert(value, strlen(value));
+		saved->description = intern_sanitized(value, strlen(value));
 	else if (tag == TAG_TYPES)
 		saved->types &= (uint32_t)number;
 	else if (tag == TAG_MUTEX_PART && number < PART_COUNT)
-		saved->left.mutex_part = (enum part)number;
+		saved->in_tool.mutex_part = (enum part)number;
 	else if (tag == TAG_CGROUP)
-		string_list_add(&saved->left.cgroups, value);
+		string_list_add(&saved->in_tool.cgroups, value);
 	else if (tag == TAG_LOCK)
-		string_list_add(&saved->left.locks, value);
+		string_list_add(&saved->in_tool.locks, value);
 	else if (tag == TAG_SYMBOL)
-		string_list_add(&saved->left.symbols, value);
+		string_list_add(&saved->in_tool.symbols, value);
 }
 
 void saved_filters_read(struct saved_filters *saved, const struct capture *capture)
@@ -104,5 +107,5 @@ void saved_filters_read(struct saved_filters *saved, const struct capture *captu
 
 void saved_filters_release(struct saved_filters *saved)
 {
-	filter_release(&saved->left);
+	filter_release(&saved->in_tool);
 }

@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The filters that are kept with a capture, in its note, for whoever reads it later: all
- * of them as text and, for a named capture, those that the kernel could not apply.
+ * A capture's filters are saved in its note, a block of bytes that the module stores and
+ * returns unread. The note has all the filters as text, for headings. For a named capture
+ * it also has those that the kernel could not apply, so that every later reader applies
+ * them.
  *
- * The note is a run of strings, each a tag character, a value and a NUL. Readers skip
+ * The note is a series of strings, each a tag character, a value and a NUL. Readers skip
  * tags that they do not know.
  */
 #ifndef LOCKMON_KERNEL_SAVED_FILTERS_H
@@ -13,14 +15,14 @@
 
 struct saved_filters {
 	const char *description;	/* interned, or NULL */
-	uint32_t types;			/* that were asked for */
-	struct filter left;		/* for each read to apply */
+	uint32_t types;			/* the lock types that were asked for */
+	struct filter in_tool;		/* owned; what each reader must apply */
 };
 
-/* Fails if the filters @in_tool, a set of FILTER_*, are too long or hold an address. */
+/* Writes @spec's note. Fails if the filters @in_tool (FILTER_*) do not fit or hold an address. */
 int saved_filters_write(struct capture_spec *spec, const struct filter *filter, uint32_t in_tool);
 
-/* Takes any bytes. */
+/* Parses @capture's note. It cannot fail: anything malformed is ignored. */
 void saved_filters_read(struct saved_filters *saved, const struct capture *capture);
 void saved_filters_release(struct saved_filters *saved);
 

@@ -13,12 +13,12 @@
 
 #define STACK_TEXT_SIZE	8192
 #define PROC_MAX_DEPTH	64
-#define PATIENCE_NS	(250 * NSEC_PER_MSEC)
+#define READ_TIMEOUT_NS	(250 * NSEC_PER_MSEC)
 
 /*
- * Reading a stack takes the thread's exec_update_lock, which may be the very
- * lock that is stuck. So reads are asynchronous, and one that hangs keeps its
- * slot until it is over.
+ * Reading a stack takes the thread's exec_update_lock, which may be the very lock that is
+ * stuck. So reads are asynchronous, with a timeout. One that hangs keeps its slot until it
+ * completes.
  */
 static struct stack_read {
 	struct aiocb request;
@@ -65,7 +65,7 @@ const char *task_stacks_unavailable(void)
 	if (read_start((uint32_t)getpid(), "stack", text, sizeof(text)))
 		return NULL;
 	return errno == ENOENT ? "this kernel has no /proc/PID/stack" :
-				 "reading /proc/PID/stack takes root";
+				 "reading /proc/PID/stack needs root";
 }
 
 const char *task_state(uint32_t tid)
@@ -118,7 +118,7 @@ static ssize_t finish_read(struct stack_read *slot)
 	return length;
 }
 
-/* NULL if @tid is known to hang its reader, or too many others do. */
+/* Returns a free slot, or NULL if a read of @tid is still hanging or all slots are in use. */
 static struct stack_read *find_slot(uint32_t tid)
 {
 	struct stack_read *found = NULL;
@@ -135,8 +135,9 @@ static struct stack_read *find_slot(uint32_t tid)
 }
 
 /*
- * ORC gives nothing for a thread that is on a CPU, so one that only waits for a
- * CPU can be asked. Other unwinders would start from where it last slept.
+ * The ORC unwinder returns nothing for a thread that is on a CPU, so it is safe to try any
+ * thread. Other unwinders would return a stale stack, so they are not used on a runnable
+ * one.
  */
 static bool may_unwind(uint32_t tid, uint32_t features)
 {
@@ -150,7 +151,7 @@ static bool may_unwind(uint32_t tid, uint32_t features)
 
 const struct stack *task_stack(uint32_t tid, uint32_t features)
 {
-	static const struct timespec patience = { .tv_nsec = PATIENCE_NS };
+	static const struct timespec timeout = { .tv_nsec = READ_TIMEOUT_NS };
 	struct stack_read *slot = find_slot(tid);
 	const struct aiocb *request;
 	ssize_t length;
@@ -171,7 +172,7 @@ const struct stack *task_stack(uint32_t tid, uint32_t features)
 		return stack_empty();
 	}
 	slot->tid = tid;
-	if (aio_suspend(&request, 1, &patience))
+	if (aio_suspend(&request, 1, &timeout))
 		return stack_empty();
 	length = finish_read(slot);
 	slot->text[MAX(length, 0)] = '\0';

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What /proc says of a thread now. Ids are those of our own pid namespace. */
+/* Reads a thread's current state and stack from /proc. Ids are in our own pid namespace. */
 #ifndef LOCKMON_KERNEL_TASK_H
 #define LOCKMON_KERNEL_TASK_H
 
@@ -12,13 +12,13 @@ const char *task_stacks_unavailable(void);
 const char *task_state(uint32_t tid);
 
 /*
- * The thread's kernel stack: empty while it runs, or if it cannot be read.
- * Gives up after a moment if the kernel makes the reader wait. @features are
- * the module's, which tell how the kernel unwinds.
+ * Returns the thread's interned kernel stack, which is empty if the thread is running or
+ * the stack cannot be read. It times out if the read blocks. @features are the module's
+ * LOCKMON_F_*, which say which unwinder the kernel has.
  */
 const struct stack *task_stack(uint32_t tid, uint32_t features);
 
-/* From the text of /proc/TID/stack, which it overwrites. */
+/* Parses the contents of /proc/TID/stack. It modifies @text. */
 const struct stack *task_parse_stack(char *text);
 
 #endif

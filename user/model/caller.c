@@ -4,15 +4,15 @@
 #include "model/caller.h"
 
 /*
- * Leading underscores are left off. A name that ends in '*' is a prefix, and
- * holds for the kernel proper only: a module may call its functions anything.
+ * Names are given without leading underscores. One that ends in '*' is a prefix. Prefixes
+ * do not apply in modules, where an unrelated function could start with the same letters.
  */
 static const char *const locking_code[] = {
 	/* Tracepoints and the unwinder. */
 	"traceiter_conten*", "trace_conten*", "do_trace_conten*", "SCT__tp_func_*",
 	"stack_trace_save*", "arch_stack_walk", "return_to_handler",
 
-	/* Kprobes, and the ftrace call or breakpoint that they ride on. */
+	/* Kprobes, and the ftrace calls and breakpoints that implement them. */
 	"pre_handler_kretprobe", "aggr_pre_handler", "opt_pre_handler", "optimized_callback",
 	"kprobe_ftrace_handler", "kprobe_int3_handler", "kprobe_handler",
 	"kprobe_breakpoint_handler", "kprobe_brk_handler", "kretprobe_trampoline*",
@@ -62,7 +62,7 @@ static bool matches(const char *pattern, const char *function, bool in_module)
 
 bool is_locking_code(const char *function, const char *module)
 {
-	/* The kernel files generated trampolines under made-up modules. */
+	/* The kernel reports generated trampolines as part of these pseudo-modules. */
 	if (module && (!strcmp(module, "lockmon") || !strcmp(module, "__builtin__ftrace") ||
 		       !strcmp(module, "__builtin__kprobes")))
 		return true;
@@ -82,8 +82,9 @@ bool is_outermost_code(const char *function)
 	static const char *const entries[] = {
 		"entry_SYS*", "entry_INT80*", "asm_int80*", "asm_fred_entrypoint*", "el0t_64_sync",
 		"el0t_32_sync", "el0_sync", "ret_from_fork*", "secondary_startup_64*",
-		"common_startup_64", "asm_sysvec_*", "asm_common_interrupt", "asm_spurious_interrupt",
-		"asm_exc_nmi", "end_repeat_nmi", "el1h_64_irq", "el1h_64_fiq", "el1_irq",
+		"common_startup_64", "asm_sysvec_*", "asm_common_interrupt",
+		"asm_spurious_interrupt", "asm_exc_nmi", "end_repeat_nmi", "el1h_64_irq",
+		"el1h_64_fiq", "el1_irq",
 	};
 
 	for (size_t i = 0; function && i < ARRAY_SIZE(entries); i++) {

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Which kernel functions stand between a wait and the code that asked for the lock. */
+/* Recognises locking code in a stack, so that reports can name the function that called it. */
 #ifndef LOCKMON_MODEL_CALLER_H
 #define LOCKMON_MODEL_CALLER_H
 
 #include "util/util.h"
 
-/* @function has no compiler's suffix. Either may be NULL. */
+/* @function must have no compiler suffix such as ".isra.0". Either argument may be NULL. */
 bool is_locking_code(const char *function, const char *module);
-/* Whether a kernel stack can end in @function, which may be NULL. */
+/* Whether @function can be the outermost frame of a complete kernel stack. It may be NULL. */
 bool is_outermost_code(const char *function);
 
 #endif

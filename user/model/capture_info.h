@@ -5,7 +5,7 @@
 
 #include "model/skipped.h"
 
-/* See enum lockmon_capture_attr. @dims and the sets of types hold only known ones. */
+/* See enum lockmon_capture_attr. Dimensions and types that this release lacks are removed. */
 struct capture_info {
 	uint64_t id;
 	uint64_t started;
@@ -21,7 +21,7 @@ struct capture_info {
 	uint32_t by_kprobe;
 	uint32_t features;
 	uint32_t owner_pid;
-	struct skipped skipped;	/* in the whole of the read that brought this */
+	struct skipped skipped;	/* what was skipped anywhere in the same read */
 };
 
 #endif

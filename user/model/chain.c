@@ -45,7 +45,10 @@ static void connect_links(struct chain_link *links, size_t count)
 	hash_release(&waits);
 }
 
-/* Settles @first and all behind it. While a link is on the path, it is its own last. */
+/*
+ * Sets ->last and ->cycle for @first and every link that it leads to. ->last doubles as the
+ * visited mark: while a link is on the current path, it points to the link itself.
+ */
 static void follow(struct chain_link *first, struct chain_link **path, size_t *cycles)
 {
 	struct chain_link *link = first;

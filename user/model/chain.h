@@ -6,11 +6,11 @@
 #include "model/snapshot.h"
 
 /**
- * struct chain_link - a waiter, and what stands behind it
- * @waiter: in the snapshot
- * @next: the wait of its holder, or NULL
- * @last: where following @next ends, or first reaches a cycle; maybe itself
- * @cycle: if it is part of a cycle, a number from 1 that the others share
+ * struct chain_link - one waiter's place in a chain
+ * @waiter: points into the snapshot
+ * @next: the link of the lock's holder, if that is waiting too; otherwise NULL
+ * @last: the link where the chain ends or first enters a cycle, which may be this one
+ * @cycle: 0, or a number that all the links of one cycle (a deadlock) share
  */
 struct chain_link {
 	const struct waiter *waiter;
@@ -20,8 +20,8 @@ struct chain_link {
 };
 
 /*
- * Returns a link for each of @snapshot's waiters, the other ones too, oldest first. The
- * caller frees them.
+ * Returns an array with a link for each of @snapshot's waiters, oldest first. It includes
+ * the waiters that filters left out. The caller frees the array.
  */
 struct chain_link *chain_build(const struct snapshot *snapshot);
 

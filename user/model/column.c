@@ -20,21 +20,26 @@ const struct column_info columns[COLUMN_END] = {
 	[COLUMN_WAITING]  = { "waiting", "waiting", "waiting", "waiting", UNIT_NUMBER, 5, false },
 	[COLUMN_SPIN]	  = { "spin", "wait_spin", "spin wait", "spin_ns", UNIT_NS, 9, true },
 	[COLUMN_SLEEP]	  = { "sleep", "wait_sleep", "sleep wait", "sleep_ns", UNIT_NS, 9, true },
-	[COLUMN_HOLD_AVG] = { "hold-avg", "avg_hold", "avg hold", "hold_avg_ns", UNIT_NS, 9, false },
-	[COLUMN_HOLD_MAX] = { "hold-max", "hold_max", "max hold", "hold_max_ns", UNIT_NS, 9, false },
+	[COLUMN_HOLD_AVG] = { "hold-avg", "avg_hold", "avg hold", "hold_avg_ns",
+			      UNIT_NS, 9, false },
+	[COLUMN_HOLD_MAX] = { "hold-max", "hold_max", "max hold", "hold_max_ns",
+			      UNIT_NS, 9, false },
 };
 
 const struct column_list table_columns = { 6, {
 	COLUMN_COUNT, COLUMN_TOTAL, COLUMN_SHARE, COLUMN_AVG, COLUMN_P99, COLUMN_MAX,
 } };
 const struct column_list top_columns = { 7, {
-	COLUMN_TOTAL, COLUMN_COUNT, COLUMN_MAX, COLUMN_WAITING, COLUMN_AVG, COLUMN_SHARE, COLUMN_P99,
+	COLUMN_TOTAL, COLUMN_COUNT, COLUMN_MAX, COLUMN_WAITING, COLUMN_AVG, COLUMN_SHARE,
+	COLUMN_P99,
 } };
 const struct column_list csv_columns = { 8, {
 	COLUMN_COUNT, COLUMN_TOTAL, COLUMN_MIN, COLUMN_MAX, COLUMN_P50, COLUMN_P99, COLUMN_FAILED,
 	COLUMN_WAITING,
 } };
-const struct column_list perf_columns = { 4, { COLUMN_COUNT, COLUMN_TOTAL, COLUMN_MAX, COLUMN_AVG } };
+const struct column_list perf_columns = { 4, {
+	COLUMN_COUNT, COLUMN_TOTAL, COLUMN_MAX, COLUMN_AVG,
+} };
 
 char *column_names(void)
 {
@@ -78,18 +83,20 @@ static bool average(uint64_t total, uint64_t count, uint64_t *value)
 }
 
 /*
- * A holder's row, or an interval's, can hold parts of waits that are counted elsewhere. Its
- * total and count are then not of the same waits, and their ratio may be no wait's length.
+ * A row for one holder or one interval can include time from waits that are counted in
+ * another row. Dividing its total by its count can then give more than the maximum, or less
+ * than the minimum. Such an average would mislead, so report none.
  */
 static bool average_wait(const struct tally *tally, uint64_t *value)
 {
 	bool all_finished = !tally->in_progress[PART_WHOLE].count;
 
-	return average(tally_total(tally), tally_count(tally), value) && *value <= tally_max(tally) &&
+	return average(tally_total(tally), tally_count(tally), value) &&
+	       *value <= tally_max(tally) &&
 	       (!all_finished || *value >= tally->finished[PART_WHOLE].min);
 }
 
-/* Only mutex waits have parts. */
+/* Only mutex waits are split into spinning and sleeping. */
 static bool part_total(const struct tally *tally, enum part part, uint64_t *value)
 {
 	*value = capped_sum(tally->finished[part].total, tally->in_progress[part].total);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The figures that can be shown and sorted by: one table serves both. */
+/* The numeric columns of a report. Printing (-F) and sorting (-k) use the same table. */
 #ifndef LOCKMON_MODEL_COLUMN_H
 #define LOCKMON_MODEL_COLUMN_H
 
@@ -27,17 +27,17 @@ enum column {
 enum unit {
 	UNIT_NUMBER,
 	UNIT_NS,
-	UNIT_SHARE,	/* nanoseconds, to be shown as a share of the view's */
+	UNIT_SHARE,	/* nanoseconds, shown as a percentage of the view's total */
 };
 
 struct column_info {
 	const char *name;	/* for -k and -F, and as a heading */
-	const char *perf_name;	/* taken as well */
+	const char *perf_name;	/* perf's name, which -k and -F also accept */
 	const char *perf_heading;
 	const char *key;	/* in JSON and CSV */
 	enum unit unit;
 	int width;		/* of a typical value, in characters */
-	bool accrues;		/* it grows with the length of a capture, so it has a rate */
+	bool cumulative;		/* it adds up over time, so it can be shown as a rate */
 };
 
 struct column_list {
@@ -47,7 +47,7 @@ struct column_list {
 
 extern const struct column_info columns[COLUMN_END];
 
-/* Each kind of report's columns, unless -F is given. top drops the last first, for room. */
+/* The default columns of each kind of report. On a narrow screen, top drops its last ones. */
 extern const struct column_list table_columns, top_columns, csv_columns, perf_columns;
 
 /* "total, count, ...". The caller frees it. */
@@ -59,7 +59,7 @@ void column_list_add(struct column_list *list, enum column column);
 
 /* False if @tally has no such figure, like a minimum with no finished wait. */
 bool column_value(enum column column, const struct tally *tally, uint64_t *value);
-/* For people: "13.64 us", "41.2%" (of @sum), or "-". Returns @buffer. */
+/* Formats a value as "13.64 us", "41.2%" (of @sum) or "-". Returns @buffer. */
 const char *column_text(char buffer[TEXT_SIZE], enum column column, const struct tally *tally,
 			const struct tally *sum);
 

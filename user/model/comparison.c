@@ -9,8 +9,8 @@
 #include "model/type.h"
 #include "util/error.h"
 
-/* A gate cannot vouch for a side that lost more than this share of its waits. */
-#define MOST_LOST 0.01
+/* If a side lost more than this share of its waits, a regression could hide among them. */
+#define MAX_LOST_SHARE 0.01
 
 /* Only PREEMPT_RT kernels have these. Elsewhere they count as covered, and never occur. */
 #define RT_ONLY_TYPES (BIT(LOCKMON_TYPE_RWLOCK_RT_READ) | BIT(LOCKMON_TYPE_RWLOCK_RT_WRITE))
@@ -30,7 +30,7 @@ double change_value(const struct comparison *comparison, const struct change *ch
 		return 0;
 	if (columns[column].unit == UNIT_SHARE)
 		return fraction(value, tally_total(&view->sum));
-	if (columns[column].accrues)
+	if (columns[column].cumulative)
 		return per_second(value, view->snapshot->duration);
 	return (double)value;
 }
@@ -83,8 +83,11 @@ static uint32_t measured_types(const struct snapshot *snapshot)
 	return TYPES_KNOWN & ~(snapshot->uncovered | snapshot->excluded);
 }
 
-/* Kprobes see some waits that tracepoints do not, so the two sources do not compare. */
-static uint32_t alike_types(const struct snapshot snapshots[SIDE_COUNT])
+/*
+ * Returns the types that both sides measured in the same way. Kprobes see some waits that
+ * tracepoints do not, so a type that changed source cannot be compared.
+ */
+static uint32_t comparable_types(const struct snapshot snapshots[SIDE_COUNT])
 {
 	const struct snapshot *before = &snapshots[SIDE_BEFORE], *after = &snapshots[SIDE_AFTER];
 	uint32_t differing = before->by_kprobe ^ after->by_kprobe;
@@ -94,14 +97,14 @@ static uint32_t alike_types(const struct snapshot snapshots[SIDE_COUNT])
 	return measured_types(before) & measured_types(after) & ~differing;
 }
 
-/* Those that at least one side measured, but not both alike. */
-static uint32_t unlike_types(const struct snapshot snapshots[SIDE_COUNT])
+/* Returns the other types that either side measured. */
+static uint32_t differing_types(const struct snapshot snapshots[SIDE_COUNT])
 {
 	return (measured_types(&snapshots[SIDE_BEFORE]) | measured_types(&snapshots[SIDE_AFTER])) &
-	       ~alike_types(snapshots);
+	       ~comparable_types(snapshots);
 }
 
-/* Returns the waits that were counted, filtered out or not, and adds their types to @types. */
+/* Counts all waits, including filtered ones, and adds the rows' lock types to @types. */
 static uint64_t count_waits(const struct snapshot *snapshot, uint32_t *types)
 {
 	const struct left_out *left_out = &snapshot->left_out;
@@ -126,21 +129,21 @@ int comparison_check(const struct snapshot snapshots[SIDE_COUNT])
 		uint64_t lost = snapshot_lost(&snapshots[side]);
 		uint64_t made = capped_sum(count_waits(&snapshots[side], &seen), lost);
 
-		if (fraction(lost, made) > MOST_LOST)
+		if (fraction(lost, made) > MAX_LOST_SHARE)
 			return fail("%s: %" PRIu64 " of %" PRIu64 " waits were lost, which is over %g%%, so --threshold cannot tell whether waiting grew",
-				    side_name(side), lost, made, 100 * MOST_LOST);
+				    side_name(side), lost, made, 100 * MAX_LOST_SHARE);
 	}
-	if (alike_types(snapshots) & (seen | ~RT_ONLY_TYPES))
+	if (comparable_types(snapshots) & (seen | ~RT_ONLY_TYPES))
 		return 0;
 	return fail("--threshold has nothing to compare: no lock type was covered by both snapshots and counted from the same source of events (they differ in: %s)",
-		    types_list(types, unlike_types(snapshots)));
+		    types_list(types, differing_types(snapshots)));
 }
 
 static void write_notes(struct comparison *comparison, const struct snapshot snapshots[SIDE_COUNT])
 {
 	const struct origin *before = &snapshots[SIDE_BEFORE].origin;
 	const struct origin *after = &snapshots[SIDE_AFTER].origin;
-	uint32_t unlike = unlike_types(snapshots);
+	uint32_t unlike = differing_types(snapshots);
 	char types[TYPES_TEXT_SIZE];
 
 	if (before->filters != after->filters)
@@ -155,7 +158,7 @@ static void write_notes(struct comparison *comparison, const struct snapshot sna
 static void mark_regressions(struct comparison *comparison, const struct threshold *threshold)
 {
 	double all = change_value(comparison, &comparison->whole, SIDE_BEFORE, COLUMN_TOTAL);
-	/* Half a nanosecond more, so that rounding alone never fails a gate. */
+	/* Allow half a nanosecond more, so that rounding alone never exceeds the threshold. */
 	double allowed = MAX(threshold->rate, threshold->share * all) + 0.5, most = 0;
 	struct change *whole = &comparison->whole;
 
@@ -180,7 +183,7 @@ void comparison_build(struct comparison *comparison, const struct snapshot snaps
 
 	*comparison = (struct comparison){
 		.threshold = threshold,
-		.uncompared = threshold ? unlike_types(snapshots) : 0,
+		.uncompared = threshold ? differing_types(snapshots) : 0,
 	};
 	by_name.by_name = true;
 	by_name.limit = 0;

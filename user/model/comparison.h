@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Two views side by side. Figures are rates, so the two captures may differ in length. */
+/* Compares two snapshots, for diff. It uses rates, so they may differ in length. */
 #ifndef LOCKMON_MODEL_COMPARISON_H
 #define LOCKMON_MODEL_COMPARISON_H
 
@@ -13,11 +13,11 @@ enum side {
 };
 
 /**
- * struct change - one key, or the whole, on both sides
- * @row: has the key; NULL for the whole
- * @types: all that went into it, on either side
+ * struct change - one row's figures on both sides, or the totals of all rows
+ * @row: the row that gives the key; NULL for the totals
+ * @types: the lock types in the row, on either side
  * @tally: NULL on a side that lacks the key
- * @weight: what it is sorted by
+ * @weight: the size of the change, for sorting
  * @regressed: it grew by more than the threshold
  */
 struct change {
@@ -31,14 +31,14 @@ struct change {
 /**
  * struct comparison - it borrows its snapshots and threshold, and must not be moved
  * @views: of each side, with keys that match across boots and builds
- * @changes: @count of them, the biggest first, whichever way it went
- * @shown: how many of them are within the limit
+ * @changes: @count of them, largest first, whether up or down
+ * @shown: how many of them are within -E's limit
  * @whole: the sums of all rows
  * @notes: why the sides may not be comparable
- * @threshold: or NULL
- * @uncompared: types that were left out, since the sides did not measure them alike
- * @worst_regression: the row that is furthest over the threshold, shown or not. If no row
- *	is over, it is the whole if that is, and otherwise NULL.
+ * @threshold: NULL without --threshold
+ * @uncompared: the lock types that were left out, because the sides measured them differently
+ * @worst_regression: the row that is furthest over the threshold, even if -E hides it. If no
+ *	row is over but the total is, this is @whole. Otherwise it is NULL.
  */
 struct comparison {
 	struct view views[SIDE_COUNT];
@@ -52,7 +52,7 @@ struct comparison {
 	const struct change *worst_regression;
 };
 
-/* The row to take @change's names from. Its type is that of both sides together. */
+/* A row for printing @change's names. It has the lock types of both sides. */
 static inline struct row change_row(const struct change *change)
 {
 	return (struct row){ .key = change->row->key, .types = change->types };
@@ -61,21 +61,21 @@ static inline struct row change_row(const struct change *change)
 /* "before" or "after". */
 const char *side_name(enum side side);
 
-/* Fails if the snapshots are too unlike, or too incomplete, to be held to a threshold. */
+/* Fails if --threshold could not be trusted: a side lost too many waits, or no type compares. */
 int comparison_check(const struct snapshot snapshots[SIDE_COUNT]);
 
 /*
- * Neither duration may be 0. With a @threshold, it compares only the types that both
- * sides measured alike, and marks what grew by more than that.
+ * Neither snapshot's duration may be 0. With a @threshold, it compares only the lock types
+ * that both sides measured in the same way, and marks the rows that grew by more.
  */
 void comparison_build(struct comparison *comparison, const struct snapshot snapshots[SIDE_COUNT],
 		      const struct view_spec *spec, const struct threshold *threshold);
 void comparison_release(struct comparison *comparison);
 
-/* The figure on one side: per second if it is a sum, and 0 if there is none. */
+/* A column's value on one side, or 0 if it has none. Counts and totals are per second. */
 double change_value(const struct comparison *comparison, const struct change *change,
 		    enum side side, enum column column);
-/* After, less before. */
+/* The value after, minus the value before. */
 double change_growth(const struct comparison *comparison, const struct change *change,
 		     enum column column);
 

@@ -30,7 +30,8 @@ const struct dim_info dim_table[DIM_COUNT] = {
 	/* Samples of holders' stacks are matched to rows by lock and holder. */
 	[DIM_HOLDER_STACK] = DIM("holder-stack", holder_stack, STACK, LOCKMON_DIM_HOLDER_STACK,
 				 .flags = DIM_EXPENSIVE | DIM_OF_EVERY_WAITER,
-				 .needs = BIT(DIM_LOCK) | BIT(DIM_HOLDER), .title = "holder's stack"),
+				 .needs = BIT(DIM_LOCK) | BIT(DIM_HOLDER),
+				 .title = "holder's stack"),
 	[DIM_USER_STACK] = DIM("user-stack", user_stack, STACK, LOCKMON_DIM_USER_STACK,
 			       .flags = DIM_EXPENSIVE, .title = "user stack"),
 };

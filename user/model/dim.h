@@ -30,18 +30,20 @@ enum dim {
 
 #define DIMS_ALL (BIT(DIM_COUNT) - 1)
 
-/* A number or address that was dropped for lack of room. Reports show "other". */
+/* Replaces a number or address that was lost when the store overflowed. It prints as "other". */
 #define NUMBER_OTHER UINT64_MAX
 
 /*
- * All pointers are interned. A dimension that was not kept is zero, and one that was
- * kept is never NULL. Keys have no padding, so they compare with memcmp().
+ * The values of a row's dimensions. All pointers are interned. A dimension that is not kept
+ * is zero, and one that is kept is never NULL. Keys have no padding, so memcmp() can
+ * compare them.
  *
- * @lock is a class ("mmap_lock", "inode.i_rwsem"), "symbol", "symbol+0x10",
- * "&cache+0x10", "&cache+0x10?" if the cache is merged, "unknown" or "other".
+ * @lock is a class ("mmap_lock", "inode.i_rwsem"), "symbol", "symbol+0x10", "&cache+0x10",
+ * "&cache+0x10?" if the slab cache is merged, "unknown" or "other".
  *
- * @cache and @detail are not dimensions. Snapshots have them, for filters to use, and
- * views do not.
+ * @cache and @detail are not dimensions. Snapshots have them for filters to use, and views
+ * clear them. When the store overflows, it merges rows by dropping dimensions from their
+ * keys, and @detail says how far that went.
  */
 struct row_key {
 	const char *lock;
@@ -53,7 +55,7 @@ struct row_key {
 	struct actor task;
 	struct actor process;
 	struct actor holder;
-	uint64_t address;		/* or its id; 0 if unknown */
+	uint64_t address;		/* or an opaque id if addresses are hidden; 0 if unknown */
 	uint64_t cpu;
 	const char *cache;		/* the slab cache of a lock named by its class, or NULL */
 	uint32_t type;			/* enum lockmon_type */
@@ -79,9 +81,9 @@ union __attribute__((__may_alias__)) dim_value {
 	uint64_t number;
 };
 
-#define DIM_DERIVED		0x1	/* views work it out; snapshots do not store it */
+#define DIM_DERIVED		0x1	/* computed by views, and not stored in snapshots */
 #define DIM_EXPENSIVE		0x2	/* a capture keeps it only if asked for by name */
-#define DIM_OF_EVERY_WAITER	0x4	/* a listed waiter has it, whatever the capture keeps */
+#define DIM_OF_EVERY_WAITER	0x4	/* known for waits in progress even if rows lack it */
 
 /**
  * struct dim_info - all that the tool knows about a dimension
@@ -94,8 +96,8 @@ union __attribute__((__may_alias__)) dim_value {
  * @flags: DIM_DERIVED and so on
  * @needs: other dimensions that must be loaded with it
  * @shown_with: other dimensions that a report adds when it groups by this one
- * @kept_until: the coarsest detail at which a row still has it
- * @id_key: for an actor, the JSON key of its id
+ * @kept_until: the coarsest level of detail at which a merged row still has this dimension
+ * @id_key: for a task or process, the JSON key of its id
  * @title: for a stack, its heading under a row, or NULL for none
  */
 struct dim_info {
@@ -115,7 +117,7 @@ struct dim_info {
 
 extern const struct dim_info dim_table[DIM_COUNT];
 
-/* Dimensions in the order that someone asked for them. */
+/* A list of dimensions in the order that the user gave them, and the same as a set. */
 struct dim_list {
 	uint32_t set;
 	size_t count;
@@ -146,7 +148,7 @@ int dim_parse(const char *name);
 /* Appends @dim, unless it is there. */
 void dim_list_add(struct dim_list *list, enum dim dim);
 void dim_list_add_set(struct dim_list *list, uint32_t dims);
-/* Appends those of @available that reports show together with the ones in @list. */
+/* Appends the ->shown_with of each dimension in @list, if it is in @available. */
 void dim_list_add_shown(struct dim_list *list, uint32_t available);
 /* "lock,type,stack", with that @separator. The caller frees it. */
 char *dims_text(uint32_t dims, const char *separator);
@@ -156,14 +158,14 @@ uint32_t dims_of_kind(enum dim_kind kind);
 uint32_t dims_with_flag(uint32_t flag);
 /* Those that a capture keeps by default. */
 uint32_t dims_default(void);
-/* Those that a row has lost at this enum lockmon_detail. */
+/* The dimensions that a merged row no longer has at this enum lockmon_detail. */
 uint32_t dims_lost_at(unsigned int detail);
-/* What a snapshot must have for a report by @dims. */
+/* The dimensions that a snapshot must store for a report to group by @dims. */
 uint32_t dims_stored_for(uint32_t dims);
-/* The same, and what else is worth loading with them. */
+/* The same, plus their ->needs and ->shown_with. */
 uint32_t dims_loaded_for(uint32_t dims);
 
-/* Between sets of enum dim and of LOCKMON_DIM_*. Bits that have no match are dropped. */
+/* Convert between sets of enum dim and of LOCKMON_DIM_*. Bits with no match are dropped. */
 uint64_t dims_to_protocol(uint32_t dims);
 uint32_t dims_from_protocol(uint64_t bits);
 

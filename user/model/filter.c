@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Filters as people type them. filter_apply.c applies them. */
+/* Parses and prints filters. filter_apply.c applies them. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -70,7 +70,7 @@ bool cgroup_contains(const char *ancestor, const char *cgroup)
 	return !strncmp(cgroup, ancestor, length) && (!cgroup[length] || cgroup[length] == '/');
 }
 
-/* Takes "a/b", "/a//b/" and "/sys/fs/cgroup/a/b" alike. */
+/* Normalises "a/b", "/a//b/" and "/sys/fs/cgroup/a/b" to "/a/b". */
 static int add_cgroup(struct filter *filter, char *item)
 {
 	static const char *const mounts[] = {
@@ -113,7 +113,7 @@ static int add_type(struct filter *filter, char *item)
 		return fail("unknown lock type '%s'; choose from %s, mutex:spin, mutex:sleep",
 			    item, types_list(known, TYPES_KNOWN));
 	if (part != PART_WHOLE || types == mutex) {
-		/* Two different pieces of a mutex wait cover all of it. */
+		/* Asking for both mutex:spin and mutex:sleep means the whole wait. */
 		filter->mutex_part = filter->types & mutex && filter->mutex_part != part ?
 				     PART_WHOLE : part;
 		types = mutex;
@@ -197,7 +197,8 @@ uint32_t filter_dims(const struct filter *filter, uint32_t which)
 		dims |= BIT(DIM_STACK);
 	for (size_t i = 0; which & FILTER_LOCKS && i < filter->locks.count; i++)
 		dims |= BIT(DIM_LOCK) |
-			(lock_term_address(filter->locks.items[i], &address) ? BIT(DIM_ADDRESS) : 0);
+			(lock_term_address(filter->locks.items[i], &address) ?
+			 BIT(DIM_ADDRESS) : 0);
 	return dims;
 }
 
@@ -249,7 +250,7 @@ const char *filter_text(const struct filter *filter)
 	if (filter->min_wait)
 		fprintf(out, " --min-wait %s", text_exact_duration(time, filter->min_wait));
 	fclose(out);
-	text = size ? intern_inert(flags + 1, size - 1) : NULL;
+	text = size ? intern_sanitized(flags + 1, size - 1) : NULL;
 	free(flags);
 	return text;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Which waits count. Items of one filter are ORed, and filters are ANDed. */
+/* Filters choose which waits count. A wait must match at least one item of every filter. */
 #ifndef LOCKMON_MODEL_FILTER_H
 #define LOCKMON_MODEL_FILTER_H
 
@@ -15,7 +15,7 @@
 #define FILTER_MIN_WAIT	0x40
 #define FILTER_MUTEX_PART 0x80	/* -Y mutex:spin or mutex:sleep */
 
-/* Zero lets all through. */
+/* A zeroed filter passes every wait. It owns its lists, which filter_release() frees. */
 struct filter {
 	struct id_list cpus;		/* -C */
 	struct id_list pids;		/* -p */
@@ -28,7 +28,10 @@ struct filter {
 	uint64_t min_wait;
 };
 
-/* Adds the list that a user typed after a flag. They record an error and return -1. */
+/*
+ * Each parses a flag's list and adds it to @filter. On failure it records an error and
+ * returns -1.
+ */
 int filter_add_cpus(struct filter *filter, const char *list);
 int filter_add_pids(struct filter *filter, const char *list);
 int filter_add_tids(struct filter *filter, const char *list);
@@ -40,18 +43,18 @@ void filter_release(struct filter *filter);
 
 /* The FILTER_* that are in use. */
 uint32_t filter_given(const struct filter *filter);
-/* The dimensions that it takes to apply those of @which that are in use. */
+/* The dimensions needed to apply the filters @which, ignoring those that are not in use. */
 uint32_t filter_dims(const struct filter *filter, uint32_t which);
-/* As flags, interned; NULL if there are none. Lock addresses are left out. */
+/* The filter as interned command-line text, or NULL if it is empty. Addresses are masked. */
 const char *filter_text(const struct filter *filter);
-/* Of filters that were applied one after the other. Either may be NULL. */
+/* Joins the texts of two filters that were applied in turn. Either may be NULL. */
 const char *filter_texts_join(const char *earlier, const char *later);
 
 /* True for @ancestor itself, too. */
 bool cgroup_contains(const char *ancestor, const char *cgroup);
 
 /*
- * Takes out of @snapshot the waits that fail one of the filters @which, and adds them to
+ * Removes from @snapshot the waits that fail one of the filters @which, and counts them in
  * snapshot->left_out. The snapshot must have the dimensions that those filters need.
  */
 void filter_apply(const struct filter *filter, uint32_t which, struct snapshot *snapshot);

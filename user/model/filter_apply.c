@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Applying filters to a snapshot, and checking that what they name is in it. */
+/* Applies filters to a snapshot, and checks that the names in them occur in it. */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,12 +13,12 @@
 struct matcher {
 	const struct filter *filter;
 	uint32_t which;			/* the FILTER_* to apply */
-	const char **cgroups;		/* made inert, like the names that they are compared to */
+	const char **cgroups;		/* sanitized, like the names in the rows */
 	struct symbol_terms symbols;
-	struct snapshot *snapshot;	/* that is being filtered, if any */
+	struct snapshot *snapshot;	/* the one being filtered, or NULL */
 };
 
-/* Whether @key has item number @item of one of the filter's lists. */
+/* Whether @key matches item number @item of one of the filter's lists. */
 typedef bool (*item_test_fn)(const struct matcher *matcher, const struct row_key *key, size_t item);
 
 static void matcher_init(struct matcher *matcher, const struct filter *filter, uint32_t which)
@@ -29,8 +29,8 @@ static void matcher_init(struct matcher *matcher, const struct filter *filter, u
 		.cgroups = xcalloc(filter->cgroups.count, sizeof(*matcher->cgroups)),
 	};
 	for (size_t i = 0; i < filter->cgroups.count; i++)
-		matcher->cgroups[i] = intern_inert(filter->cgroups.items[i],
-						   strlen(filter->cgroups.items[i]));
+		matcher->cgroups[i] = intern_sanitized(filter->cgroups.items[i],
+						       strlen(filter->cgroups.items[i]));
 	if (matcher->which & FILTER_SYMBOLS)
 		symbol_terms_init(&matcher->symbols, &filter->symbols);
 }
@@ -115,7 +115,7 @@ static bool is_undecided(const struct matcher *matcher, const struct row_key *ke
 	       has_any(matcher, key, may_have_lock, filter->locks.count);
 }
 
-/* Returns NULL if @key passes. Otherwise it returns the sum that the row's waits go to. */
+/* Returns NULL if @key passes, or else the counter in snapshot->left_out for its waits. */
 static struct amount *reject(struct matcher *matcher, const struct row_key *key)
 {
 	struct left_out *left_out = &matcher->snapshot->left_out;
@@ -142,7 +142,7 @@ static void replace_tally(struct tally *tally, struct tally with)
 	*tally = with;
 }
 
-/* Cuts @row down to the waits that pass, and returns whether any are left. */
+/* Reduces @row to the waits that pass, and returns whether any are left. */
 static bool keep_row(void *context, struct row *row)
 {
 	struct matcher *matcher = context;
@@ -166,12 +166,12 @@ static bool keep_row(void *context, struct row *row)
 		replace_tally(&row->tally, part);
 	}
 	amount_sum(&snapshot->left_out.rejected,
-		   amount_less(all, (struct amount){ tally_count(&row->tally),
-						     tally_total(&row->tally) }));
+		   amount_minus(all, (struct amount){ tally_count(&row->tally),
+						      tally_total(&row->tally) }));
 	return !tally_is_empty(&row->tally);
 }
 
-/* Moves the waiters that do not pass behind those that do, keeping the order of these. */
+/* Moves the waiters that pass to the front, in their order. The rest stay, for chains. */
 static void filter_waiters(struct matcher *matcher, struct snapshot *snapshot)
 {
 	struct waiter *waiters = snapshot->waiters;
@@ -189,7 +189,7 @@ static void filter_waiters(struct matcher *matcher, struct snapshot *snapshot)
 	snapshot->waiter_count = kept;
 }
 
-/* Lets @terms see every stack, so that it knows which terms match nothing at all. */
+/* Matches @terms against every stack, before other filters drop any, to find unmatched terms. */
 static void scan_stacks(struct symbol_terms *terms, const struct snapshot *snapshot)
 {
 	for (size_t i = 0; i < snapshot->table.count; i++)
@@ -261,7 +261,8 @@ static int check_ids(const struct search *search, const struct id_list *ids, ite
 {
 	for (size_t i = 0; i < ids->count; i++) {
 		if (!occurs(search, test, i))
-			return fail("%s waits by %s %" PRIu32, search->subject, what, ids->items[i]);
+			return fail("%s waits by %s %" PRIu32, search->subject, what,
+				    ids->items[i]);
 	}
 	return 0;
 }
@@ -277,7 +278,7 @@ static int check_cgroups(const struct search *search, const struct string_list *
 }
 
 /* Every kernel has these, so they cannot be typos. */
-static bool is_common_lock(const char *term)
+static bool exists_on_every_kernel(const char *term)
 {
 	return !strcmp(term, "mmap_lock") || !strcmp(term, "siglock") ||
 	       !strcmp(term, "rq_lock") || !strcmp(term, "zone_lock");
@@ -286,7 +287,7 @@ static bool is_common_lock(const char *term)
 static int check_locks(const struct search *search, const struct string_list *locks)
 {
 	for (size_t i = 0; i < locks->count; i++) {
-		if (!is_common_lock(locks->items[i]) && !occurs(search, has_lock, i))
+		if (!exists_on_every_kernel(locks->items[i]) && !occurs(search, has_lock, i))
 			return fail("%s waits on lock '%s'; --by lock lists those that have some",
 				    search->subject, locks->items[i]);
 	}

@@ -1,31 +1,36 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Samples of where holders were while others waited, and their effect on rows. */
+/*
+ * Samples of lock holders' stacks, taken while other tasks wait. They are used to divide
+ * each row's wait time among the places where its holder was.
+ */
 #ifndef LOCKMON_MODEL_HOLDER_SAMPLES_H
 #define LOCKMON_MODEL_HOLDER_SAMPLES_H
 
 #include "model/intern_gc.h"
 
-/* Zero is empty. */
+/* A zeroed struct is empty. It owns its entries, which holder_samples_release() frees. */
 struct holder_samples {
 	struct hash_set holders;
 };
 
 /*
- * Notes that for @ns of waiting, the holder of @key's lock was at @stack. The
- * empty stack stands for a holder that was running, which cannot be unwound.
+ * Records that the holder of @key's lock was at @stack during @ns of waiting. An empty
+ * stack means that the holder was running, so its stack could not be read.
  */
-void holder_samples_add(struct holder_samples *seen, const struct row_key *key,
-		     const struct stack *stack, uint64_t ns);
+void holder_samples_add(struct holder_samples *samples, const struct row_key *key,
+			const struct stack *stack, uint64_t ns);
 
 /*
- * Shares out the time of each row among the stacks sampled for its lock and
- * holder, keeping every sum exact. The largest share takes the row's counts.
- * Time that samples do not account for stays under the stack that the row has,
- * and so does all of it if the row has one and the samples are few.
- * The samples are then used up.
+ * Splits each row into one row for each stack that was sampled for its lock and holder,
+ * dividing the time in proportion to the samples. Totals stay exact, and the largest part
+ * gets the row's counts. Then it empties @samples.
+ *
+ * A row may already have a holder's stack, from the release of the lock. Time that the
+ * samples do not explain stays under that stack. If there are too few samples, all of it
+ * does.
  */
-void holder_samples_apply(struct holder_samples *seen, struct snapshot *snapshot);
-void holder_samples_keep(const struct holder_samples *seen, struct intern_gc *gc);
-void holder_samples_release(struct holder_samples *seen);
+void holder_samples_apply(struct holder_samples *samples, struct snapshot *snapshot);
+void holder_samples_keep(const struct holder_samples *samples, struct intern_gc *gc);
+void holder_samples_release(struct holder_samples *samples);
 
 #endif

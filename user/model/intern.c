@@ -42,10 +42,10 @@ static const char *store(const char *text, size_t length)
 
 const char *intern_bytes(const char *bytes, size_t length)
 {
-	char *inert = text_escape(bytes, strnlen(bytes, length));
-	const char *name = store(inert, strlen(inert));
+	char *sanitized = text_escape(bytes, strnlen(bytes, length));
+	const char *name = store(sanitized, strlen(sanitized));
 
-	free(inert);
+	free(sanitized);
 	return name;
 }
 
@@ -54,10 +54,10 @@ const char *intern(const char *bytes)
 	return intern_bytes(bytes, strlen(bytes));
 }
 
-const char *intern_inert(const char *text, size_t length)
+const char *intern_sanitized(const char *text, size_t length)
 {
-	/* It may come from a file, or have been cut within a character. */
-	return text_is_inert(text, length) ? store(text, length) : intern_bytes(text, length);
+	/* Check anyway: the text may come from a file, or be cut in the middle of a character. */
+	return text_is_sanitized(text, length) ? store(text, length) : intern_bytes(text, length);
 }
 
 const char *intern_format(const char *format, ...)
@@ -69,7 +69,7 @@ const char *intern_format(const char *format, ...)
 	va_start(args, format);
 	text = xvasprintf(format, args);
 	va_end(args);
-	name = intern_inert(text, strlen(text));
+	name = intern_sanitized(text, strlen(text));
 	free(text);
 	return name;
 }

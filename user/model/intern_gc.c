@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/intern_gc.h"
 
-/* So many cost little to keep, and spare a quiet host any sweep. */
+/* This many objects take little memory, so a quiet host never needs a collection. */
 #define SLACK 8192
 
-static size_t left_by_last;
+static size_t count_after_last_gc;
 
 static size_t count_interned(void)
 {
@@ -13,7 +13,7 @@ static size_t count_interned(void)
 
 bool gc_is_due(void)
 {
-	return count_interned() > 2 * left_by_last + SLACK;
+	return count_interned() > 2 * count_after_last_gc + SLACK;
 }
 
 void gc_keep_name(struct intern_gc *gc, const char *name)
@@ -88,10 +88,10 @@ void gc_keep_snapshot(struct intern_gc *gc, const struct snapshot *snapshot)
 
 void gc_finish(struct intern_gc *gc)
 {
-	/* stack_other() remembers it. */
+	/* stack_other() caches its result in a static variable. */
 	gc_keep_stack(gc, stack_other());
 	stacks_retain(&gc->kept);
 	intern_retain(&gc->kept);
 	hash_release(&gc->kept);
-	left_by_last = count_interned();
+	count_after_last_gc = count_interned();
 }

@@ -1,19 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * What the last read showed is a debt, to be taken out of this one. Mostly the
- * row with the same key pays. But the store may have merged that row into a
- * coarser one, and a wait may finish under another key than it had in progress.
- * So what is left is offered to ever wider groups of rows, down to all of a type.
+ * An interval is this read minus the previous one. Usually a previous row is subtracted
+ * from the row with the same key. But the store may since have merged that row into a
+ * coarser one, and a wait may finish under a different key than it had while in progress.
+ * So any remainder is matched again on fewer and fewer dimensions, down to the lock type
+ * alone.
  */
 #include "model/interval.h"
 
 #define BY_TYPE		BIT(DIM_TYPE)
 #define BY_LOCK		(BY_TYPE | BIT(DIM_LOCK))
 #define BY_CGROUP	(BY_LOCK | BIT(DIM_CGROUP))
-/* What a wait keeps from start to finish. */
-#define BY_WAITER	(DIMS_ALL & ~(BIT(DIM_HOLDER) | BIT(DIM_HOLDER_STACK) | BIT(DIM_USER_STACK)))
+/* The dimensions that stay the same from the start of a wait to its end. */
+#define BY_WAITER	(DIMS_ALL & \
+			 ~(BIT(DIM_HOLDER) | BIT(DIM_HOLDER_STACK) | BIT(DIM_USER_STACK)))
 
-/* Each level's dimensions are among those of the level before. */
+/*
+ * One round of matching. Rows match if they agree on @dims, which must be a subset of the
+ * previous level's. With @only_coarse, only rows that the store has merged are tried.
+ */
 struct match_level {
 	uint32_t dims;
 	bool only_coarse;
@@ -27,11 +32,11 @@ static const struct match_level named_levels[] = {
 	{}
 };
 
-/* Finished waits only move by being merged. */
+/* A finished wait changes row only when rows are merged, so skip the first two levels. */
 static const struct match_level *const merged_levels = &named_levels[2];
 static const struct match_level last_levels[] = { { BY_TYPE, false }, {} };
 
-/* Some locks only get their names once a wait is over. */
+/* Some locks are named only when the wait ends, so these waits may change lock name too. */
 static const struct match_level unnamed_levels[] = {
 	{ DIMS_ALL, false }, { BY_WAITER, false },
 	{ BY_WAITER & ~BIT(DIM_LOCK), false },
@@ -39,31 +44,31 @@ static const struct match_level unnamed_levels[] = {
 	{}
 };
 
-/* Takes as much from both as both have, and returns that. */
-static uint64_t offset(uint64_t *have, uint64_t *owed)
+/* Subtracts the smaller of the two values from both, and returns it. */
+static uint64_t subtract_common(uint64_t *now, uint64_t *before)
 {
-	uint64_t paid = MIN(*have, *owed);
+	uint64_t common = MIN(*now, *before);
 
-	*have -= paid;
-	*owed -= paid;
-	return paid;
+	*now -= common;
+	*before -= common;
+	return common;
 }
 
-static void offset_total(struct lockmon_times *have, struct lockmon_times *owed)
+static void subtract_total(struct lockmon_times *now, struct lockmon_times *before)
 {
-	uint64_t paid = MIN(have->total, owed->total);
+	uint64_t common = MIN(now->total, before->total);
 
-	have->total -= paid;
-	owed->total -= paid;
+	now->total -= common;
+	before->total -= common;
 }
 
-static void offset_times(struct lockmon_times *have, struct lockmon_times *owed)
+static void subtract_times(struct lockmon_times *now, struct lockmon_times *before)
 {
-	uint64_t paid = MIN(have->count, owed->count);
+	uint64_t common = MIN(now->count, before->count);
 
-	have->count -= paid;
-	owed->count -= paid;
-	offset_total(have, owed);
+	now->count -= common;
+	before->count -= common;
+	subtract_total(now, before);
 }
 
 static uint64_t *bucket_of(const struct histogram *histogram, unsigned int bucket)
@@ -73,40 +78,40 @@ static uint64_t *bucket_of(const struct histogram *histogram, unsigned int bucke
 	return &histogram->counts[__builtin_popcountll(histogram->mask & below)];
 }
 
-static void pay_finished(struct tally *tally, struct tally *debt)
+static void subtract_finished_tally(struct tally *tally, struct tally *old)
 {
 	struct lockmon_times *whole = &tally->finished[PART_WHOLE];
 
-	if (whole->max <= debt->finished[PART_WHOLE].max &&
+	if (whole->max <= old->finished[PART_WHOLE].max &&
 	    whole->max > tally->in_progress[PART_WHOLE].max)
 		tally->worst = (struct worst){};
-	for (uint64_t both = tally->histogram.mask & debt->histogram.mask; both; both &= both - 1) {
+	for (uint64_t both = tally->histogram.mask & old->histogram.mask; both; both &= both - 1) {
 		unsigned int bucket = (unsigned int)__builtin_ctzll(both);
-		uint64_t paid = offset(bucket_of(&tally->histogram, bucket),
-				       bucket_of(&debt->histogram, bucket));
+		uint64_t common = subtract_common(bucket_of(&tally->histogram, bucket),
+						  bucket_of(&old->histogram, bucket));
 
-		whole->count -= paid;
-		debt->finished[PART_WHOLE].count -= paid;
+		whole->count -= common;
+		old->finished[PART_WHOLE].count -= common;
 	}
-	offset_total(whole, &debt->finished[PART_WHOLE]);
-	offset_times(&tally->finished[PART_SPIN], &debt->finished[PART_SPIN]);
-	offset_times(&tally->finished[PART_SLEEP], &debt->finished[PART_SLEEP]);
-	offset_times(&tally->hold, &debt->hold);
-	offset(&tally->failed, &debt->failed);
+	subtract_total(whole, &old->finished[PART_WHOLE]);
+	subtract_times(&tally->finished[PART_SPIN], &old->finished[PART_SPIN]);
+	subtract_times(&tally->finished[PART_SLEEP], &old->finished[PART_SLEEP]);
+	subtract_times(&tally->hold, &old->hold);
+	subtract_common(&tally->failed, &old->failed);
 }
 
-static void pay_in_progress(struct tally *tally, struct tally *debt)
+static void subtract_in_progress_tally(struct tally *tally, struct tally *old)
 {
 	for (unsigned int part = 0; part < PART_COUNT; part++) {
-		struct lockmon_times *owed = &debt->in_progress[part];
+		struct lockmon_times *before = &old->in_progress[part];
 		uint64_t fresh = tally->finished[part].count + tally->in_progress[part].count -
 				 tally->carried[part];
 
-		fresh = MIN(fresh, owed->count);
+		fresh = MIN(fresh, before->count);
 		tally->carried[part] += fresh;
-		owed->count -= fresh;
-		offset_total(&tally->in_progress[part], owed);
-		offset_total(&tally->finished[part], owed);
+		before->count -= fresh;
+		subtract_total(&tally->in_progress[part], before);
+		subtract_total(&tally->finished[part], before);
 	}
 }
 
@@ -130,41 +135,46 @@ static struct row_key group_of(const struct row *row, uint32_t dims)
 	return key;
 }
 
-/* Leaves in @debts what nothing could pay. */
-static void settle(struct row_table *table, struct row_table *debts, const struct match_level *level,
-		   void (*pay)(struct tally *tally, struct tally *debt))
+/* Subtracts @previous from @table, level by level. What cannot be matched stays in @previous. */
+static void subtract_by_level(struct row_table *table, struct row_table *previous,
+			      const struct match_level *level,
+			      void (*subtract)(struct tally *tally, struct tally *old))
 {
-	for (; level->dims && debts->count; level++) {
+	for (; level->dims && previous->count; level++) {
 		struct row_table groups = {};
 
-		for (size_t i = 0; i < debts->count; i++) {
-			struct row debt = *debts->rows[i];
+		for (size_t i = 0; i < previous->count; i++) {
+			struct row old = *previous->rows[i];
 
-			debt.key = group_of(&debt, level->dims);
-			if (!is_empty(&debt.tally))
-				row_table_add(&groups, &debt);
+			old.key = group_of(&old, level->dims);
+			if (!is_empty(&old.tally))
+				row_table_add(&groups, &old);
 		}
-		row_table_release(debts);
-		*debts = groups;
+		row_table_release(previous);
+		*previous = groups;
 
-		for (size_t i = 0; i < table->count && debts->count; i++) {
+		for (size_t i = 0; i < table->count && previous->count; i++) {
 			struct row *row = table->rows[i];
 			struct row_key key = group_of(row, level->dims);
-			struct row *debt = row_table_find(debts, &key);
+			struct row *old = row_table_find(previous, &key);
 
-			if (debt && (!level->only_coarse || row->key.detail != LOCKMON_DETAIL_FULL))
-				pay(&row->tally, &debt->tally);
+			if (old && (!level->only_coarse || row->key.detail != LOCKMON_DETAIL_FULL))
+				subtract(&row->tally, &old->tally);
 		}
 	}
 }
 
-/* False shows that @earlier's row was merged away, and @tally's made anew. */
+/*
+ * Whether @tally can include all of @earlier. If not, the store merged the earlier row into
+ * a coarser one, and then started a new row with the same key.
+ */
 static bool contains(const struct tally *tally, const struct tally *earlier)
 {
 	for (uint64_t left = earlier->histogram.mask; left; left &= left - 1) {
 		unsigned int bucket = (unsigned int)__builtin_ctzll(left);
 
-		if (histogram_count(&tally->histogram, bucket) < *bucket_of(&earlier->histogram, bucket))
+		if (histogram_count(&tally->histogram, bucket) <
+		    *bucket_of(&earlier->histogram, bucket))
 			return false;
 	}
 	return tally->finished[PART_WHOLE].total >= earlier->finished[PART_WHOLE].total;
@@ -182,7 +192,7 @@ static void drop_empty_buckets(struct histogram *histogram)
 	}
 }
 
-/* With @split, a row's total is not that of the waits that it counts. */
+/* @split means that the total includes time from waits that are counted in other rows. */
 static void bound_times(struct lockmon_times *times, uint64_t floor, uint64_t ceiling, bool split)
 {
 	times->max = times->count ? MIN(times->max, ceiling) : 0;
@@ -211,21 +221,21 @@ static void bound_extremes(struct tally *tally, bool split)
 
 static void subtract_finished(struct snapshot *snapshot, struct row_table *seen)
 {
-	struct row_table debts = {};
+	struct row_table previous = {};
 
 	for (size_t i = 0; i < seen->count; i++) {
 		struct row *row = row_table_find(&snapshot->table, &seen->rows[i]->key);
-		struct row debt = *seen->rows[i];
+		struct row old = *seen->rows[i];
 
 		for (unsigned int part = 0; part < PART_COUNT; part++)
-			debt.tally.in_progress[part] = (struct lockmon_times){};
-		if (row && contains(&row->tally, &debt.tally))
-			pay_finished(&row->tally, &debt.tally);
-		if (!is_empty(&debt.tally))
-			row_table_add(&debts, &debt);
+			old.tally.in_progress[part] = (struct lockmon_times){};
+		if (row && contains(&row->tally, &old.tally))
+			subtract_finished_tally(&row->tally, &old.tally);
+		if (!is_empty(&old.tally))
+			row_table_add(&previous, &old);
 	}
-	settle(&snapshot->table, &debts, merged_levels, pay_finished);
-	row_table_release(&debts);
+	subtract_by_level(&snapshot->table, &previous, merged_levels, subtract_finished_tally);
+	row_table_release(&previous);
 	for (size_t i = 0; i < snapshot->table.count; i++)
 		bound_extremes(&snapshot->table.rows[i]->tally, snapshot->dims & BIT(DIM_HOLDER));
 }
@@ -242,30 +252,36 @@ static struct row in_progress_part(const struct row *row)
 static void copy_rows(struct row_table *copy, const struct row_table *table, bool only_in_progress)
 {
 	for (size_t i = 0; i < table->count; i++) {
-		struct row row = only_in_progress ? in_progress_part(table->rows[i]) : *table->rows[i];
+		struct row row = only_in_progress ? in_progress_part(table->rows[i]) :
+						    *table->rows[i];
 
 		if (!is_empty(&row.tally))
 			row_table_add(copy, &row);
 	}
 }
 
-/* A wait that ends during a read may be missing from it. Its debt goes in @unpaid. */
+/*
+ * Subtracts the waits that were in progress at the previous read. One that ends during a
+ * read can be missing from that read, so it goes in @unmatched, to be subtracted from the
+ * next.
+ */
 static void subtract_in_progress(struct snapshot *snapshot, struct interval *earlier,
-				struct row_table *unpaid)
+				 struct row_table *unmatched)
 {
 	struct row_table named = {}, unnamed = {};
 
 	for (size_t i = 0; i < earlier->seen.count; i++) {
-		struct row debt = in_progress_part(earlier->seen.rows[i]);
+		struct row old = in_progress_part(earlier->seen.rows[i]);
 
-		if (!is_empty(&debt.tally))
-			row_table_add(lock_is_exact(debt.key.lock) ? &named : &unnamed, &debt);
+		if (!is_empty(&old.tally))
+			row_table_add(lock_is_exact(old.key.lock) ? &named : &unnamed, &old);
 	}
-	settle(&snapshot->table, &named, named_levels, pay_in_progress);
-	settle(&snapshot->table, &unnamed, unnamed_levels, pay_in_progress);
-	settle(&snapshot->table, &earlier->unpaid, last_levels, pay_in_progress);
-	copy_rows(unpaid, &named, true);
-	copy_rows(unpaid, &unnamed, true);
+	subtract_by_level(&snapshot->table, &named, named_levels, subtract_in_progress_tally);
+	subtract_by_level(&snapshot->table, &unnamed, unnamed_levels, subtract_in_progress_tally);
+	subtract_by_level(&snapshot->table, &earlier->unmatched, last_levels,
+			  subtract_in_progress_tally);
+	copy_rows(unmatched, &named, true);
+	copy_rows(unmatched, &unnamed, true);
 	row_table_release(&named);
 	row_table_release(&unnamed);
 }
@@ -279,7 +295,7 @@ void interval_cut(struct interval *interval, struct snapshot *snapshot, bool cum
 	copy_rows(&interval->seen, &snapshot->table, !cumulative);
 	if (cumulative)
 		subtract_finished(snapshot, &earlier.seen);
-	subtract_in_progress(snapshot, &earlier, &interval->unpaid);
+	subtract_in_progress(snapshot, &earlier, &interval->unmatched);
 	copy_rows(&fresh, &snapshot->table, false);
 	row_table_release(&snapshot->table);
 	snapshot->table = fresh;
@@ -287,14 +303,14 @@ void interval_cut(struct interval *interval, struct snapshot *snapshot, bool cum
 	interval->duration = snapshot->duration;
 	snapshot->origin.started += earlier.duration;
 	snapshot->origin.offset += earlier.duration;
-	offset(&snapshot->duration, &earlier.duration);
+	subtract_common(&snapshot->duration, &earlier.duration);
 	if (cumulative) {
 		interval->skipped = snapshot->skipped.waits;
-		snapshot->skipped.waits = amount_less(snapshot->skipped.waits, earlier.skipped);
+		snapshot->skipped.waits = amount_minus(snapshot->skipped.waits, earlier.skipped);
 	}
 	for (unsigned int reason = 0; reason < LOCKMON_LOST_COUNT; reason++) {
 		interval->lost[reason] = snapshot->lost[reason];
-		offset(&snapshot->lost[reason], &earlier.lost[reason]);
+		subtract_common(&snapshot->lost[reason], &earlier.lost[reason]);
 	}
 	interval_release(&earlier);
 }
@@ -307,20 +323,20 @@ void snapshot_subtract(struct snapshot *later, struct snapshot *earlier)
 	interval_cut(&interval, earlier, true);
 	interval_cut(&interval, later, true);
 	interval_release(&interval);
-	left->rejected = amount_less(left->rejected, earlier->left_out.rejected);
-	left->undecided = amount_less(left->undecided, earlier->left_out.undecided);
-	left->truncated = amount_less(left->truncated, earlier->left_out.truncated);
+	left->rejected = amount_minus(left->rejected, earlier->left_out.rejected);
+	left->undecided = amount_minus(left->undecided, earlier->left_out.undecided);
+	left->truncated = amount_minus(left->truncated, earlier->left_out.truncated);
 }
 
 void interval_keep(const struct interval *interval, struct intern_gc *gc)
 {
 	gc_keep_table(gc, &interval->seen);
-	gc_keep_table(gc, &interval->unpaid);
+	gc_keep_table(gc, &interval->unmatched);
 }
 
 void interval_release(struct interval *interval)
 {
 	row_table_release(&interval->seen);
-	row_table_release(&interval->unpaid);
+	row_table_release(&interval->unmatched);
 	*interval = (struct interval){};
 }

@@ -2,34 +2,37 @@
 /*
  * Turns successive reads of one capture into intervals that add up to the whole.
  *
- * Counts, totals and histograms are exact. A wait that spans intervals is counted
- * in the first and carried in the rest; each has the time that fell in it, and
- * the last has its histogram entry. Where the reads are cumulative, a minimum or
- * maximum that an earlier interval set is replaced by the histogram's bound.
+ * Counts, totals and histograms are exact. A wait that spans intervals is counted in the
+ * first one, and marked as "carried" in the later ones so that it is not counted again.
+ * Each interval gets the time that fell within it, and the last gets the histogram entry.
+ *
+ * A minimum or maximum cannot be subtracted. With cumulative reads, one that dates from an
+ * earlier interval is replaced by the bound of the interval's lowest or highest bucket.
  */
 #ifndef LOCKMON_MODEL_INTERVAL_H
 #define LOCKMON_MODEL_INTERVAL_H
 
 #include "model/intern_gc.h"
 
-/* What has been reported so far. Zero is the start of the capture. */
+/* What earlier intervals have reported. Zero it to start. It owns its tables. */
 struct interval {
-	struct row_table seen;
-	struct row_table unpaid;
+	struct row_table seen;		/* the rows of the last read */
+	struct row_table unmatched;	/* waits in progress that the last read missed */
 	uint64_t duration;
 	struct amount skipped;
 	uint64_t lost[LOCKMON_LOST_COUNT];
 };
 
 /*
- * Cuts @snapshot down to what is new. Its duration and losses are since the start
- * of the capture, and so are its finished waits if it is @cumulative.
+ * Reduces @snapshot to what is new since the last call. On entry, its duration and lost
+ * waits count from the start of the capture. So do its finished waits if it is @cumulative,
+ * as a named capture is; a temporary capture is drained, so those are already new.
  */
 void interval_cut(struct interval *interval, struct snapshot *snapshot, bool cumulative);
 void interval_keep(const struct interval *interval, struct intern_gc *gc);
 void interval_release(struct interval *interval);
 
-/* Cuts @later down to what came after @earlier, a reading of the same capture from the same start. */
+/* Subtracts @earlier from @later. They must be snapshots of one capture, with the same start. */
 void snapshot_subtract(struct snapshot *later, struct snapshot *earlier);
 
 #endif

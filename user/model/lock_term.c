@@ -27,9 +27,9 @@ static bool is_member_of(const char *lock, const char *structure)
 }
 
 /*
- * The cache that @lock's structure always comes from, or NULL if that varies. The module
- * says which cache a lock was in, except in a row that has lost detail and for the locks
- * that it knows by address. Snapshots of release 0.1.0 never say.
+ * Returns the cache that @lock's structure always comes from, or NULL if that varies. This
+ * is a fallback for rows that have no cache name: merged rows, locks that the module
+ * recognises by address, and every row of a snapshot from release 0.1.0.
  */
 static const char *home_cache(const char *lock)
 {

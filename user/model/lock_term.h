@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Which locks an item of -L stands for. */
+/* Matches an item of -L against the names of locks. */
 #ifndef LOCKMON_MODEL_LOCK_TERM_H
 #define LOCKMON_MODEL_LOCK_TERM_H
 
@@ -9,13 +9,14 @@
 bool lock_term_address(const char *term, uint64_t *address);
 /*
  * "foo" matches "foo" and "foo.llvm.1", but not "foo+0x10". "&dentry" matches any lock in
- * that slab cache. For a member such as "dentry.d_lock", that goes by its @cache or, if
- * that is NULL, by whether its structure always lives there.
+ * that slab cache. A name such as "dentry.d_lock" does not say which cache it is in, so
+ * @cache is used. If @cache is NULL, the lock matches if its structure always comes from
+ * that cache.
  */
 bool lock_term_matches(const char *term, const char *lock, const char *cache);
 /* Whether @term names a cache that @lock, whose cache is not known, could be in. */
 bool lock_term_may_match(const char *term, const char *lock);
-/* For rows that do not give their caches: fails if a term cannot be applied to them at all. */
+/* For a snapshot that has no cache names: fails if a term cannot be matched without them. */
 int lock_terms_check_names(const struct string_list *terms);
 
 #endif

@@ -6,15 +6,15 @@
 #include "model/snapshot.h"
 #include "util/list.h"
 
-/* Appends a sentence, which must be inert. */
+/* Appends a copy of a sentence. The arguments must be sanitized. */
 __printf(2, 3) void notes_add(struct string_list *notes, const char *format, ...);
 
-/* Appends all that there is to say of @snapshot, however it is shown. */
+/* Appends the notes that apply to @snapshot in any report. */
 void notes_on_snapshot(struct string_list *notes, const struct snapshot *snapshot);
 
 /*
- * For output that has no place for notes, and already gives lost waits and coverage as
- * figures: prints the notes on how the data was read.
+ * Prints the notes on skipped data and on files left out of a merge. This is for formats
+ * that have no place for notes, but already give lost waits and coverage as numbers.
  */
 void notes_to_stderr(const struct snapshot *snapshot);
 

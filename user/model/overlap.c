@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/overlap.h"
 
-/* Each reading works out the capture's start from two clocks, so they differ a little. */
+/* Each snapshot computes the start time from two clocks, so the results differ slightly. */
 #define START_TOLERANCE (100 * NSEC_PER_MSEC)
 
 static bool is_same_capture(const struct origin *a, const struct origin *b)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Whether two snapshots hold the same waits. Reading a named capture does not reset it,
- * so each snapshot of one normally includes all the earlier ones.
+ * Finds out whether two snapshots hold the same waits. Reading a named capture does not
+ * reset it, so each snapshot of it normally includes all the earlier ones.
  */
 #ifndef LOCKMON_MODEL_OVERLAP_H
 #define LOCKMON_MODEL_OVERLAP_H

@@ -26,6 +26,6 @@ const char *rate_text(char buffer[TEXT_SIZE], double rate, enum unit unit)
 
 const char *rate_heading(char buffer[TEXT_SIZE], enum column column)
 {
-	snprintf(buffer, TEXT_SIZE, "%s%s", columns[column].name, columns[column].accrues ? "/s" : "");
+	snprintf(buffer, TEXT_SIZE, "%s%s", columns[column].name, columns[column].cumulative ? "/s" : "");
 	return buffer;
 }

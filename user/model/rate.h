@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Figures for each second of a capture. */
+/* Per-second rates, for top and diff. */
 #ifndef LOCKMON_MODEL_RATE_H
 #define LOCKMON_MODEL_RATE_H
 

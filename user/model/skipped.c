@@ -15,7 +15,7 @@ void skipped_add(struct skipped *skipped, const char *format, ...)
 	vsnprintf(item, sizeof(item), format, args);
 	va_end(args);
 	/* A long item may have been cut in the middle of a character. */
-	while (!text_is_inert(item, strlen(item)))
+	while (!text_is_sanitized(item, strlen(item)))
 		item[strlen(item) - 1] = '\0';
 
 	for (size_t i = 0; i < skipped->count; i++) {

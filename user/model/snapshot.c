@@ -6,20 +6,20 @@
 
 static void fill_value(union dim_value *value, enum dim_kind kind, bool lost)
 {
-	const char *stand_in = lost ? name_other : name_unknown;
+	const char *placeholder = lost ? name_other : name_unknown;
 
 	if (kind == DIM_IS_NAME && (lost || !value->name))
-		value->name = stand_in;
+		value->name = placeholder;
 	else if (kind == DIM_IS_STACK && (lost || !value->stack))
 		value->stack = lost ? stack_other() : stack_empty();
 	else if (kind == DIM_IS_ACTOR && (lost || !value->actor.name))
-		value->actor = (struct actor){ .name = stand_in };
+		value->actor = (struct actor){ .name = placeholder };
 	else if ((kind == DIM_IS_NUMBER || kind == DIM_IS_ADDRESS) && lost)
 		value->number = NUMBER_OTHER;
 }
 
 /* Drops all but @dims, and gives each of those a value: its own, "other" or "unknown". */
-static void fit_key(struct row_key *key, uint32_t dims)
+static void normalise_key(struct row_key *key, uint32_t dims)
 {
 	uint32_t lost = dims_lost_at(key->detail);
 
@@ -35,7 +35,7 @@ bool snapshot_has(const struct snapshot *snapshot, const struct row_key *key)
 {
 	struct row_key own = *key;
 
-	fit_key(&own, snapshot->dims);
+	normalise_key(&own, snapshot->dims);
 	return row_table_find(&snapshot->table, &own);
 }
 
@@ -43,7 +43,7 @@ void snapshot_add(struct snapshot *snapshot, const struct row *row)
 {
 	struct row own = *row;
 
-	fit_key(&own.key, snapshot->dims);
+	normalise_key(&own.key, snapshot->dims);
 	own.types = BIT(own.key.type);
 	own.tally.worst.stack = own.key.stack;
 	row_table_add(&snapshot->table, &own);
@@ -53,7 +53,7 @@ void snapshot_add_waiter(struct snapshot *snapshot, const struct waiter *waiter)
 {
 	snapshot->waiters = grow(snapshot->waiters, snapshot->waiter_count, sizeof(*waiter));
 	snapshot->waiters[snapshot->waiter_count] = *waiter;
-	fit_key(&snapshot->waiters[snapshot->waiter_count++].key, DIMS_ALL);
+	normalise_key(&snapshot->waiters[snapshot->waiter_count++].key, DIMS_ALL);
 }
 
 static const char *common_text(const char *one, const char *other)
@@ -100,7 +100,7 @@ void snapshot_merge_heading(struct snapshot *snapshot, const struct snapshot *fi
 	snapshot->duration = capped_sum(snapshot->duration, file->duration);
 	snapshot->uncovered |= file->uncovered;
 	snapshot->excluded |= file->excluded;
-	/* A sum of different parts of mutex waits is no measure of any one part. */
+	/* One file's spin time plus another's whole waits is no usable measure of mutexes. */
 	if (snapshot->mutex_part != file->mutex_part)
 		snapshot->excluded |= BIT(LOCKMON_TYPE_MUTEX);
 	snapshot->has_caches &= file->has_caches;
@@ -112,7 +112,7 @@ void snapshot_merge_heading(struct snapshot *snapshot, const struct snapshot *fi
 	amount_sum(&snapshot->left_out.truncated, file->left_out.truncated);
 	skipped_merge(&snapshot->skipped, &file->skipped);
 	snapshot->estimated |= file->estimated;
-	/* Waits seen at different moments would link up into false chains. */
+	/* Drop the waiters: those from different files could link up into false chains. */
 	snapshot->has_waiters = false;
 	snapshot->waiter_count = 0;
 	if (snapshot->dims & ~file->dims)

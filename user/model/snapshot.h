@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A capture's rows at one moment, with names resolved, and the facts on how they were made. */
+/* A snapshot: a capture's rows at one time, with names resolved, and how they were captured. */
 #ifndef LOCKMON_MODEL_SNAPSHOT_H
 #define LOCKMON_MODEL_SNAPSHOT_H
 
@@ -11,7 +11,7 @@ struct origin {
 	const char *host;
 	const char *kernel;		/* its release */
 	const char *capture;		/* its name, or NULL for a temporary capture */
-	const char *filters;		/* those that the capture or file had: see filter_text() */
+	const char *filters;		/* those of the capture or file: see filter_text() */
 	const char *read_filters;	/* those that were applied when it was read */
 	const char *unmatched;		/* the items of -S that matched no stack */
 	uint64_t capture_id;		/* for a merge, the sum of the ids; 0 if unknown */
@@ -25,7 +25,7 @@ struct origin {
 	bool raw_addresses;		/* rather than ids */
 };
 
-/* Waits that were captured, but that the tool's filters have taken out. */
+/* Waits that were captured, but that the tool's filters removed. */
 struct left_out {
 	struct amount rejected;		/* they did not pass */
 	struct amount undecided;	/* their rows lack what a filter asked about */
@@ -33,8 +33,9 @@ struct left_out {
 };
 
 /*
- * A wait in progress. Its time is in the rows too. @key has every dimension that is
- * known, whatever the snapshot keeps. The holder's stack shows where the holder is now.
+ * A wait in progress. Its time so far is also in the rows. @key has every dimension that is
+ * known, even those that the rows lack. The holder's stack is where the holder was when
+ * read.
  */
 struct waiter {
 	struct row_key key;
@@ -43,11 +44,11 @@ struct waiter {
 };
 
 /**
- * struct snapshot - zero is empty
+ * struct snapshot - a zeroed one is empty. It owns @table and @waiters.
  * @origin: where it comes from
  * @duration: the length of its period; for merged files, the sum of theirs
- * @dims: what tells its rows apart. Set it before adding any. DIM_TYPE is always kept.
- * @uncovered: the types that were wanted, but that could not be seen
+ * @dims: the dimensions of its rows. Set it before adding any. DIM_TYPE is always kept.
+ * @uncovered: the lock types that were wanted, but that the kernel could not report
  * @excluded: the types that a filter left out
  * @by_kprobe: the types that were counted by kprobes
  * @mutex_part: the part of each mutex wait that the rows hold
@@ -82,24 +83,25 @@ struct snapshot {
 };
 
 /*
- * Adds @row, which is only read, to the row with the same key. First it fits the key:
- * dimensions outside snapshot->dims are dropped, those lost at key.detail become "other",
- * and NULL becomes "unknown" or the empty stack. It sets types and worst.stack from the key.
+ * Adds a copy of @row to the row with the same key. It first normalises the key: dimensions
+ * outside snapshot->dims are dropped, those lost at key.detail become "other", and NULL
+ * becomes "unknown" or the empty stack. It sets ->types and ->tally.worst.stack from the
+ * key.
  */
 void snapshot_add(struct snapshot *snapshot, const struct row *row);
 /* Whether a row with @key would be added to one that is there. */
 bool snapshot_has(const struct snapshot *snapshot, const struct row_key *key);
-/* Only before any filter has been applied. */
+/* Adds a copy of @waiter. Call it only before any filter has been applied. */
 void snapshot_add_waiter(struct snapshot *snapshot, const struct waiter *waiter);
 /*
- * Prepares @snapshot, which is empty or holds files, for the rows of one more. @file
- * describes that file, and has no rows. Only dimensions that all files have are kept.
+ * Merges one more file's heading into @snapshot, which is empty or holds other files. @file
+ * has no rows: add those next. Only the dimensions that every file has are kept.
  */
 void snapshot_merge_heading(struct snapshot *snapshot, const struct snapshot *file);
 /* Leaves it empty. */
 void snapshot_release(struct snapshot *snapshot);
 
-/* Fails, saying how to get them, unless the snapshot keeps all of @dims. */
+/* Fails unless the snapshot has all of @dims. The error says how to capture them. */
 int snapshot_require(const struct snapshot *snapshot, uint32_t dims);
 
 uint64_t snapshot_lost(const struct snapshot *snapshot);

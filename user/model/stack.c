@@ -8,7 +8,10 @@
 #include "util/hash.h"
 #include "util/text.h"
 
-/* What makes a frame itself. It has no padding. */
+/*
+ * The fields that identify a frame. It has no padding, so it can be hashed and compared as
+ * bytes.
+ */
 struct frame_key {
 	const char *symbol;
 	const char *module;
@@ -113,7 +116,7 @@ static const struct frame *function_of(const struct frame *frame)
 {
 	const char *symbol = frame->symbol;
 	struct frame *function = frame_store(&(struct frame){
-		.symbol = symbol ? intern_inert(symbol, symbol_base_length(symbol)) : NULL,
+		.symbol = symbol ? intern_sanitized(symbol, symbol_base_length(symbol)) : NULL,
 		.module = frame->module,
 		.user = frame->user,
 	});
@@ -246,7 +249,7 @@ size_t stack_caller(const struct stack *stack)
 {
 	size_t caller = 0;
 
-	/* A nameless frame with locking code beyond it is a probe's trampoline. */
+	/* Skip a nameless frame if more locking code follows it: it is a probe's trampoline. */
 	for (size_t i = 0; i < stack->depth; i++) {
 		if (stack->frames[i]->locking)
 			caller = i + 1;

@@ -13,8 +13,8 @@
  * @module: the kernel module or user ELF file; NULL for the kernel itself
  * @file: the source file, with @line
  * @offset: from @symbol; without one, from the start of @module
- * @address: 0 if hidden. Frames with a symbol or module are equal whatever
- *	their addresses, and keep one only while all that have one agree.
+ * @address: 0 if hidden. Frames with a symbol or module are equal even if their addresses
+ *	differ, as they do between boots. If they do differ, this becomes 0.
  * @user: in user space
  * @inlined: inlined into the next frame
  *
@@ -24,7 +24,7 @@
  *	compiler's suffix such as ".isra.0". It compares across builds.
  * @locking: belongs to lockmon, tracing or locking code
  * @ambiguous: it has been seen at two addresses
- * @serial: numbers frames from 0, for tables on the side
+ * @serial: a number from 0 up, for indexing arrays of per-frame data
  */
 struct frame {
 	const char *symbol;
@@ -44,8 +44,9 @@ struct frame {
 };
 
 /*
- * @frames are innermost first. @serial numbers stacks from 0. A stack is @truncated if the
- * kernel had further frames, for which the capture had no room.
+ * @frames are innermost first. @serial is a number from 0 up, for indexing arrays of
+ * per-stack data. @truncated means that the real stack was deeper than the capture could
+ * keep.
  */
 struct stack {
 	uint32_t serial;
@@ -60,17 +61,20 @@ const struct frame *frame_unknown(void);
 const struct stack *stack_intern(const struct frame *const *frames, size_t depth);
 const struct stack *stack_intern_marked(const struct frame *const *frames, size_t depth,
 					bool truncated);
-/* For a kernel stack that had room for @limit frames. It works out whether that was enough. */
+/*
+ * Interns a kernel stack that was captured with room for @limit frames. It is marked as
+ * truncated if it fills that room and does not end at a kernel entry point.
+ */
 const struct stack *stack_intern_captured(const struct frame *const *frames, size_t depth,
 					  size_t limit);
 const struct stack *stack_empty(void);
 /* One frame, named "other". */
 const struct stack *stack_other(void);
 
-/* Each serial so far is below these. */
+/* Upper bounds on the serials so far, for sizing arrays. */
 size_t frame_serials(void);
 size_t stack_serials(void);
-/* For sweeps: frees the frames and stacks that are not among @addresses, and renumbers. */
+/* For the garbage collector: frees frames and stacks not in @addresses, and renumbers the rest. */
 void stacks_retain(const struct hash_set *addresses);
 
 /* The index of the first frame outside locking code, or the depth if none is. */

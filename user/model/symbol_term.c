@@ -30,7 +30,7 @@ static struct symbol_term parse_term(const char *typed)
 
 void symbol_terms_init(struct symbol_terms *terms, const struct string_list *typed)
 {
-	/* This interns a frame on its first call, so make that before the frames are counted. */
+	/* Its first call interns a frame, which must happen before the cache is sized. */
 	stack_other();
 	*terms = (struct symbol_terms){
 		.items = xcalloc(typed->count, sizeof(*terms->items)),
@@ -66,7 +66,7 @@ static bool match_frame(struct symbol_terms *terms, const struct frame *frame)
 	return any;
 }
 
-/* It looks at every frame, even after a match, since another term may match further on. */
+/* Checks every frame even after a match, so that each term that matches is marked as such. */
 static bool match_stack(struct symbol_terms *terms, const struct stack *stack)
 {
 	bool any = false;
@@ -77,7 +77,8 @@ static bool match_stack(struct symbol_terms *terms, const struct stack *stack)
 		uint8_t *known = &terms->frames[stack->frames[i]->serial];
 
 		if (*known == FRAME_UNSEEN)
-			*known = match_frame(terms, stack->frames[i]) ? FRAME_MATCHES : FRAME_DIFFERS;
+			*known = match_frame(terms, stack->frames[i]) ? FRAME_MATCHES :
+									FRAME_DIFFERS;
 		any |= *known == FRAME_MATCHES;
 	}
 	return any;

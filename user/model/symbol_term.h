@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Which stacks the items of -S stand for. An item is part of a function's name. It may
+ * Matches the items of -S against stacks. An item is any part of a function's name. It may
  * end in an offset, "+0x20" or "+0x20/0x80", as frames do in reports and in the kernel's
- * log, and then it stands for that one call site.
+ * log. It then matches only that call site.
  */
 #ifndef LOCKMON_MODEL_SYMBOL_TERM_H
 #define LOCKMON_MODEL_SYMBOL_TERM_H
@@ -12,11 +12,14 @@
 
 struct symbol_term;
 
-/* Zero is empty. No frame may be interned or collected while one is in use. */
+/*
+ * A zeroed struct is empty. It caches results by frame serial, so do not intern frames or
+ * collect garbage while it is in use.
+ */
 struct symbol_terms {
 	struct symbol_term *items;
 	size_t count;
-	uint8_t *frames;	/* what is known of each frame, by serial */
+	uint8_t *frames;	/* the cached result for each frame, by serial */
 };
 
 /* @terms borrows from @typed. */

@@ -36,7 +36,7 @@ static void times_add(struct lockmon_times *sum, const struct lockmon_times *mor
 	sum->total = capped_sum(sum->total, more->total);
 }
 
-/* The place in ->counts that @bucket has, or would have. */
+/* The index in ->counts that @bucket has, or would have. */
 static size_t slot_of(uint64_t mask, unsigned int bucket)
 {
 	return (size_t)__builtin_popcountll(mask & ((UINT64_C(1) << bucket) - 1));
@@ -58,7 +58,7 @@ static void histogram_add(struct histogram *sum, const struct histogram *more)
 
 	if (mask != sum->mask)
 		sum->counts = xreallocarray(sum->counts, to, sizeof(*sum->counts));
-	/* From the top down, so that the counts can spread out in place. */
+	/* Work from the highest bucket down, so that no count is overwritten before it is read. */
 	for (uint64_t left = mask; left;) {
 		uint64_t bit = UINT64_C(1) << (63 - __builtin_clzll(left));
 		uint64_t count = sum->mask & bit ? sum->counts[--own] : 0;
@@ -69,7 +69,7 @@ static void histogram_add(struct histogram *sum, const struct histogram *more)
 	sum->mask = mask;
 }
 
-/* Carried ones too. */
+/* Unlike tally_count(), this includes waits that an earlier interval counted. */
 static uint64_t waits_seen(const struct tally *tally)
 {
 	return capped_sum(tally->finished[PART_WHOLE].count, tally->in_progress[PART_WHOLE].count);
@@ -105,10 +105,11 @@ void amount_sum(struct amount *sum, struct amount more)
 	sum->total = capped_sum(sum->total, more.total);
 }
 
-struct amount amount_less(struct amount whole, struct amount part)
+struct amount amount_minus(struct amount whole, struct amount part)
 {
 	return (struct amount){
-		whole.count - MIN(whole.count, part.count), whole.total - MIN(whole.total, part.total)
+		whole.count - MIN(whole.count, part.count),
+		whole.total - MIN(whole.total, part.total)
 	};
 }
 
@@ -148,8 +149,8 @@ static struct extent bucket_extent(const struct lockmon_times *times, unsigned i
 	return (struct extent){ (double)low, (double)MAX(low, high) };
 }
 
-/* Rounds @value, and keeps it from @low to @high. */
-static uint64_t within(double value, uint64_t low, uint64_t high)
+/* Rounds @value, and clamps it between @low and @high. */
+static uint64_t round_and_clamp(double value, uint64_t low, uint64_t high)
 {
 	if (value >= (double)high)
 		return high;
@@ -168,12 +169,12 @@ bool tally_percentile(const struct tally *tally, unsigned int percent, uint64_t 
 			struct extent extent = bucket_extent(times, __builtin_ctzll(left));
 			double position = ((double)(rank - seen) - 0.5) / (double)*count;
 
-			*ns = within(extent.low + (extent.high - extent.low) * position,
-				     times->min, times->max);
+			*ns = round_and_clamp(extent.low + (extent.high - extent.low) * position,
+					      times->min, times->max);
 		}
 		seen = capped_sum(seen, *count);
 	}
-	/* Waits that are counted by their parts have no place in the histogram. */
+	/* The histogram is of whole waits, so it is no use if it does not match the count. */
 	if (!rank || seen != times->count)
 		return false;
 	if (rank == times->count)
@@ -191,11 +192,11 @@ void tally_part(struct tally *out, const struct tally *tally, enum part part)
 	out->in_progress[part] = tally->in_progress[part];
 	out->carried[PART_WHOLE] = tally->carried[part];
 	out->carried[part] = tally->carried[part];
-	/* A mutex waiter gives up only where it would have slept. */
+	/* A mutex wait can fail only when it is about to sleep, so spinning has no failures. */
 	out->failed = part == PART_SLEEP ? MIN(tally->failed, tally->finished[part].count) : 0;
 }
 
-/* Given out[PART_WHOLE], takes each part down in the same proportion. */
+/* Scales the spinning and sleeping parts down by the same ratio as out[PART_WHOLE]. */
 static void scale_parts(struct lockmon_times *out, const struct lockmon_times *times)
 {
 	double count = fraction(out[PART_WHOLE].count, times[PART_WHOLE].count);
@@ -203,12 +204,14 @@ static void scale_parts(struct lockmon_times *out, const struct lockmon_times *t
 
 	for (int part = PART_SPIN; part < PART_COUNT; part++) {
 		out[part] = times[part];
-		out[part].count = within((double)times[part].count * count, 1, times[part].count);
-		out[part].total = within((double)times[part].total * total, 0, times[part].total);
+		out[part].count = round_and_clamp((double)times[part].count * count, 1,
+						  times[part].count);
+		out[part].total = round_and_clamp((double)times[part].total * total, 0,
+						  times[part].total);
 	}
 }
 
-/* Waits are taken to be spread evenly within a bucket. */
+/* Estimates the finished waits of @min_wait or more, assuming an even spread in each bucket. */
 static void estimate_finished(struct tally *out, const struct tally *tally, uint64_t min_wait)
 {
 	const struct lockmon_times *times = &tally->finished[PART_WHOLE];
@@ -223,28 +226,31 @@ static void estimate_finished(struct tally *out, const struct tally *tally, uint
 		double share = (extent.high - cut + 1) / (extent.high - extent.low + 1);
 
 		time_all += (double)count * (extent.low + extent.high) / 2;
-		count = within((double)count * share, bucket == lockmon_bucket(times->max), count);
+		count = round_and_clamp((double)count * share, bucket == lockmon_bucket(times->max),
+					count);
 		if (!count)
 			continue;
 		time_kept += (double)count * (cut + extent.high) / 2;
 		kept->count = capped_sum(kept->count, count);
-		kept->min = MIN(kept->min, within(cut, min_wait, times->max));
+		kept->min = MIN(kept->min, round_and_clamp(cut, min_wait, times->max));
 		histogram_add(&out->histogram,
 			      &(struct histogram){ UINT64_C(1) << bucket, &count });
 	}
 	if (kept->count == 1)
 		kept->min = times->max;
-	kept->total = within((double)times->total * time_kept / MAX(time_all, 1), times->max,
-			     kept->count == 1 ? MIN(times->max, times->total) : times->total);
-	out->failed = within((double)tally->failed * fraction(kept->count, times->count), 0,
-			     tally->failed);
+	kept->total = round_and_clamp((double)times->total * time_kept / MAX(time_all, 1),
+				      times->max,
+				      kept->count == 1 ? MIN(times->max, times->total) :
+							 times->total);
+	out->failed = round_and_clamp((double)tally->failed * fraction(kept->count, times->count),
+				      0, tally->failed);
 	scale_parts(out->finished, tally->finished);
 }
 
 bool tally_longer(struct tally *out, const struct tally *tally, uint64_t min_wait)
 {
 	const struct lockmon_times *done = &tally->finished[PART_WHOLE];
-	const struct lockmon_times *open = &tally->in_progress[PART_WHOLE];
+	const struct lockmon_times *in_progress = &tally->in_progress[PART_WHOLE];
 	struct tally whole = *tally, estimate = {};
 	bool some_short = done->count && done->min < min_wait;
 	bool exact = true;
@@ -257,17 +263,18 @@ bool tally_longer(struct tally *out, const struct tally *tally, uint64_t min_wai
 		}
 	}
 	for (int part = 0; part < PART_COUNT; part++)
-		whole.in_progress[part] = open->min >= min_wait ? tally->in_progress[part] :
+		whole.in_progress[part] = in_progress->min >= min_wait ? tally->in_progress[part] :
 								 (struct lockmon_times){};
-	/* Unfinished waits have no histogram: only the oldest is sure to pass. */
-	if (open->count && open->min < min_wait && open->max >= min_wait) {
+	/* Waits in progress have no histogram, so only the oldest is known to be long enough. */
+	if (in_progress->count && in_progress->min < min_wait && in_progress->max >= min_wait) {
 		whole.in_progress[PART_WHOLE] = (struct lockmon_times){
-			1, MIN(open->max, open->total), open->max, open->max
+			1, MIN(in_progress->max, in_progress->total),
+			in_progress->max, in_progress->max
 		};
 		scale_parts(whole.in_progress, tally->in_progress);
-		exact &= open->count <= 2;
+		exact &= in_progress->count <= 2;
 	}
-	/* Of a mixed lot, the waits in progress are the likeliest to be the carried ones. */
+	/* We cannot tell which waits were carried over. Those in progress are the likeliest. */
 	for (int part = 0; some_short && part < PART_COUNT; part++)
 		whole.carried[part] = MIN(tally->carried[part], whole.in_progress[part].count);
 	estimate.worst = tally->worst;

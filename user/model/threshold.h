@@ -3,10 +3,10 @@
 #ifndef LOCKMON_MODEL_THRESHOLD_H
 #define LOCKMON_MODEL_THRESHOLD_H
 
-/* Growth must pass both limits to count. */
+/* Growth is a regression only if it exceeds both limits. */
 struct threshold {
 	const char *text;	/* as it was typed */
-	double share;		/* of all the wait time before */
+	double share;		/* a fraction of the total wait time before */
 	double rate;		/* in nanoseconds per second */
 };
 

@@ -66,10 +66,10 @@ const char *types_list(char buffer[TYPES_TEXT_SIZE], uint32_t types)
 
 	*end = '\0';
 	for (types &= TYPES_ALL; types;) {
-		uint32_t kin = types & family_of(first_type(types));
+		uint32_t related = types & family_of(first_type(types));
 
-		end = stpcpy(stpcpy(end, end == buffer ? "" : ", "), types_name(kin));
-		types &= ~kin;
+		end = stpcpy(stpcpy(end, end == buffer ? "" : ", "), types_name(related));
+		types &= ~related;
 	}
 	return buffer;
 }

@@ -15,7 +15,7 @@
 const char *type_name(enum lockmon_type type);
 /* "rwsem", or "mixed" if @types are of several families. */
 const char *types_family(uint32_t types);
-/* The name of a lone type, else the family. */
+/* The type's name if @types has only one, or else the family's. */
 const char *types_name(uint32_t types);
 /* "spinlock, rwlock, rwsem:R". Returns @buffer. */
 const char *types_list(char buffer[TYPES_TEXT_SIZE], uint32_t types);

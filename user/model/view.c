@@ -61,7 +61,7 @@ static bool has_frames(const struct stack *stack)
 	return stack && stack->depth && stack != stack_other();
 }
 
-static const struct stack *run_on(const struct stack *kernel, const struct stack *user)
+static const struct stack *append_user_frames(const struct stack *kernel, const struct stack *user)
 {
 	const struct frame *frames[2 * STACK_MAX_DEPTH];
 
@@ -79,7 +79,7 @@ static const struct frame *caller_of(const struct view_spec *spec, const struct 
 	return spec->call_sites && !spec->by_name ? caller : caller->function;
 }
 
-/* "lock.llvm.12+0x8" is "lock+0x8" in any build. */
+/* Turns "lock.llvm.12+0x8" into "lock+0x8", since the suffix changes between builds. */
 static const char *lock_by_name(const char *lock)
 {
 	size_t base = symbol_base_length(lock);
@@ -89,9 +89,10 @@ static const char *lock_by_name(const char *lock)
 	return intern_format("%.*s%s", (int)base, lock, strchrnul(lock + base, '+'));
 }
 
-static void note_name(struct builder *builder, const struct actor *actor, uint64_t seen)
+static void remember_name(struct builder *builder, const struct actor *actor, uint64_t seen)
 {
-	struct row *entry = row_table_add(&builder->names, &(struct row){ .key.task.id = actor->id });
+	struct row *entry = row_table_add(&builder->names,
+					  &(struct row){ .key.task.id = actor->id });
 
 	if (seen >= entry->tally.worst.began)
 		entry->tally.worst = (struct worst){ .began = seen, .task = *actor };
@@ -122,7 +123,7 @@ static void regroup(struct builder *builder, struct row *row)
 		key->user_stack = slice(key->user_stack, 0, key->user_stack->depth, true, false);
 	key->stack = shown_stack(builder, key->stack);
 	if (!(builder->dims & BIT(DIM_USER_STACK)))
-		key->stack = run_on(key->stack, key->user_stack);
+		key->stack = append_user_frames(key->stack, key->user_stack);
 	key->holder_stack = shown_stack(builder, key->holder_stack);
 	regroup_actor(builder, &key->task);
 	regroup_actor(builder, &key->holder);
@@ -134,7 +135,7 @@ static void regroup(struct builder *builder, struct row *row)
 	key_project(key, builder->dims);
 }
 
-static void take(struct builder *builder, struct row row)
+static void add_row(struct builder *builder, struct row row)
 {
 	struct view *view = builder->view;
 
@@ -205,8 +206,8 @@ static struct builder builder_for(struct view *view)
 	for (size_t i = 0; spec->by_id && i < snapshot->table.count; i++) {
 		const struct row *row = snapshot->table.rows[i];
 
-		note_name(&builder, &row->key.task, row->tally.worst.began);
-		note_name(&builder, &row->key.holder, row->tally.worst.began);
+		remember_name(&builder, &row->key.task, row->tally.worst.began);
+		remember_name(&builder, &row->key.holder, row->tally.worst.began);
 	}
 	return builder;
 }
@@ -223,7 +224,7 @@ void view_build(struct view *view, const struct snapshot *snapshot, const struct
 		const struct row *row = snapshot->table.rows[i];
 
 		if (!(spec->without_types & BIT(row->key.type)) && !tally_is_empty(&row->tally))
-			take(&builder, *row);
+			add_row(&builder, *row);
 	}
 	row_table_release(&builder.names);
 	free(builder.shown);

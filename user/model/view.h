@@ -7,17 +7,17 @@
 #include "model/notes.h"
 
 /**
- * struct view_spec - what to make of a snapshot. Zero gives one row for all.
+ * struct view_spec - how to group and sort. A zeroed one gives a single row.
  * @by: the dimensions to group by, which the snapshot must have
  * @without_types: types whose rows are left out
- * @sort: always descending; rows without a value come last
+ * @sort: the column to sort by, descending. Rows with no value in it come last.
  * @limit: the most rows to show, or 0 for all
  * @raw_stacks: start stacks @stack_skip frames in, rather than at the caller
  * @max_stack: the most kernel frames to keep after that, or 0 for all
  * @call_sites: callers keep their offsets; otherwise they are whole functions
  * @by_id: a thread that changed its name has one row, under the last name
- * @by_name: stacks are of whole functions, locks have no compiler's suffix and
- *	actors no ids, so that keys compare across boots and builds
+ * @by_name: drop offsets from stacks, compiler suffixes from locks and ids from tasks, so that
+ *	keys match across boots and builds
  */
 struct view_spec {
 	struct dim_list by;
@@ -33,17 +33,18 @@ struct view_spec {
 };
 
 /**
- * struct view - it borrows its snapshot
+ * struct view - it owns its table and notes, and borrows its snapshot
  * @snapshot: what it shows
- * @spec: how. Its grouping also has the dimensions that are shown with those asked for.
- * @table: every row, sorted. If the snapshot has user stacks and @spec does not
- *	group by them, key.stack runs on from the kernel's frames into those.
+ * @spec: a copy of the spec, with the dimensions that are shown alongside added to its
+ *	grouping
+ * @table: every row, sorted. If the snapshot has user stacks and @spec does not group by them,
+ *	they are appended to key.stack.
  * @shown: how many of the rows are within the limit
  * @sum: of every row, shown or not
- * @coarse: waits that read "other" in a dimension of the view
+ * @coarse: the waits that show as "other" in this view, because the store overflowed
  * @with_user_stack: waits that have a user stack
- * @notes: a sentence each on loss, lost detail, coverage and
- *	the like. Every format shows them, or the figures behind them.
+ * @notes: sentences about lost waits, overflow, coverage and so on. Every format shows either
+ *	these or the numbers behind them.
  */
 struct view {
 	const struct snapshot *snapshot;
@@ -59,7 +60,7 @@ struct view {
 void view_build(struct view *view, const struct snapshot *snapshot, const struct view_spec *spec);
 void view_release(struct view *view);
 
-/* A raw stack as @spec shows it. */
+/* Trims a raw stack as @spec asks. The result is interned. */
 const struct stack *view_stack(const struct view_spec *spec, const struct stack *raw);
 
 #endif

@@ -12,35 +12,38 @@
 #include "util/clock.h"
 #include "util/error.h"
 
-static void take_row(void *context, const struct row *row, uint32_t sample)
+static void on_row(void *context, const struct row *row, uint32_t sample)
 {
 	struct collector *collector = context;
 	struct row coarse;
 
 	collector->records++;
 	collector->waits += row->tally.finished[PART_WHOLE].count;
-	/* Draining must not let a long capture grow without bound. */
+	/*
+	 * Drained rows pile up in the tool, so a long capture needs a limit here too. Past
+	 * it, a new row keeps only its lock and type.
+	 */
 	if (!collector->name && collector->pending.table.count >= LOCKMON_MAX_ROWS &&
 	    !snapshot_has(&collector->pending, &row->key)) {
 		coarse = *row;
 		coarse.key.detail = MAX(row->key.detail, LOCKMON_DETAIL_LOCK);
 		snapshot_add(&collector->pending, &coarse);
 	} else if (sample && collector->user_stacks.unwinder) {
-		user_stacks_park(&collector->user_stacks, row, sample);
+		user_stacks_defer(&collector->user_stacks, row, sample);
 	} else {
 		snapshot_add(&collector->pending, row);
 	}
 }
 
-static void take_waiter(void *context, const struct waiter *waiter)
+static void on_waiter(void *context, const struct waiter *waiter)
 {
 	struct collector *collector = context;
 
 	snapshot_add_waiter(&collector->pending, waiter);
 }
 
-static void take_sample(void *context, const struct lockmon_sample *sample, const uint8_t *bytes,
-			size_t size)
+static void on_sample(void *context, const struct lockmon_sample *sample, const uint8_t *bytes,
+		      size_t size)
 {
 	struct collector *collector = context;
 
@@ -57,12 +60,14 @@ static const char *name_lock(void *context, enum lockmon_label_kind kind, uint64
 
 static int read_capture(struct collector *collector, uint32_t content)
 {
-	const struct record_sink sink = { take_row, take_waiter, take_sample, name_lock, collector };
+	const struct read_callbacks callbacks = {
+		on_row, on_waiter, on_sample, name_lock, collector
+	};
 	struct capture capture;
 
 	collector->records = 0;
 	collector->pending.dims = collector->capture.info.dims;
-	if (capture_read(&collector->session->link, collector->name, content, &sink, &capture))
+	if (capture_read(&collector->session->link, collector->name, content, &callbacks, &capture))
 		return -1;
 	if (capture.info.started != collector->capture.info.started)
 		return fail("the capture '%s' was stopped and started again", capture.name);
@@ -86,7 +91,7 @@ int collector_drain(struct collector *collector)
 
 int collector_sample(struct collector *collector, uint64_t ns)
 {
-	const struct record_sink names = { .name_lock = name_lock, .context = collector };
+	const struct read_callbacks names = { .name_lock = name_lock, .context = collector };
 
 	return holders_sample(&collector->session->link, &names, &collector->holder_samples, ns);
 }
@@ -97,8 +102,9 @@ static void prepare_sampling(struct collector *collector)
 
 	collector->samples_holders = !why_not;
 	if (why_not)
-		notice("holders' stacks %s: %s", session_has(collector->session, LOCKMON_F_RELEASE) ?
-		       "only show where they let go" : "will be unknown", why_not);
+		notice("holders' stacks %s: %s",
+		       session_has(collector->session, LOCKMON_F_RELEASE) ?
+		       "only show where they released the lock" : "will be unknown", why_not);
 }
 
 int collector_start(struct collector *collector, pid_t only)
@@ -107,7 +113,7 @@ int collector_start(struct collector *collector, pid_t only)
 	struct capture_spec spec = {};
 	uint32_t pid = (uint32_t)only;
 
-	/* Nobody else reads a temporary capture, so its saved filters are only for "status". */
+	/* Only we read a temporary capture, so its filters are saved just for "status" to show. */
 	if (plan_for_new(&collector->plan, query, collector->session, &spec) ||
 	    saved_filters_write(&spec, &query->filter, 0))
 		return -1;
@@ -132,7 +138,10 @@ int collector_attach(struct collector *collector, const struct capture *capture,
 	collector->by_interval = from_now;
 	saved_filters_read(&collector->saved, capture);
 	plan_for_running(&collector->plan, collector->query, collector->session, &capture->info);
-	/* This sets the starting point, and refuses a bad query now rather than after the wait. */
+	/*
+	 * Take a first snapshot and discard it. Later ones are measured from it, and it
+	 * reports a bad query now rather than after the whole duration.
+	 */
 	if (from_now)
 		err = collector_take(collector, &so_far, false);
 	snapshot_release(&so_far);
@@ -182,7 +191,7 @@ static void describe(const struct collector *collector, struct snapshot *snapsho
 	snapshot->has_waiters = collector->query->waiters;
 }
 
-/* A waiter is asleep in its wait, so /proc has the stack that the capture did not keep. */
+/* The capture keeps no stacks, but a task that is still waiting has its stack in /proc. */
 static void find_waiters_stacks(struct snapshot *snapshot, uint32_t features)
 {
 	for (size_t i = 0; i < snapshot->waiter_count; i++) {
@@ -193,7 +202,7 @@ static void find_waiters_stacks(struct snapshot *snapshot, uint32_t features)
 	}
 }
 
-/* Without this, a report of nothing but "no stack" would look like a fault. */
+/* Explains why most rows say "(no stack)", which would otherwise look like a bug. */
 static void explain_missing_stacks(const struct snapshot *snapshot)
 {
 	uint64_t all = 0, missing = 0;
@@ -245,30 +254,39 @@ static int check_query(struct collector *collector, const struct snapshot *snaps
 	return 0;
 }
 
-/* Each step says why it comes where it does. */
+/* The order of these steps matters. Each comment gives the reason for its place. */
 int collector_take(struct collector *collector, struct snapshot *snapshot, bool last)
 {
-	/* 1. Holders are looked up at once, while they still hold and the capture still runs. */
+	/* 1. Read rows and waiters, and look up holders now, while they still hold their locks. */
 	if (read_snapshot(collector, snapshot))
 		return -1;
-	/* 2. Stop before the slow steps, so that the host does not pay for probes meanwhile. */
+	/* 2. Stop the capture before the slow steps, so that the probes cost nothing meanwhile. */
 	if (last && !collector->name && capture_stop(&collector->session->link, NULL))
 		return -1;
-	/* 3. Names are sought in all that the capture has seen, not in one quiet interval. */
+	/*
+	 * 3. Check the filters' names against all the rows. After step 5, a correct name
+	 * could be missing just because the interval was quiet.
+	 */
 	if (check_query(collector, snapshot))
 		return -1;
-	/* 4. Rows that were held back for their user stacks complete the table. */
+	/*
+	 * 4. Add the rows that were waiting for their user stacks, so that step 5 sees
+	 * every row.
+	 */
 	user_stacks_deliver(&collector->user_stacks, snapshot);
-	/* 5. The cut matches rows against the last read, so their keys must be as read. */
+	/*
+	 * 5. Subtract the previous read. Rows are matched by key, so this must come before
+	 * step 6, which changes keys.
+	 */
 	if (collector->by_interval)
 		interval_cut(&collector->interval, snapshot, collector->name);
-	/* 6. The samples are of this interval only, so they can only be applied after the cut. */
+	/* 6. Split the time among holders' stacks. The samples cover only this interval. */
 	holder_samples_apply(&collector->holder_samples, snapshot);
 	if (collector->samples_holders && !collector->by_interval &&
 	    !session_has(collector->session, LOCKMON_F_RELEASE))
 		explain_missing_stacks(snapshot);
-	/* 7. Filters come last, since they drop rows that the steps above need. */
-	filter_apply(&collector->saved.left, ~0U, snapshot);
+	/* 7. Filter last, because the steps above need the rows that the filters drop. */
+	filter_apply(&collector->saved.in_tool, ~0U, snapshot);
 	plan_apply(&collector->plan, snapshot);
 	return 0;
 }

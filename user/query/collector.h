@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Gathers one capture's records into snapshots. It has no timers: its caller says when
- * to drain, to sample and to take a snapshot. Functions return 0, or -1 with an error.
+ * Collects one capture's records into snapshots. It has no timers: live.c decides when to
+ * drain, when to sample holders and when to take a snapshot. To drain is to read the
+ * finished rows and remove them from the module, which frees their space.
+ *
+ * Functions return 0, or -1 with an error.
  */
 #ifndef LOCKMON_QUERY_COLLECTOR_H
 #define LOCKMON_QUERY_COLLECTOR_H
@@ -17,17 +20,17 @@
  * @session: borrowed
  * @query: borrowed
  * @plan: where the query's filters run, for this capture
- * @name: the capture's, or NULL if it is temporary
- * @capture: as it was last read
+ * @name: the capture's name, or NULL if it is temporary
+ * @capture: the module's description of the capture, from the last read
  * @saved: the filters that a named capture was started with
  * @names_verified: the names in the query's filters have been found to exist
- * @samples_holders: collector_sample() should be called
+ * @samples_holders: the caller should call collector_sample() regularly
  * @by_interval: each snapshot holds only what happened since the one before
  * @pending: what has been drained since the last snapshot
- * @records: how many rows the last read brought
- * @waits: finished waits in all reads, to show progress
+ * @records: how many rows the last read returned
+ * @waits: finished waits in all reads so far, for the progress line
  * @user_stacks: rows whose user stacks are being unwound
- * @holder_samples: taken since the last snapshot
+ * @holder_samples: the samples taken since the last snapshot
  * @interval: what earlier snapshots have reported
  */
 struct collector {
@@ -49,20 +52,30 @@ struct collector {
 	struct interval interval;
 };
 
-/* Starts a temporary capture: of the process @only and its descendants, unless that is 0. */
+/*
+ * Starts a temporary capture. If @only is not 0, it counts only that process and its
+ * descendants.
+ */
 int collector_start(struct collector *collector, pid_t only);
 /* Uses a named capture. With @from_now, snapshots leave out what it has seen so far. */
 int collector_attach(struct collector *collector, const struct capture *capture, bool from_now);
+/* Marks the collector's interned data as in use: see intern_gc.h. */
 void collector_keep(const struct collector *collector, struct intern_gc *gc);
 void collector_release(struct collector *collector);
 
-/* These three are for temporary captures. A poll only updates ->capture.info. */
+/*
+ * These three are only for temporary captures. collector_poll() reads no rows: it only
+ * updates ->capture.info, which says how full the store is.
+ */
 int collector_poll(struct collector *collector);
 int collector_drain(struct collector *collector);
-/* Samples the stacks of the present holders. The sample stands for @ns of waiting. */
+/* Samples the stack of each current holder. Each sample represents @ns of waiting. */
 int collector_sample(struct collector *collector, uint64_t ns);
 
-/* Fills the empty @snapshot, filtered. After the @last one, a temporary capture is stopped. */
+/*
+ * Fills the empty @snapshot and applies the filters. With @last, it also stops a temporary
+ * capture. The caller releases @snapshot even on failure.
+ */
 int collector_take(struct collector *collector, struct snapshot *snapshot, bool last);
 
 #endif

@@ -47,7 +47,10 @@ static int refuse_overlap(const char *first, const char *second, const struct pe
 		    first, second, period->origin.capture);
 }
 
-/* Marks the files that @last covers, or else @last. Returns how many it marked, or -1. */
+/*
+ * Compares @last with the files before it, and sets ->covered on each file whose waits are
+ * all in another. Returns how many earlier files it marked, or -1 for a partial overlap.
+ */
 static int find_covered(struct merge_input *first, struct merge_input *last)
 {
 	int replaced = 0;
@@ -69,8 +72,9 @@ static int find_covered(struct merge_input *first, struct merge_input *last)
 }
 
 /*
- * Adds each file as it is read, until one turns out to cover a file that has already
- * been added. From then on it only looks at their headings, and returns 1.
+ * Adds each file to @snapshot as it is read, so that the usual merge reads each file once.
+ * If a file covers one that was already added, the sum is no longer usable. From then on
+ * this only reads headings, and it returns 1 to make the caller start again.
  */
 static int add_while_distinct(struct snapshot *snapshot, struct merge_input *inputs, size_t count,
 			      const struct plan *plan)
@@ -90,7 +94,7 @@ static int add_while_distinct(struct snapshot *snapshot, struct merge_input *inp
 		stale |= replaced > 0;
 		if (!stale && !each->covered && snapshot_file_add(&file, snapshot))
 			return fail_in(&each->input);
-		/* A pipe's text has to be kept, in case the merge must start again. */
+		/* A pipe cannot be read twice, so keep its text in case the merge restarts. */
 		if (each->input.rereadable || each->covered || count == 1)
 			input_release(&each->input);
 	}
@@ -135,8 +139,8 @@ int files_merge(const struct query *query, struct snapshot *snapshot)
 	return err;
 }
 
-/* Two readings of a named capture both hold all that it saw before the first. */
-static int separate(const struct query *query, struct snapshot snapshots[SIDE_COUNT])
+/* If one snapshot includes the other, subtracts the shorter from the longer. */
+static int remove_overlap(const struct query *query, struct snapshot snapshots[SIDE_COUNT])
 {
 	struct period before = period_of(&snapshots[SIDE_BEFORE]);
 	struct period after = period_of(&snapshots[SIDE_AFTER]);
@@ -168,9 +172,9 @@ int files_load_pair(const struct query *query, struct snapshot snapshots[SIDE_CO
 		if (plan_check_dims(&plan, &snapshots[side]))
 			return fail("%s: %s", side_name(side), error_message());
 	}
-	/* A lock or cgroup may well be gone from one side. If it is in neither, it is a typo. */
+	/* A lock or cgroup may be missing from one side. Missing from both suggests a typo. */
 	if (plan_check_names(&plan, plan.to_verify, snapshots, SIDE_COUNT) ||
-	    separate(query, snapshots))
+	    remove_overlap(query, snapshots))
 		return -1;
 	for (unsigned int side = 0; side < SIDE_COUNT; side++)
 		plan_apply(&plan, &snapshots[side]);

@@ -13,8 +13,8 @@
 int files_merge(const struct query *query, struct snapshot *snapshot);
 
 /*
- * Fills the empty @snapshots from the query's two files. If one file is a later
- * reading of the other's capture, it is cut down to what happened in between.
+ * Fills the empty @snapshots from the query's two files. If both come from one named
+ * capture, the later includes the earlier, so the earlier is subtracted from it.
  */
 int files_load_pair(const struct query *query, struct snapshot snapshots[SIDE_COUNT]);
 

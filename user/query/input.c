@@ -49,7 +49,7 @@ static int read_stream(struct input_file *input, gzFile in, off_t file_size)
 			return -1;
 		if (input->length < room)
 			return 0;
-		/* Refuse a file of another kind before reading much of it. */
+		/* Check the first block, so that a huge file of the wrong kind fails early. */
 		if (room == FIRST_READ && snapshot_sniff(input->text, input->length))
 			return -1;
 		if (input->length > SNAPSHOT_MAX_BYTES || file_size > SNAPSHOT_MAX_BYTES)

@@ -5,7 +5,7 @@
 
 #include "util/util.h"
 
-/* Set @path and zero the rest. */
+/* Set @path, which is borrowed, and zero the rest. It owns @text. */
 struct input_file {
 	const char *path;	/* "-" is stdin */
 	char *text;
@@ -17,7 +17,7 @@ struct input_file {
 int input_read(struct input_file *input);
 /* Frees the text. The next input_read() reads it again. */
 void input_release(struct input_file *input);
-/* For messages. */
+/* The path, or "stdin", for use in messages. */
 const char *input_name(const struct input_file *input);
 
 #endif

@@ -19,7 +19,10 @@
 #define FALLBACK_SECONDS	5
 #define SAMPLE_PERIOD		(10 * NSEC_PER_MSEC)
 #define PROGRESS_PERIOD		(200 * NSEC_PER_MSEC)
-/* About as many rows as each CPU of a large host gathers before the module folds them. */
+/*
+ * Roughly how many rows each CPU of a large host can hold in its own table, before the
+ * module moves them into the capture's shared store.
+ */
 #define UNFOLDED_ROWS		128
 
 struct live {
@@ -30,19 +33,19 @@ struct live {
 	struct progress progress;
 	struct pace pace;
 
-	/* Moments, or NEVER. */
+	/* Times on the monotonic clock, or NEVER. */
 	uint64_t began;
 	uint64_t ends;
 	uint64_t next_report;
-	uint64_t next_drain;		/* or glance */
+	uint64_t next_drain;		/* the next drain or poll: see pace.h */
 	uint64_t next_sample;
 	uint64_t next_progress;
 	uint64_t sample_period;
-	uint64_t sample_cost;		/* how long the last one took */
+	uint64_t sample_cost;		/* how long the last sample took */
 
 	int signals;			/* a signalfd, or -1 */
 	sigset_t old_mask;
-	int pass_on;			/* the signal that the command has yet to get, or 0 */
+	int to_forward;			/* a signal to forward to the command, or 0 */
 	bool interrupted;
 	bool ended;
 	bool reported;			/* the last snapshot has been taken */
@@ -71,23 +74,23 @@ static void read_signals(struct live *live)
 		if (info.ssi_signo == SIGCHLD)
 			continue;
 		live->interrupted = true;
-		/* A terminal signals the command too. */
-		live->pass_on = info.ssi_code == SI_KERNEL ? 0 : (int)info.ssi_signo;
+		/* Ctrl-C goes to the whole process group, so the command has it already. */
+		live->to_forward = info.ssi_code == SI_KERNEL ? 0 : (int)info.ssi_signo;
 	}
 }
 
-/* Ends the command, and lets a further signal end the program. */
-static void wind_down(struct live *live)
+/* Stops the command and unblocks signals, so that another Ctrl-C kills the program. */
+static void end_workload(struct live *live)
 {
 	bool cut_short;
 
 	if (live->signals < 0)
 		return;
 	cut_short = !live->interrupted && workload_running(&live->workload);
-	workload_stop(&live->workload, cut_short ? SIGTERM : live->pass_on);
+	workload_stop(&live->workload, cut_short ? SIGTERM : live->to_forward);
 	if (cut_short)
 		live->workload.status = 0;
-	/* One request to stop may come as two signals: to the process and to its group. */
+	/* One stop request may arrive twice, for the process and its group. Drop the repeat. */
 	read_signals(live);
 	close(live->signals);
 	live->signals = -1;
@@ -102,14 +105,14 @@ static int find_named(struct live *live, struct capture *capture)
 
 	if (query->source == SOURCE_TEMPORARY)
 		return 0;
-	error = capture_read(&live->session.link, query->capture, 0, &(struct record_sink){},
+	error = capture_read(&live->session.link, query->capture, 0, &(struct read_callbacks){},
 			     capture);
 	if (error == -ENOENT && query->source == SOURCE_DEFAULT)
 		return 0;
 	return error ? -1 : 1;
 }
 
-/* How long a temporary capture lasts; 0 if something else ends it. */
+/* Returns how long a temporary capture should run, or 0 if a command or signal will end it. */
 static uint64_t temporary_duration(const struct query *query)
 {
 	const char *flag = query->why_temporary;
@@ -129,11 +132,15 @@ static enum pace_kind choose_pace(const struct collector *collector)
 {
 	if (collector->user_stacks.unwinder)
 		return PACE_SAMPLES;
-	/* A glance sees only the store. With -M, one CPU's table may be as large. */
+	/*
+	 * A poll counts only the rows in the store, not those still in per-CPU tables. It
+	 * is no guide if those could fill the store: on a host with many CPUs, or with -M,
+	 * which can make one CPU's table as large as the store.
+	 */
 	if (collector->query->settings.rows ||
 	    collector->capture.info.max_rows < UNFOLDED_ROWS * (uint32_t)get_nprocs())
-		return PACE_BLIND;
-	return PACE_GLANCING;
+		return PACE_FREQUENT;
+	return PACE_POLLING;
 }
 
 static void set_timers(struct live *live, uint64_t duration)
@@ -171,7 +178,7 @@ static int start(struct live *live)
 		return collector_attach(&live->collector, &capture, false);
 	}
 
-	/* Before signals are blocked, which the command must not inherit. */
+	/* Fork before blocking signals, or the command would inherit the blocked mask. */
 	if (query->command &&
 	    workload_prepare(&live->workload, query->command, query->command_to_stderr))
 		return -1;
@@ -182,7 +189,7 @@ static int start(struct live *live)
 		return -1;
 	set_timers(live, named ? duration : temporary_duration(query));
 	read_signals(live);
-	return live->interrupted ? 0 : workload_release(&live->workload);
+	return live->interrupted ? 0 : workload_start(&live->workload);
 }
 
 struct live *live_open(const struct query *query)
@@ -205,14 +212,14 @@ int live_close(struct live *live)
 
 	progress_erase(&live->progress);
 	session_close(&live->session);
-	wind_down(live);
+	end_workload(live);
 	collector_release(&live->collector);
 	status = live->workload.status;
 	free(live);
 	return status;
 }
 
-static int drain_if_need_be(struct live *live, uint64_t now)
+static int poll_or_drain(struct live *live, uint64_t now)
 {
 	struct collector *collector = &live->collector;
 	bool due = now >= live->pace.drain_at;
@@ -230,11 +237,14 @@ static int drain_if_need_be(struct live *live, uint64_t now)
 }
 
 /*
- * The gaps vary, so as not to fall in step with a periodic holder, and widen
- * when there are so many waiters that sampling would take much of a CPU. A single
- * stall does neither that, nor make one sample outweigh many.
+ * Samples the holders and schedules the next sample. The period is randomised, so that it
+ * cannot lock on to a holder that runs periodically. With many waiters it grows to three
+ * times the cost of a sample, to limit CPU use.
+ *
+ * One stall of this process must not distort the results. So the cost is the lower of the
+ * last two, and a late sample counts for at most two periods.
  */
-static int sample(struct live *live, uint64_t now)
+static int sample_holders(struct live *live, uint64_t now)
 {
 	uint64_t late = MIN(now - live->next_sample, live->sample_period);
 	uint64_t done, gap;
@@ -249,16 +259,16 @@ static int sample(struct live *live, uint64_t now)
 	return 0;
 }
 
-static int do_chores(struct live *live, uint64_t now)
+static int run_timers(struct live *live, uint64_t now)
 {
 	if (now >= live->next_progress) {
 		progress_show(&live->progress, now - live->began,
 			      live->collector.name ? 0 : live->collector.waits);
 		live->next_progress = now + PROGRESS_PERIOD;
 	}
-	if (now >= live->next_sample && sample(live, now))
+	if (now >= live->next_sample && sample_holders(live, now))
 		return -1;
-	return now >= live->next_drain ? drain_if_need_be(live, now) : 0;
+	return now >= live->next_drain ? poll_or_drain(live, now) : 0;
 }
 
 /* Returns whether the caller's @fd, or a signal handler, ended the sleep. */
@@ -289,7 +299,7 @@ enum live_event live_wait(struct live *live, int fd)
 	uint64_t interval = live->query->interval;
 	bool woken = false;
 
-	/* Signals are read at least once, even if reports have fallen behind. */
+	/* Always poll before returning a report, so that signals are seen even when behind. */
 	while (!live->ended && !live->interrupted && !woken) {
 		uint64_t now;
 
@@ -301,7 +311,7 @@ enum live_event live_wait(struct live *live, int fd)
 			live->next_report += ((now - live->next_report) / interval + 1) * interval;
 			return LIVE_DUE;
 		}
-		if (do_chores(live, now))
+		if (run_timers(live, now))
 			return LIVE_FAILED;
 		woken = woken || gc_is_due();
 	}
@@ -316,7 +326,7 @@ int live_take(struct live *live, struct snapshot *snapshot)
 	live->reported = live->ended || live->interrupted;
 	result = collector_take(&live->collector, snapshot, live->reported);
 	if (live->reported)
-		wind_down(live);
+		end_workload(live);
 	return result;
 }
 

@@ -28,7 +28,7 @@ static enum filter_site add_class(struct capture_spec *spec, const char *name)
 	return SITE_KERNEL;
 }
 
-/* The module lists first the classes that it can filter by, then "", then the rest. */
+/* The module's list has the classes that it can filter by, then "", then the other classes. */
 static enum filter_site find_class(const struct link_hello *hello, const char *name, size_t length)
 {
 	enum filter_site site = SITE_KERNEL;
@@ -44,7 +44,7 @@ static enum filter_site find_class(const struct link_hello *hello, const char *n
 	return SITE_NONE;
 }
 
-/* Names that a report can hold although the module lists no such class. */
+/* Whether @term is a name that reports use, but that is not in the module's list of classes. */
 static bool is_report_name(const struct link_hello *hello, const char *term)
 {
 	const char *suffix = strrchr(term, '.');
@@ -55,7 +55,7 @@ static bool is_report_name(const struct link_hello *hello, const char *term)
 }
 
 static enum filter_site resolve_address(const struct session *session, const char *term,
-				  uint64_t address, struct capture_spec *spec)
+					uint64_t address, struct capture_spec *spec)
 {
 	bool is_id = !(address >> 63);
 
@@ -82,10 +82,11 @@ static enum filter_site resolve_cache(const char *term, struct capture_spec *spe
 	return site;
 }
 
-static enum filter_site resolve_object(const struct session *session, const struct ksym_match *object,
-				 uint64_t offset, bool whole, struct capture_spec *spec)
+static enum filter_site resolve_object(const struct session *session,
+				       const struct ksym_match *object,
+				       uint64_t offset, bool whole, struct capture_spec *spec)
 {
-	/* Its size is hidden with its address. */
+	/* Without the object's address we cannot give the module a range, or work out its size. */
 	if (!session_has(session, LOCKMON_F_ADDRESSES) || !object->address)
 		return SITE_TOOL;
 	if (offset >= object->size)
@@ -96,9 +97,12 @@ static enum filter_site resolve_object(const struct session *session, const stru
 	return add_range(spec, object->address + offset, whole ? object->size : 1);
 }
 
-/* "symbol" or "symbol+0x10". With @tables, a table's name stands for all its locks. */
+/*
+ * Resolves "symbol" or "symbol+0x10". With @tables, the name of a large object, such as a
+ * hash table, means every lock in it.
+ */
 static enum filter_site resolve_symbol(struct session *session, const char *term, bool tables,
-				 struct capture_spec *spec)
+				       struct capture_spec *spec)
 {
 	char *name = xstrdup(term), *plus = strchr(name, '+');
 	enum filter_site site = SITE_NONE;
@@ -111,7 +115,8 @@ static enum filter_site resolve_symbol(struct session *session, const char *term
 	if (!plus || lock_term_address(plus + 1, &offset))
 		count = ksyms_find(&session->ksyms, name, &matches);
 	for (size_t i = 0; i < count; i++) {
-		enum filter_site one = resolve_object(session, &matches[i], offset, tables && !plus, spec);
+		enum filter_site one = resolve_object(session, &matches[i], offset, tables && !plus,
+						      spec);
 
 		site = MAX(site, one);
 	}
@@ -125,17 +130,17 @@ static enum filter_site resolve_symbol(struct session *session, const char *term
 	else if (count && !matches->percpu &&
 		 !session_has(session, LOCKMON_F_DATA_SYMBOLS | LOCKMON_F_ADDRESSES))
 		site = fail("cannot find lock '%s': this kernel has no symbol for it, and hides addresses",
-			     term);
+			    term);
 	else if (count && matches->percpu && !matches->address)
-		site = fail("cannot find lock '%s': it is per-CPU, and /proc/kallsyms hides where; --kallsyms System.map would tell",
-			     term);
+		site = fail("cannot find lock '%s': it is per-CPU, and /proc/kallsyms hides its address; try --kallsyms System.map",
+			    term);
 	free(matches);
 	free(name);
 	return site;
 }
 
 static enum filter_site resolve_term(struct session *session, const char *term,
-			       struct capture_spec *spec)
+				     struct capture_spec *spec)
 {
 	enum filter_site site = find_class(&session->link.hello, term, strlen(term));
 	uint64_t address;
@@ -152,7 +157,7 @@ static enum filter_site resolve_term(struct session *session, const char *term,
 }
 
 enum filter_site locks_resolve(struct session *session, const struct string_list *terms,
-			 struct capture_spec *spec)
+			       struct capture_spec *spec)
 {
 	enum filter_site all = terms->count > LOCKMON_MAX_TERMS ? SITE_TOOL : SITE_KERNEL;
 
@@ -186,7 +191,7 @@ static int resolve_delay(struct session *session, const struct delay *delay,
 	if (site == SITE_NONE)
 		return -1;
 	if (site == SITE_TOOL)
-		return fail("-J needs a single lock, by its symbol or address, and '%s' is many",
+		return fail("-J needs a single lock, by its symbol or address, and '%s' can match many",
 			    delay->lock);
 	if (found.range_count > ARRAY_SIZE(spec->delays) - spec->delay_count)
 		return fail("-J takes at most %d locks", LOCKMON_MAX_TERMS);

@@ -1,21 +1,26 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Finds the locks that -L and -J name. A name that is no lock's is an error. */
+/* Looks up the locks that -L and -J name on this host. An unknown name is an error. */
 #ifndef LOCKMON_QUERY_LOCK_TERMS_H
 #define LOCKMON_QUERY_LOCK_TERMS_H
 
 #include "query/session.h"
 
-/* Where a filter can run. SITE_NONE comes with an error: it names something unknown. */
+/* Where a filter can be applied. SITE_NONE means that it names something unknown. */
 enum filter_site {
 	SITE_NONE = -1,
 	SITE_KERNEL,
 	SITE_TOOL,
 };
 
-/* Sets @spec's ranges and classes, but only if the kernel can filter by every term. */
+/*
+ * Returns SITE_KERNEL and sets @spec's ranges and classes if the module can filter by every
+ * term. One term that it cannot handle moves the whole filter to the tool. SITE_NONE comes
+ * with an error.
+ */
 enum filter_site locks_resolve(struct session *session, const struct string_list *terms,
-			 struct capture_spec *spec);
+			       struct capture_spec *spec);
 
+/* Sets @spec's delays from -J. Returns 0, or -1 with an error. */
 int delays_resolve(struct session *session, const struct capture_settings *settings,
 		   struct capture_spec *spec);
 

@@ -15,7 +15,7 @@ static int cannot_write(const struct output *output)
 	return fail("cannot write %s: %m", output->name);
 }
 
-static int adopt(struct output *output, int fd)
+static int open_stream(struct output *output, int fd)
 {
 	if (fd < 0)
 		return cannot_write(output);
@@ -23,13 +23,13 @@ static int adopt(struct output *output, int fd)
 	return 0;
 }
 
-/* A stream of our own is buffered, even on stderr, and can be closed. */
-static int share(struct output *output, int fd)
+/* Duplicates @fd, so that the stream is buffered even for stderr, and is ours to close. */
+static int open_duplicate(struct output *output, int fd)
 {
-	return adopt(output, fcntl(fd, F_DUPFD_CLOEXEC, 3));
+	return open_stream(output, fcntl(fd, F_DUPFD_CLOEXEC, 3));
 }
 
-/* Whatever file is behind one of these, someone has it open and expects it to stay. */
+/* These paths lead to a file that a process has open, so it must not be replaced by a rename. */
 static bool names_descriptor(const char *path)
 {
 	static const char *const prefixes[] = { "/dev/std", "/dev/fd/", "/proc/" };
@@ -49,9 +49,9 @@ static mode_t default_mode(void)
 	return 0666 & ~mask;
 }
 
-/* @old is the file that is there, or NULL. */
-static int open_beside(struct output *output, const char *path, const struct stat *old,
-		       bool secret)
+/* Opens a temporary file in @path's directory. @old is the file now at @path, or NULL. */
+static int open_temporary(struct output *output, const char *path, const struct stat *old,
+			  bool secret)
 {
 	int fd;
 
@@ -64,11 +64,11 @@ static int open_beside(struct output *output, const char *path, const struct sta
 				      (int)(basename(output->target) - output->target),
 				      output->target);
 	fd = mkostemp(output->temporary, O_CLOEXEC);
-	if (adopt(output, fd))
+	if (open_stream(output, fd))
 		return -1;
 	if (secret)
 		return 0;
-	/* Only root may give a file away; anyone else makes it their own. */
+	/* Only root can change a file's owner, so a failure is expected for anyone else. */
 	if (old && fchown(fd, old->st_uid, old->st_gid) && !geteuid())
 		notice("cannot keep the owner of %s: %m", path);
 	if (fchmod(fd, old ? old->st_mode & 0777 : default_mode()))
@@ -81,16 +81,16 @@ static int open_path(struct output *output, const char *path, bool secret)
 	struct stat old;
 
 	if (!strcmp(path, "/dev/stdout"))
-		return share(output, STDOUT_FILENO);
+		return open_duplicate(output, STDOUT_FILENO);
 	if (stat(path, &old))
-		return errno == ENOENT && *basename(path) ? open_beside(output, path, NULL, secret) :
-							    cannot_write(output);
+		return errno == ENOENT && *basename(path) ?
+		       open_temporary(output, path, NULL, secret) : cannot_write(output);
 	if (S_ISREG(old.st_mode) && !names_descriptor(path))
-		return open_beside(output, path, &old, secret);
-	return adopt(output, open(path, O_WRONLY | O_APPEND | O_NOCTTY | O_CLOEXEC));
+		return open_temporary(output, path, &old, secret);
+	return open_stream(output, open(path, O_WRONLY | O_APPEND | O_NOCTTY | O_CLOEXEC));
 }
 
-static void carry_on(int signal)
+static void ignore_signal(int signal)
 {
 }
 
@@ -98,12 +98,15 @@ int output_open(struct output *output, const char *path, FILE *fallback, bool se
 {
 	int fd = path ? STDOUT_FILENO : fileno(fallback);
 
-	/* Past a size limit, fail and clean up. A command does not inherit a handler. */
-	signal(SIGXFSZ, carry_on);
+	/*
+	 * Make a write past RLIMIT_FSIZE fail instead of killing us, so that we can clean
+	 * up. Use a handler because the command would inherit SIG_IGN.
+	 */
+	signal(SIGXFSZ, ignore_signal);
 	*output = (struct output){ .name = path };
 	if (!path || !strcmp(path, "-")) {
 		output->name = fd == STDOUT_FILENO ? "to stdout" : "to stderr";
-		return share(output, fd);
+		return open_duplicate(output, fd);
 	}
 	if (!open_path(output, path, secret))
 		return 0;

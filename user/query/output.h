@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Writing a report without losing an earlier one. A regular file is written
- * beside its place and renamed into it; a device or pipe is written directly.
+ * Writes a report so that a failure cannot destroy an earlier one. For a regular file, it
+ * writes a temporary file in the same directory and renames that. A device or pipe is
+ * written directly. Functions return 0, or -1 with an error.
  */
 #ifndef LOCKMON_QUERY_OUTPUT_H
 #define LOCKMON_QUERY_OUTPUT_H
@@ -13,20 +14,20 @@
 struct output {
 	FILE *stream;
 	const char *name;	/* for messages */
-	char *target;		/* with @temporary, until the rename */
+	char *target;		/* the path that @temporary is renamed to; both are owned */
 	char *temporary;
 };
 
 /*
- * @path NULL gives @fallback, and "-" stdout. A @secret file is for its owner
- * alone; another keeps the mode of the one that it replaces.
+ * Opens @path, which is borrowed. "-" means stdout, and NULL means @fallback. A @secret
+ * file gets mode 0600. Any other keeps the owner and mode of the file that it replaces.
  */
 int output_open(struct output *output, const char *path, FILE *fallback, bool secret);
-/* For a command whose fallback is stdout. */
+/* Whether @path means stdout, given that stdout is the fallback. */
 bool output_is_stdout(const char *path);
-/* Puts what is written so far in place, or fails. More may follow. */
+/* Flushes the output and renames it into place. More can be written and committed later. */
 int output_commit(struct output *output);
-/* Without a commit, the earlier file stays as it was. */
+/* If nothing was committed, this leaves the earlier file untouched. */
 void output_close(struct output *output);
 
 #endif

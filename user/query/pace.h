@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * When to drain a temporary capture. A store that fills gives up detail, but each
- * drain sends every row and name afresh. So drains are far apart while the store
- * has room, and in between there are only glances at how full it is.
+ * Decides when to drain a temporary capture. If the module's store fills up, it merges rows
+ * and detail is lost. But draining often is expensive, because each drain sends every row
+ * and name again. So while the store has room, drains are far apart, and in between the
+ * tool only polls how many rows the store holds.
  */
 #ifndef LOCKMON_QUERY_PACE_H
 #define LOCKMON_QUERY_PACE_H
@@ -10,25 +11,25 @@
 #include "util/util.h"
 
 enum pace_kind {
-	PACE_SAMPLES,	/* the module has few buffers for samples of user stacks */
-	PACE_BLIND,	/* a glance may miss enough rows to fill the store */
-	PACE_GLANCING,
+	PACE_SAMPLES,	/* drain often, as the module has few buffers for user stacks */
+	PACE_FREQUENT,	/* drain often, as a poll may miss enough rows to fill the store */
+	PACE_POLLING,	/* drain rarely, and poll in between */
 };
 
 struct pace {
 	uint64_t period;
 	uint64_t longest;
 	uint64_t drain_at;
-	size_t room;
+	size_t capacity;
 };
 
-/* @room is the rows that the store can hold. */
-void pace_start(struct pace *pace, enum pace_kind kind, size_t room, uint64_t now);
-/* The moment for the next drain or glance. Before ->drain_at, a glance will do. */
+/* @capacity is the number of rows that the store can hold. */
+void pace_start(struct pace *pace, enum pace_kind kind, size_t capacity, uint64_t now);
+/* Returns when to wake next. If that is before ->drain_at, a poll is enough. */
 uint64_t pace_next(const struct pace *pace, uint64_t now);
-/* Whether a glance that found @rows calls for a drain at once. */
+/* Whether a store with @rows in it should be drained now. */
 bool pace_is_filling(const struct pace *pace, size_t rows);
-/* After each drain, which brought @rows. */
+/* Adjusts the period after a drain that returned @rows. */
 void pace_drained(struct pace *pace, size_t rows, uint64_t now);
 
 #endif

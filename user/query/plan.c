@@ -7,7 +7,10 @@
 #include "query/lock_terms.h"
 #include "util/error.h"
 
-/* The kernel does not know the names of functions as a wait begins, nor split one. */
+/*
+ * The module cannot apply these. It has no function names when a wait begins, and it cannot
+ * keep just the spinning or the sleeping part of a wait.
+ */
 #define TOOL_ONLY_FILTERS (FILTER_SYMBOLS | FILTER_MUTEX_PART)
 
 static void plan_init(struct plan *plan, const struct query *query, uint32_t in_kernel)
@@ -26,12 +29,12 @@ static void plan_init(struct plan *plan, const struct query *query, uint32_t in_
 void plan_for_files(struct plan *plan, const struct query *query)
 {
 	plan_init(plan, query, 0);
-	/* A stack runs on into user space wherever the file has that. */
+	/* If the file has user stacks, reports append them to the kernel stacks. */
 	if (plan->dims & BIT(DIM_STACK))
 		plan->dims |= BIT(DIM_USER_STACK);
 }
 
-/* If there are too many for the kernel, they are still looked up, to catch typos. */
+/* Looks up every cgroup, to catch typos, even if there are too many to pass to the module. */
 static enum filter_site cgroups_resolve(const struct session *session,
 					const struct string_list *paths, struct capture_spec *spec)
 {
@@ -55,7 +58,11 @@ void plan_for_running(struct plan *plan, const struct query *query, const struct
 	struct capture_spec unused = {};
 
 	plan_init(plan, query, filter->min_wait <= capture->min_wait ? FILTER_MIN_WAIT : 0);
-	/* A task or cgroup that has gone is no error, so long as the capture saw it wait. */
+	/*
+	 * A name that exists on this host needs no more checking. One that does not is
+	 * still valid if it is in the rows, since a task or cgroup may have gone after it
+	 * waited.
+	 */
 	if (!host_check_cpus(filter))
 		plan->to_verify &= ~FILTER_CPUS;
 	if (!host_check_tasks(filter))
@@ -130,7 +137,7 @@ int plan_check_names(const struct plan *plan, uint32_t which, const struct snaps
 {
 	const struct filter *filter = &plan->query->filter;
 
-	/* Waiters have dimensions that the rows may lack, and then the rows cannot tell. */
+	/* --waiting can filter on dimensions that the rows lack. Those names cannot be checked. */
 	for (uint32_t left = which; left; left &= left - 1) {
 		if (filter_dims(filter, left & -left) & ~snapshots->dims)
 			which &= ~(left & -left);

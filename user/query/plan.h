@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Where each of a query's filters runs, once the source is known. A new capture does
- * as much as it can in the kernel. The tool does the rest, and all of it for a file or
- * for a capture that is already running.
+ * A plan says where each of a query's filters is applied, which depends on the source. A
+ * new capture applies as many as it can in the kernel, and the tool applies the rest. For a
+ * file, or a capture that is already running, the tool applies them all.
  *
  * Functions return 0, or -1 with an error.
  */
@@ -13,12 +13,13 @@
 
 /**
  * struct plan - it borrows its query, and does not change once it is made
- * @query: what it is for
+ * @query: the query that it carries out
  * @in_tool: the FILTER_* that plan_apply() applies
- * @to_verify: those of them whose names could not be looked up on this host. Such a
- *	name must occur in the rows, or a typo would pass for a quiet system.
- * @dims: what to load from a file, or to keep in a new capture
- * @on_reading: the waits were captured without these filters
+ * @to_verify: the FILTER_* whose names could not be looked up on this host. Each such name
+ *	must occur in the rows, or a typo would look like a system with no contention.
+ * @dims: the dimensions to load from a file, or to keep in a new capture
+ * @on_reading: the waits were captured without these filters, and are filtered as they are
+ *	read
  */
 struct plan {
 	const struct query *query;
@@ -38,9 +39,9 @@ void plan_for_running(struct plan *plan, const struct query *query, const struct
 int plan_for_new(struct plan *plan, const struct query *query, struct session *session,
 		 struct capture_spec *spec);
 
-/* Fails, saying how to get them, unless @snapshot has the dimensions that @plan needs. */
+/* Fails if @snapshot lacks a dimension that @plan needs. The error says how to get it. */
 int plan_check_dims(const struct plan *plan, const struct snapshot *snapshot);
-/* Fails if a name of @which, a set of FILTER_*, occurs in none of the @count @snapshots. */
+/* Fails if a name in one of the filters @which (FILTER_*) is in none of the @snapshots. */
 int plan_check_names(const struct plan *plan, uint32_t which, const struct snapshot *snapshots,
 		     size_t count);
 /* Filters @snapshot, which has passed plan_check_dims(). */

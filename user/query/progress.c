@@ -10,7 +10,7 @@
 
 void progress_start(struct progress *progress, const struct query *query, uint64_t duration)
 {
-	/* This also fails for what is no terminal, and keeps a background job silent. */
+	/* tcgetpgrp() rules out both a stderr that is not a terminal, and a background job. */
 	if (query->style.quiet || query->interval || tcgetpgrp(STDERR_FILENO) != getpgrp())
 		return;
 	/* A line that is redrawn would garble the command's own output. */
@@ -29,7 +29,8 @@ void progress_show(struct progress *progress, uint64_t elapsed, uint64_t waits)
 	if (progress->duration)
 		snprintf(limit, sizeof(limit), " of %g", (double)progress->duration / NSEC_PER_SEC);
 	if (waits)
-		snprintf(count, sizeof(count), ", %" PRIu64 " wait%s", waits, waits == 1 ? "" : "s");
+		snprintf(count, sizeof(count), ", %" PRIu64 " wait%s", waits,
+			 waits == 1 ? "" : "s");
 	fprintf(stderr, "\rcapturing: %.1f%s s%s; Ctrl-C reports now" ERASE_REST,
 		(double)elapsed / NSEC_PER_SEC, limit, count);
 	progress->drawn = true;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Shows on a terminal that a capture is under way. Zero shows nothing. */
+/* The progress line that a terminal shows during a capture. A zeroed struct shows nothing. */
 #ifndef LOCKMON_QUERY_PROGRESS_H
 #define LOCKMON_QUERY_PROGRESS_H
 

@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * A query is all that a command wants: where the waits come from, what to load, which
- * to keep and how to show them. cmd/query_build.c makes it from the command line, and
- * nothing changes it afterwards. It borrows its strings and lists, and owns nothing.
+ * A query describes everything that a command asks for: where the waits come from, what to
+ * load, which waits to keep and how to show them. cmd/query_build.c makes it from the
+ * command line, and nothing changes it afterwards. It borrows its strings and lists, and
+ * owns nothing.
  *
- * Where each filter runs depends on the module and the host too, so that is in the
- * query's plan: see plan.h.
+ * Where each filter is applied also depends on the module and the host, so that is decided
+ * later: see plan.h.
  */
 #ifndef LOCKMON_QUERY_QUERY_H
 #define LOCKMON_QUERY_QUERY_H
@@ -29,7 +30,7 @@ struct delay {
 	uint64_t ns;
 };
 
-/* How to set up a new capture, and to name what it finds. Zero is the default. */
+/* Settings for a new capture, and for naming what it finds. Zero means the default. */
 struct capture_settings {
 	uint32_t rows;			/* -M */
 	enum lockmon_probe probe;
@@ -50,20 +51,21 @@ struct capture_settings {
  * @interval: the time between reports, or 0 for one report
  * @until_signal: with no duration or command, a temporary capture waits for a signal
  * @only_command: a temporary capture counts @command and its descendants alone
- * @command_to_stderr: the report needs stdout to itself
+ * @command_to_stderr: send @command's stdout to stderr, so that it cannot corrupt the report
  * @why_temporary: a flag that ruled out reading the default capture, or NULL
  * @settings: for a new capture
  * @depth: frames that a new capture keeps, or 0 for the default
  * @required_dims: the query fails if its source lacks one of these
- * @dims: to load if the source has them. What filters need is added by the plan.
+ * @dims: the dimensions to load if the source has them. The plan adds those that filters need.
  * @rows: whether rows are wanted
  * @waiters: whether the list of waits in progress is wanted
  * @filter: which waits to keep
- * @late_filters: FILTER_* that the command will apply for itself
+ * @late_filters: the FILTER_* that the subcommand applies itself, and that the plan leaves
+ *	alone
  * @verified_filters: FILTER_* whose names are an error if they match nothing
  * @view: how to group and sort the rows
  * @style: how to print them
- * @format: in which format; NULL if the command has its own
+ * @format: the output format, or NULL if the subcommand prints in its own way
  * @output: the file to write, or NULL
  * @private_output: only its owner may read that file
  */

@@ -72,7 +72,7 @@ int query_run(const struct query *query, report_fn report, FILE *stream)
 	/* Find out now, rather than after a long capture, if the output cannot be written. */
 	int status = open_output(&run);
 
-	/* A temporary file must not lie about for the length of the capture. */
+	/* Reopen it later, so that being killed during the capture leaves no temporary file. */
 	if (run.output.temporary)
 		output_close(&run.output);
 	if (!status)

@@ -6,9 +6,9 @@
 #include "query/query.h"
 
 /*
- * Prints @snapshot, which is already filtered. @style is the query's, but also says
- * whether a report came before. Returns 0, or -1 with an error, which ends the run.
- * It may change @snapshot, but must keep no interned pointer once it returns.
+ * Prints @snapshot, which is already filtered. @style is the query's style, with
+ * ->continued set after the first report. Returns 0, or -1 with an error, which ends the
+ * run. It may change @snapshot, but must not keep any interned pointer after it returns.
  */
 typedef int (*report_fn)(const struct query *query, struct snapshot *snapshot,
 			 const struct style *style, FILE *out);

@@ -32,7 +32,7 @@ const char *session_name_lock(struct session *session, enum lockmon_label_kind k
 {
 	if (kind == LOCKMON_LABEL_PERCPU)
 		return ksyms_name_percpu(&session->ksyms, value);
-	/* The module gets only one of the symbols at an address, maybe not the lock's. */
+	/* Several symbols can share an address, and the one that the module finds may be wrong. */
 	if (session_has(session, LOCKMON_F_DATA_SYMBOLS))
 		return ksyms_name_running(&session->ksyms, value);
 	return ksyms_name_static(&session->ksyms, value);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The module and the kernel's symbols, together: what every live command needs. */
+/* What every live command needs: a connection to the module, and the kernel's symbols. */
 #ifndef LOCKMON_QUERY_SESSION_H
 #define LOCKMON_QUERY_SESSION_H
 
@@ -13,8 +13,8 @@ struct session {
 };
 
 /*
- * With @load, root first loads an absent module. On failure, records the cause
- * and how to fix it. Close the session either way.
+ * With @load, it first loads the module if that is missing and we are root. On failure it
+ * returns -1, with an error that gives the cause and the fix. Close the session either way.
  */
 int session_open(struct session *session, const struct capture_settings *settings, bool load);
 void session_close(struct session *session);
@@ -24,7 +24,7 @@ static inline bool session_has(const struct session *session, uint32_t feature)
 	return session->link.hello.features & feature;
 }
 
-/* For record_sink.name_lock. */
+/* Returns the interned name of a static or per-CPU lock, or NULL. See struct read_callbacks. */
 const char *session_name_lock(struct session *session, enum lockmon_label_kind kind,
 			      uint64_t value);
 

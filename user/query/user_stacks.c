@@ -6,7 +6,7 @@
 
 #include "util/error.h"
 
-struct parked_row {
+struct pending_row {
 	struct row row;
 	uint32_t sample;
 };
@@ -34,44 +34,44 @@ void user_stacks_stop(struct user_stacks *stacks)
 {
 	if (stacks->unwinder)
 		ustack_stop(stacks->unwinder);
-	for (size_t i = 0; i < stacks->parked_count; i++)
-		tally_release(&stacks->parked[i].row.tally);
+	for (size_t i = 0; i < stacks->pending_count; i++)
+		tally_release(&stacks->pending[i].row.tally);
 	for (size_t i = 0; i < stacks->stack_count; i++)
 		row_table_release(&stacks->by_stack[i]);
-	free(stacks->parked);
+	free(stacks->pending);
 	free(stacks->by_stack);
 	*stacks = (struct user_stacks){};
 }
 
 void user_stacks_keep(const struct user_stacks *stacks, struct intern_gc *gc)
 {
-	for (size_t i = 0; i < stacks->parked_count; i++)
-		gc_keep_row(gc, &stacks->parked[i].row);
+	for (size_t i = 0; i < stacks->pending_count; i++)
+		gc_keep_row(gc, &stacks->pending[i].row);
 	for (size_t i = 0; i < stacks->stack_count; i++)
 		gc_keep_table(gc, &stacks->by_stack[i]);
 }
 
-void user_stacks_park(struct user_stacks *stacks, const struct row *row, uint32_t sample)
+void user_stacks_defer(struct user_stacks *stacks, const struct row *row, uint32_t sample)
 {
-	struct parked_row *parked;
+	struct pending_row *pending;
 
-	stacks->parked = grow(stacks->parked, stacks->parked_count, sizeof(*parked));
-	parked = &stacks->parked[stacks->parked_count++];
-	*parked = (struct parked_row){ *row, sample };
-	parked->row.tally = (struct tally){};
-	tally_add(&parked->row.tally, &row->tally);
+	stacks->pending = grow(stacks->pending, stacks->pending_count, sizeof(*pending));
+	pending = &stacks->pending[stacks->pending_count++];
+	*pending = (struct pending_row){ *row, sample };
+	pending->row.tally = (struct tally){};
+	tally_add(&pending->row.tally, &row->tally);
 }
 
 void user_stacks_poll(struct user_stacks *stacks)
 {
 	size_t kept = 0;
 
-	for (size_t i = 0; i < stacks->parked_count; i++) {
-		struct parked_row *parked = &stacks->parked[i];
+	for (size_t i = 0; i < stacks->pending_count; i++) {
+		struct pending_row *pending = &stacks->pending[i];
 		uint32_t stack;
 
-		if (!ustack_find(stacks->unwinder, parked->sample, &stack)) {
-			stacks->parked[kept++] = *parked;
+		if (!ustack_find(stacks->unwinder, pending->sample, &stack)) {
+			stacks->pending[kept++] = *pending;
 			continue;
 		}
 		while (stacks->stack_count <= stack) {
@@ -79,10 +79,10 @@ void user_stacks_poll(struct user_stacks *stacks)
 						sizeof(*stacks->by_stack));
 			stacks->by_stack[stacks->stack_count++] = (struct row_table){};
 		}
-		row_table_add(&stacks->by_stack[stack], &parked->row);
-		tally_release(&parked->row.tally);
+		row_table_add(&stacks->by_stack[stack], &pending->row);
+		tally_release(&pending->row.tally);
 	}
-	stacks->parked_count = kept;
+	stacks->pending_count = kept;
 }
 
 static const struct stack *name_stack(struct ustack *unwinder, uint32_t stack)
@@ -113,7 +113,8 @@ void user_stacks_deliver(struct user_stacks *stacks, struct snapshot *snapshot)
 	user_stacks_poll(stacks);
 	for (uint32_t stack = 0; stack < stacks->stack_count; stack++) {
 		struct row_table *table = &stacks->by_stack[stack];
-		const struct stack *named = table->count ? name_stack(stacks->unwinder, stack) : NULL;
+		const struct stack *named = table->count ? name_stack(stacks->unwinder, stack) :
+							   NULL;
 
 		for (size_t i = 0; i < table->count; i++) {
 			struct row row = *table->rows[i];

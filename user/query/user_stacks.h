@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Joins rows to the user stacks that are unwound from their samples. */
+/*
+ * A row arrives with the id of a raw sample of the user stack, which is unwound later. This
+ * holds each row until its stack is known, and then adds it to the snapshot.
+ */
 #ifndef LOCKMON_QUERY_USER_STACKS_H
 #define LOCKMON_QUERY_USER_STACKS_H
 
@@ -7,25 +10,25 @@
 #include "query/query.h"
 #include "ustack/ustack.h"
 
-struct parked_row;
+struct pending_row;
 
-/* Zero is for a capture without user stacks. */
+/* It owns the unwinder and the rows. It stays zeroed for a capture without user stacks. */
 struct user_stacks {
 	struct ustack *unwinder;
-	struct parked_row *parked;	/* their samples are being unwound */
-	size_t parked_count;
-	struct row_table *by_stack;	/* the rest, by the unwinder's number */
+	struct pending_row *pending;	/* rows whose samples are still being unwound */
+	size_t pending_count;
+	struct row_table *by_stack;	/* the other rows, indexed by the unwinder's stack id */
 	size_t stack_count;
 };
 
-/* Call it after a workload is forked, and before the capture starts. Records an error. */
+/* Call this after forking the command and before starting the capture. Returns 0 or -1. */
 int user_stacks_start(struct user_stacks *stacks, const struct query *query);
 void user_stacks_stop(struct user_stacks *stacks);
 void user_stacks_keep(const struct user_stacks *stacks, struct intern_gc *gc);
 
 /* Keeps a copy of @row until the stack of @sample is known. */
-void user_stacks_park(struct user_stacks *stacks, const struct row *row, uint32_t sample);
-/* Sums up the rows whose stacks are known by now. Does not wait. */
+void user_stacks_defer(struct user_stacks *stacks, const struct row *row, uint32_t sample);
+/* Moves the rows whose stacks are now known into ->by_stack. It does not block. */
 void user_stacks_poll(struct user_stacks *stacks);
 /* Moves every row to @snapshot, with its user stack named. May take seconds. */
 void user_stacks_deliver(struct user_stacks *stacks, struct snapshot *snapshot);

@@ -13,16 +13,16 @@
 #define STATUS_NOT_RUN		127
 #define STATUS_SIGNALLED	128
 
-static _Noreturn void run_child(int gate, char *const *argv, bool stdout_to_stderr)
+static _Noreturn void run_child(int channel, char *const *argv, bool stdout_to_stderr)
 {
 	char go;
 	int error;
 
-	if (read(gate, &go, sizeof(go)) == sizeof(go)) {
+	if (read(channel, &go, sizeof(go)) == sizeof(go)) {
 		if (!stdout_to_stderr || dup2(STDERR_FILENO, STDOUT_FILENO) >= 0)
 			execvp(argv[0], argv);
 		error = errno;
-		send(gate, &error, sizeof(error), MSG_NOSIGNAL);
+		send(channel, &error, sizeof(error), MSG_NOSIGNAL);
 	}
 	_exit(STATUS_NOT_RUN);
 }
@@ -34,7 +34,7 @@ int workload_prepare(struct workload *workload, char *const *argv, bool stdout_t
 
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
 		return fail("cannot start '%s': %m", argv[0]);
-	/* Were it ignored, as a parent may leave it, the exit status would be lost. */
+	/* We may have inherited SIG_IGN, and then the kernel would discard the exit status. */
 	signal(SIGCHLD, SIG_DFL);
 	pid = fork();
 	if (!pid) {
@@ -46,24 +46,24 @@ int workload_prepare(struct workload *workload, char *const *argv, bool stdout_t
 		close(ends[0]);
 	} else {
 		*workload = (struct workload){
-			.pid = pid, .name = argv[0], .gate = ends[0], .held = true
+			.pid = pid, .name = argv[0], .channel = ends[0], .held = true
 		};
 	}
 	close(ends[1]);
 	return pid < 0 ? -1 : 0;
 }
 
-int workload_release(struct workload *workload)
+int workload_start(struct workload *workload)
 {
 	ssize_t length;
 	int error;
 
 	if (!workload->held)
 		return 0;
-	send(workload->gate, "", 1, MSG_NOSIGNAL);
+	send(workload->channel, "", 1, MSG_NOSIGNAL);
 	/* A successful exec closes the other end. */
-	length = TEMP_FAILURE_RETRY(read(workload->gate, &error, sizeof(error)));
-	close(workload->gate);
+	length = TEMP_FAILURE_RETRY(read(workload->channel, &error, sizeof(error)));
+	close(workload->channel);
 	workload->held = false;
 	if (length != sizeof(error))
 		return 0;
@@ -91,7 +91,7 @@ void workload_stop(struct workload *workload, int signal_number)
 	if (signal_number && workload_running(workload))
 		kill(workload->pid, signal_number);
 	if (workload->held) {
-		close(workload->gate);
+		close(workload->channel);
 		workload->held = false;
 	}
 

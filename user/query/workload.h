@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The command that a capture is for. Functions that fail record an error. */
+/* The COMMAND that runs during a capture. Functions that fail record an error. */
 #ifndef LOCKMON_QUERY_WORKLOAD_H
 #define LOCKMON_QUERY_WORKLOAD_H
 
@@ -8,25 +8,26 @@
 
 #include "util/util.h"
 
-/* Zero is no workload, which is never running and has status 0. */
+/* A zeroed struct means no command: it is never running, and its status is 0. */
 struct workload {
 	pid_t pid;		/* 0 once it has been reaped */
-	int status;		/* as a shell would give it */
+	int status;		/* the exit code, or 128 plus the signal */
 	const char *name;
-	int gate;		/* while @held */
+	int channel;		/* a socket that the child blocks on while @held */
 	bool held;
 };
 
-/* Forks, and holds the child short of exec, so that a filter can name it first. */
+/* Forks, but makes the child wait before exec, so that the capture can filter by its pid. */
 int workload_prepare(struct workload *workload, char *const *argv, bool stdout_to_stderr);
-/* Lets it go. Fails if the command could not be executed. */
-int workload_release(struct workload *workload);
+/* Lets the child exec. Fails if the command could not be executed. */
+int workload_start(struct workload *workload);
 /* Reaps it if it has ended. */
 bool workload_running(struct workload *workload);
 
 /*
- * Sends @signal_number, unless 0, and gives it a moment to end. One that is
- * still held never runs. SIGCHLD must be blocked.
+ * Sends @signal_number, unless it is 0, and waits up to two seconds for the command to
+ * exit. A child that is still held exits without running the command. SIGCHLD must be
+ * blocked.
  */
 void workload_stop(struct workload *workload, int signal_number);
 

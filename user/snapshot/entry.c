@@ -11,7 +11,8 @@ static void refuse(struct snapshot_reader *reader, const char *key, const char *
 	reader->failed = true;
 }
 
-static uint64_t as_number(struct snapshot_reader *reader, struct json_slice value, const char *key, uint64_t max)
+static uint64_t as_number(struct snapshot_reader *reader, struct json_slice value, const char *key,
+			  uint64_t max)
 {
 	uint64_t number;
 
@@ -30,7 +31,7 @@ static const char *as_text(struct snapshot_reader *reader, struct json_slice val
 	return text;
 }
 
-/* A word that is not among @words may be a later release's, so it is skipped and not refused. */
+/* A word that is not in @words may come from a later release, so it is skipped, not an error. */
 static uint32_t as_word(struct snapshot_reader *reader, struct json_slice value, const char *key,
 			const char *const *words, size_t count, uint32_t fallback)
 {
@@ -66,7 +67,7 @@ static size_t as_array(struct snapshot_reader *reader, struct json_slice value, 
 	return 0;
 }
 
-/* False if @value is absent, or has not just @count elements. */
+/* Returns false if @value is absent, or does not have exactly @count elements. */
 static bool as_tuple(struct snapshot_reader *reader, struct json_slice value, const char *key,
 		     struct json_slice *elements, size_t count)
 {
@@ -108,7 +109,8 @@ bool read_flag(struct snapshot_reader *reader, struct json_members *object, cons
 	return slice_is(value, "true");
 }
 
-uint64_t read_moment(struct snapshot_reader *reader, struct json_members *object, const char *key)
+uint64_t read_timestamp(struct snapshot_reader *reader, struct json_members *object,
+			const char *key)
 {
 	return read_number(reader, object, key, TALLY_MAX / NSEC_PER_USEC) * NSEC_PER_USEC;
 }
@@ -153,7 +155,7 @@ void skip_unread(struct snapshot_reader *reader, struct json_members *object, co
 
 	while ((key = member_next_unused(object, &at)).start)
 		skipped_add(reader->skipped, "%s '%s'", what,
-			    intern_inert(key.start, (size_t)(key.end - key.start)));
+			    intern_sanitized(key.start, (size_t)(key.end - key.start)));
 }
 
 uint64_t read_hex(struct snapshot_reader *reader, struct json_members *object, const char *key)
@@ -223,8 +225,8 @@ void read_stack(struct snapshot_reader *reader, struct json_slice text)
 	reader->stacks[reader->stack_count++] = stack;
 }
 
-static const struct stack *read_stack_number(struct snapshot_reader *reader, struct json_members *entry,
-					     enum dim dim)
+static const struct stack *read_stack_number(struct snapshot_reader *reader,
+					     struct json_members *entry, enum dim dim)
 {
 	struct json_slice value = member_get(entry, dim_table[dim].key);
 	uint64_t stack;
@@ -237,7 +239,8 @@ static const struct stack *read_stack_number(struct snapshot_reader *reader, str
 	return NULL;
 }
 
-static struct actor read_actor(struct snapshot_reader *reader, struct json_members *entry, const char *key)
+static struct actor read_actor(struct snapshot_reader *reader, struct json_members *entry,
+			       const char *key)
 {
 	struct json_slice value = member_get(entry, key), task[2];
 
@@ -352,7 +355,7 @@ void read_row(struct snapshot_reader *reader, struct json_slice text)
 	}
 	tally->hold = read_times(reader, &entry, "hold");
 	tally->failed = read_number(reader, &entry, "failed", TALLY_MAX);
-	tally->worst.began = read_moment(reader, &entry, "worst_us");
+	tally->worst.began = read_timestamp(reader, &entry, "worst_us");
 	tally->worst.task = read_actor(reader, &entry, "worst_task");
 	read_histogram(reader, &entry, &tally->histogram);
 	skip_unread(reader, &entry, "row field");

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Reading the values and list entries of a snapshot file. Private to its reader. */
+/* Reads the values and list entries of a snapshot file. Only read.c uses this. */
 #ifndef LOCKMON_SNAPSHOT_ENTRY_H
 #define LOCKMON_SNAPSHOT_ENTRY_H
 
@@ -16,31 +16,36 @@ struct snapshot_reader {
 	size_t frame_count;
 	const struct stack **stacks;
 	size_t stack_count;
-	bool with_stacks;	/* otherwise none were read, as none are wanted */
-	bool failed;		/* the error is recorded; what is read after it is void */
+	bool with_stacks;	/* false if no stacks are wanted, so none were read */
+	bool failed;		/* an error is recorded; ignore any values read since */
 };
 
-/* A member of @object. It is 0, NULL or empty if absent, or if it fails the reader. */
+/*
+ * Each reads a member of @object, and returns 0, NULL or false if it is absent. An invalid
+ * member also records an error and sets reader->failed, so callers can check once at the
+ * end.
+ */
 uint64_t read_number(struct snapshot_reader *reader, struct json_members *object, const char *key,
 		     uint64_t max);
 const char *read_text(struct snapshot_reader *reader, struct json_members *object, const char *key);
 bool read_flag(struct snapshot_reader *reader, struct json_members *object, const char *key);
-/* In nanoseconds, from microseconds. */
-uint64_t read_moment(struct snapshot_reader *reader, struct json_members *object, const char *key);
-/* Returns how many elements it has, which may be @room at most. */
+/* The file has microseconds, and this returns nanoseconds. */
+uint64_t read_timestamp(struct snapshot_reader *reader, struct json_members *object,
+			const char *key);
+/* Fills @elements and returns their number. More than @room is an error. */
 size_t read_array(struct snapshot_reader *reader, struct json_members *object, const char *key,
 		  struct json_slice *elements, size_t room);
 void read_object(struct snapshot_reader *reader, struct json_members *object, const char *key,
 		 struct json_members *member);
 
 uint64_t read_hex(struct snapshot_reader *reader, struct json_members *object, const char *key);
-/* The index of the member's value in @words; 0 if it is absent, and @fallback if it is new. */
+/* Returns the value's index in @words, 0 if it is absent, or @fallback if it is not in @words. */
 uint32_t read_word(struct snapshot_reader *reader, struct json_members *object, const char *key,
 		   const char *const *words, size_t count, uint32_t fallback);
 
 /* LOCKMON_TYPE_COUNT for a type that this release does not know, which it lists as skipped. */
 enum lockmon_type read_type(struct snapshot_reader *reader, struct json_slice name);
-/* Lists as skipped each member of @object that has not been read. @what says what they are. */
+/* Reports each unread member of @object as skipped. @what describes them, as in "row field". */
 void skip_unread(struct snapshot_reader *reader, struct json_members *object, const char *what);
 
 void read_frame(struct snapshot_reader *reader, struct json_slice text);

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Snapshot files, which docs/snapshots.md describes. Version 1 must load for ever. */
+/*
+ * Snapshot files, which docs/snapshots.md describes. Every future release must read version
+ * 1. Readers skip what they do not know, so raise the version only for a change that would
+ * make an older reader misread a file.
+ */
 #ifndef LOCKMON_SNAPSHOT_FILE_H
 #define LOCKMON_SNAPSHOT_FILE_H
 
@@ -24,7 +28,7 @@ extern const char *const place_words[LOCKMON_PLACE_PROCESS + 1];
 
 void snapshot_write(FILE *out, const struct snapshot *snapshot);
 
-/* Tells from a file's first bytes, if it can, that it is something else. */
+/* Fails, with a helpful error, if a file's first bytes show that it is not a snapshot. */
 int snapshot_sniff(const char *start, size_t length);
 
 /* A file that is being read. It points into the file's text, and holds nothing to release. */
@@ -40,8 +44,8 @@ struct snapshot_file {
 int snapshot_file_open(struct snapshot_file *file, const char *text, size_t length, uint32_t dims,
 		       bool waiters);
 /*
- * Adds the file's content to @snapshot, which is empty or holds other files. Returns 0,
- * or -1 with an error, after which @snapshot is only fit to be released.
+ * Adds the file's content to @snapshot, which is empty or holds other files. Returns 0, or
+ * -1 with an error, after which @snapshot can only be released.
  */
 int snapshot_file_add(struct snapshot_file *file, struct snapshot *snapshot);
 

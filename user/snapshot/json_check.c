@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Only punctuation, plain ASCII and digits are judged here. Jansson has the rest. */
+/* This checks structure, plain ASCII strings and integers. Other values are passed to Jansson. */
 #include <ctype.h>
 #include <jansson.h>
 
@@ -43,7 +43,7 @@ static bool take(struct scan *scan, char wanted)
 	return found;
 }
 
-/* Moves past a scalar that stops short of @after. */
+/* Moves past the scalar that ends at @after. Unless it is @plain, Jansson validates it. */
 static int take_scalar(struct scan *scan, const char *after, bool plain)
 {
 	json_error_t error;

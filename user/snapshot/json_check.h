@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Tells whether a text is JSON, without building it: json_split.h says why. */
+/* Validates JSON without building a tree. json_split.h explains why Jansson is not used. */
 #ifndef LOCKMON_SNAPSHOT_JSON_CHECK_H
 #define LOCKMON_SNAPSHOT_JSON_CHECK_H
 
@@ -8,8 +8,8 @@
 #define MAX_NESTING 2048
 
 /*
- * Takes one object or array, as Jansson does, but whole numbers of any size.
- * Returns 0, or -1 with an error that says where the text is wrong.
+ * Accepts one object or array, as Jansson does, but allows integers of any size. Returns 0,
+ * or -1 with an error that gives the line and column.
  */
 int json_check(const char *text, size_t length);
 

@@ -7,7 +7,7 @@
 #include "snapshot/json_check.h"
 #include "snapshot/json_split.h"
 
-/* Within brackets, no other character matters. */
+/* The only characters that matter when looking for a closing bracket. */
 static const bool nests[256] = {
 	['"'] = true, ['['] = true, [']'] = true, ['{'] = true, ['}'] = true,
 };
@@ -132,7 +132,8 @@ struct json_slice member_next_unused(struct json_members *object, size_t *at)
 	while (*at < object->count) {
 		size_t i = (*at)++;
 
-		if (!(object->used >> i & 1) && object->keys[i].start && !is_repeated_later(object, i))
+		if (!(object->used >> i & 1) && object->keys[i].start &&
+		    !is_repeated_later(object, i))
 			return object->keys[i];
 	}
 	return (struct json_slice){};
@@ -153,7 +154,7 @@ struct json_slice slice_content(struct json_slice slice)
 	if (!memchr(slice.start, '\\', length_of(slice)))
 		return (struct json_slice){ slice.start + 1, slice.end - 1 };
 	string = allocated(json_loadb(slice.start, length_of(slice), JSON_DECODE_ANY, NULL));
-	text = intern_inert(json_string_value(string), json_string_length(string));
+	text = intern_sanitized(json_string_value(string), json_string_length(string));
 	json_decref(string);
 	return (struct json_slice){ text, text + strlen(text) };
 }
@@ -162,7 +163,7 @@ const char *slice_text(struct json_slice slice)
 {
 	struct json_slice content = slice_content(slice);
 
-	return content.start ? intern_inert(content.start, length_of(content)) : NULL;
+	return content.start ? intern_sanitized(content.start, length_of(content)) : NULL;
 }
 
 bool slice_number(struct json_slice slice, uint64_t *number)

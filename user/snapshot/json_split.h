@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Reads a large JSON text in place, by cutting it into pieces. The text must have
- * passed json_check(): nothing here looks for its end, or for faults of syntax.
+ * Reads a large JSON text in place, as slices that point into it. The text must have passed
+ * json_check(), because nothing here checks syntax or looks for the end of the buffer.
  *
- * Jansson cannot do this job in the 2 s that any command has for 100,000 rows.
- * Whether given the file or one entry at a time, it takes over half of that to
- * parse one such snapshot, and diff reads two. Its tree of a whole file is also
- * ten times the file's size. So it only decodes the strings that have escapes.
+ * Jansson is too slow for this. Every command should handle 100,000 rows in 2 s. Jansson
+ * needs over half of that to parse one such snapshot, whole or entry by entry, and diff
+ * reads two. Its tree is also ten times the size of the file. So it is used only to decode
+ * strings that contain escapes.
  */
 #ifndef LOCKMON_SNAPSHOT_JSON_SPLIT_H
 #define LOCKMON_SNAPSHOT_JSON_SPLIT_H
@@ -22,7 +22,7 @@ struct json_slice {
 	const char *end;
 };
 
-/* @keys are as slice_content() gives them. @used has a bit for each that member_get() gave. */
+/* An object's members. @keys have no quotes. @used has a bit for each that has been fetched. */
 struct json_members {
 	size_t count;
 	uint64_t used;
@@ -36,19 +36,19 @@ struct splitter {
 	size_t taken;
 };
 
-/* False if @text is something else, or an object of more than MAX_MEMBERS. */
+/* These return false if @text is of another type, or is an object with over MAX_MEMBERS keys. */
 bool split_object(struct json_members *object, struct json_slice text);
 bool split_array(struct splitter *splitter, struct json_slice text);
-/* False after the last. */
+/* Gets the next element. Returns false if there are no more. */
 bool split_next(struct splitter *splitter, struct json_slice *value);
 
 struct json_slice member_get(struct json_members *object, const char *key);
-/* The next key, from *@at on, that member_get() was never asked for; or zero. */
+/* Returns the next key, from index *@at, that member_get() has not fetched; or a zero slice. */
 struct json_slice member_next_unused(struct json_members *object, size_t *at);
 
-/* These are false, zero or NULL if @slice is anything else. */
+/* These return false, a zero slice or NULL if @slice is not of the expected form. */
 bool slice_is(struct json_slice slice, const char *literal);
-/* What a string says, with no quotes or escapes, if it is within MAX_STRING. */
+/* A string's content, without quotes or escapes. It must be no longer than MAX_STRING. */
 struct json_slice slice_content(struct json_slice slice);
 /* The same, interned. */
 const char *slice_text(struct json_slice slice);

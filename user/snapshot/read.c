@@ -57,7 +57,7 @@ static int identify(struct json_members *document, struct json_slice text)
 	uint64_t version;
 
 	if (!format.start && member_get(document, "total_ns").start)
-		return fail("this is a report, not a snapshot; 'lockmon record' saves those");
+		return fail("this is a report, not a snapshot; use 'lockmon record' to save a snapshot");
 	if (!slice_is(slice_content(format), SNAPSHOT_FORMAT))
 		return fail("not a lockmon snapshot");
 	if (!slice_number(member_get(document, "version"), &version))
@@ -73,7 +73,8 @@ static int identify(struct json_members *document, struct json_slice text)
 	return 0;
 }
 
-static uint32_t read_types(struct snapshot_reader *reader, struct json_members *document, const char *key)
+static uint32_t read_types(struct snapshot_reader *reader, struct json_members *document,
+			   const char *key)
 {
 	struct json_slice names[MAX_NAMES];
 	size_t count = read_array(reader, document, key, names, MAX_NAMES);
@@ -95,7 +96,8 @@ static uint32_t read_dims(struct snapshot_reader *reader, struct json_members *d
 		uint32_t found = 0;
 
 		for_each_dim(dim, DIMS_ALL)
-			found |= slice_is(slice_content(names[i]), dim_table[dim].name) ? BIT(dim) : 0;
+			found |= slice_is(slice_content(names[i]), dim_table[dim].name) ?
+				 BIT(dim) : 0;
 		if (!found)
 			skipped_add(reader->skipped, "dimension '%s'", slice_text(names[i]) ?: "");
 		dims |= found;
@@ -115,7 +117,7 @@ static struct origin read_origin(struct snapshot_reader *reader, struct json_mem
 		.capture = read_text(reader, &members, "capture"),
 		.filters = read_text(reader, &members, "filters"),
 		.capture_id = read_hex(reader, &members, "capture_id"),
-		.started = read_moment(reader, &members, "started_us"),
+		.started = read_timestamp(reader, &members, "started_us"),
 		.offset = read_number(reader, &members, "offset_ns", TALLY_MAX),
 		.cpus = (uint32_t)read_number(reader, &members, "cpus", UINT32_MAX),
 		.merged = (uint32_t)read_number(reader, &members, "merged", INT32_MAX) ?: 1,
@@ -148,7 +150,7 @@ static void read_losses(struct snapshot_reader *reader, struct json_members *doc
 	skip_unread(reader, &members, "waits lost for the reason");
 }
 
-/* What the release that wrote the file had to skip is still missing from it. */
+/* The release that wrote the file may have skipped data itself. Keep reporting that. */
 static void read_skipped(struct snapshot_reader *reader, struct json_members *document)
 {
 	struct json_slice items[SKIPPED_MAX_ITEMS];
@@ -159,7 +161,7 @@ static void read_skipped(struct snapshot_reader *reader, struct json_members *do
 	reader->skipped->waits = read_amount(reader, document, "skipped_count", "skipped_ns");
 }
 
-/* Release 0.1.0 gave the types that it was limited to only in the text of its filters. */
+/* Files from release 0.1.0 have no "excluded" key, so recover it from -Y in the filters' text. */
 static void excluded_from_text(struct snapshot *heading)
 {
 	const char *text = heading->origin.filters;
@@ -206,7 +208,7 @@ static int read_heading(struct snapshot_file *file, uint32_t dims, bool waiters)
 	read_losses(&reader, document, heading->lost);
 	read_skipped(&reader, document);
 
-	/* These are read later, if at all, but are not unknown. */
+	/* Mark these as known, so that they are not reported as skipped. They are read later. */
 	for (size_t i = 0; i < ARRAY_SIZE(lists); i++)
 		member_get(document, lists[i]);
 	skip_unread(&reader, document, "key");
@@ -264,7 +266,8 @@ int snapshot_file_open(struct snapshot_file *file, const char *text, size_t leng
 {
 	struct json_slice content = content_of(text, length);
 
-	return snapshot_sniff(text, length) ?: json_check(content.start, content.end - content.start) ?:
+	return snapshot_sniff(text, length) ?:
+	       json_check(content.start, content.end - content.start) ?:
 	       identify(&file->document, from_first_letter(content)) ?:
 	       read_heading(file, dims, waiters);
 }

@@ -14,7 +14,7 @@ const char *const detail_words[] = { "full", "cgroup", "lock", "type" };
 const char *const actor_words[] = { "unknown", "task", "softirq", "hardirq", "nmi", "readers" };
 const char *const place_words[] = { "unknown", "cpu", "node", "process" };
 
-/* The file's number for each frame and stack, by serial; plus one, so 0 is none. */
+/* The arrays map each frame's and stack's serial to its index in the file plus one, or to 0. */
 struct writer {
 	FILE *out;
 	uint32_t stack_dims;
@@ -43,7 +43,7 @@ static void set_amount(json_t *object, const char *count_key, const char *total_
 	set_count(object, total_key, amount.total);
 }
 
-/* As a string, since JSON's numbers do not reach that far. */
+/* Writes a string, because many JSON parsers cannot hold a 64-bit number exactly. */
 static void set_hex(json_t *object, const char *key, uint64_t value)
 {
 	char text[TEXT_SIZE];
@@ -98,7 +98,8 @@ static json_t *heading_json(const struct snapshot *snapshot)
 	json_set(object, "by_kprobe", json_types(snapshot->by_kprobe));
 	json_set(object, "lost", json_losses(snapshot));
 	json_set(object, "excluded", json_types(snapshot->excluded));
-	set_text(object, "mutex_part", snapshot->mutex_part ? part_words[snapshot->mutex_part] : NULL);
+	set_text(object, "mutex_part",
+		 snapshot->mutex_part ? part_words[snapshot->mutex_part] : NULL);
 	set_amount(object, "rejected_count", "rejected_ns", left_out->rejected);
 	set_amount(object, "undecided_count", "undecided_ns", left_out->undecided);
 	set_amount(object, "truncated_count", "truncated_ns", left_out->truncated);

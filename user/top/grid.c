@@ -6,9 +6,9 @@
 #include "model/rate.h"
 #include "top/grid.h"
 
-#define LEAST_FIGURES	3
+#define MIN_FIGURES	3
 #define AGE_WIDTH	11
-/* Names are measured this far down, which is further than people read. */
+/* Column widths come from this many rows past the cursor. Measuring all would be slow. */
 #define ROWS_MEASURED	200
 
 void window_scroll(struct window *window, size_t skip)
@@ -35,7 +35,7 @@ void window_text(struct window *window, int indent, enum tone tone, const char *
 	terminal_tint(y, 0, terminal_width(), tone);
 }
 
-/* With the gap before it. */
+/* The width includes the gap before the column. */
 static int figure_width(enum column column)
 {
 	char heading[TEXT_SIZE];
@@ -75,7 +75,7 @@ static void narrow_names(struct grid *grid, int room)
 	}
 }
 
-/* The figures that matter most, as far as they leave room for the names. */
+/* Picks columns in order of importance, for as long as they leave room for the names. */
 static void choose_figures(struct grid *grid, const struct column_list *wanted)
 {
 	int room = terminal_width() - names_width(grid) - figure_width(grid->sort);
@@ -84,12 +84,12 @@ static void choose_figures(struct grid *grid, const struct column_list *wanted)
 	for (size_t i = 0; i < wanted->count; i++) {
 		enum column column = wanted->items[i];
 
-		/* A holder's row has parts of waits that it does not count: no mean is fair. */
+		/* Omit the average by holder: the total includes waits that other rows count. */
 		if (column == grid->sort ||
 		    (column == COLUMN_AVG && grid->layout.names.set & BIT(DIM_HOLDER)))
 			continue;
 		room -= figure_width(column);
-		if (room >= 0 || __builtin_popcount(chosen) < LEAST_FIGURES)
+		if (room >= 0 || __builtin_popcount(chosen) < MIN_FIGURES)
 			chosen |= BIT(column);
 	}
 	for (unsigned int column = 0; column < COLUMN_END; column++)
@@ -98,7 +98,7 @@ static void choose_figures(struct grid *grid, const struct column_list *wanted)
 }
 
 void grid_fit(struct grid *grid, const struct top *top, const struct row_list *list,
-	       const struct dim_list *names, const struct tally *sum)
+	      const struct dim_list *names, const struct tally *sum)
 {
 	*grid = (struct grid){
 		.sort = top->spec.sort,
@@ -119,7 +119,7 @@ static void put_right(int y, int x, int width, const char *text)
 	terminal_put(y, x + width - length, length, text);
 }
 
-/* With no @row, the headings. */
+/* Draws @row's names, or the headings if it is NULL. */
 static void put_names(const struct grid *grid, int y, int x, const struct row *row)
 {
 	for (size_t i = 0; i < grid->layout.names.count; i++) {
@@ -162,7 +162,7 @@ void grid_row(const struct grid *grid, int y, const struct row *row)
 		char text[TEXT_SIZE];
 		uint64_t value;
 
-		if (columns[column].accrues && column_value(column, &row->tally, &value))
+		if (columns[column].cumulative && column_value(column, &row->tally, &value))
 			rate_text(text, per_second(value, grid->duration), columns[column].unit);
 		else
 			column_text(text, column, &row->tally, grid->sum);
@@ -182,7 +182,9 @@ static struct row waiter_row(const struct top *top, size_t index)
 
 void grid_waiters(const struct top *top, struct window *window)
 {
-	const struct dim_list names = { .count = 4, { DIM_TASK, DIM_LOCK, DIM_HOLDER, DIM_CALLER } };
+	const struct dim_list names = {
+		.count = 4, { DIM_TASK, DIM_LOCK, DIM_HOLDER, DIM_CALLER }
+	};
 	struct grid grid = {};
 	char age[TEXT_SIZE];
 

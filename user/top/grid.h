@@ -8,8 +8,9 @@
 #include "top/terminal.h"
 
 /*
- * The lines from @y up to @end, onto which a longer run of lines is drawn. If it
- * scrolls, it shows @height of them, from @skip on, and @lines counts them all.
+ * The screen lines from @y up to @end, and the next line to draw is @y. Its content may be
+ * longer than that. In a scrolling window, the first @skip lines are hidden, @height lines
+ * are visible, and @lines counts all of them.
  */
 struct window {
 	int y;
@@ -19,14 +20,14 @@ struct window {
 	size_t lines;
 };
 
-/* Makes what is left of @window scroll. */
+/* Makes the rest of @window a scrolling area, scrolled down by @skip lines. */
 void window_scroll(struct window *window, size_t skip);
-/* Takes the next line. Returns where it is, or -1 if it is out of sight. */
+/* Advances by one line. Returns its screen row, or -1 if it is scrolled out of sight. */
 int window_next(struct window *window);
 /* The same, and puts @text there. */
 void window_text(struct window *window, int indent, enum tone tone, const char *text);
 
-/* @duration turns sums into rates, and shares are of @sum. */
+/* A table's layout. Totals are divided by @duration, and shares by @sum, which is borrowed. */
 struct grid {
 	struct layout layout;
 	enum column sort;
@@ -36,7 +37,7 @@ struct grid {
 
 /* Chooses columns for the rows of @list. */
 void grid_fit(struct grid *grid, const struct top *top, const struct row_list *list,
-	       const struct dim_list *names, const struct tally *sum);
+	      const struct dim_list *names, const struct tally *sum);
 void grid_heading(const struct grid *grid, int y);
 void grid_row(const struct grid *grid, int y, const struct row *row);
 

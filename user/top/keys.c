@@ -4,15 +4,15 @@
 #include "top/keys.h"
 #include "top/terminal.h"
 
-/* Past the end of anything, with room to add a page. */
+/* A position beyond any list, but low enough that adding a page cannot overflow. */
 #define FAR_END (SIZE_MAX / 2)
 
-static size_t turn(size_t index, size_t count, bool back)
+static size_t cycle(size_t index, size_t count, bool back)
 {
 	return count ? (index + (back ? count - 1 : 1)) % count : 0;
 }
 
-static enum reaction from_the_top(struct top *top)
+static enum reaction scroll_to_top(struct top *top)
 {
 	top->selected = 0;
 	top->scroll = 0;
@@ -26,7 +26,7 @@ static enum reaction go_to(struct top *top, enum pane pane)
 	return REACTION_UPDATE;
 }
 
-static enum reaction type(struct top *top, int key)
+static enum reaction edit_search(struct top *top, int key)
 {
 	size_t length = strlen(top->search);
 
@@ -35,17 +35,17 @@ static enum reaction type(struct top *top, int key)
 	if (key == PRESS_ESCAPE) {
 		length = 0;
 	} else if (key == PRESS_ERASE) {
-		/* All the bytes of one UTF-8 character. */
+		/* Erase all the bytes of the last UTF-8 character. */
 		while (length && (top->search[--length] & 0xc0) == 0x80)
 			;
 	} else if (key >= ' ' && key < PRESS_UP && length + 1 < sizeof(top->search)) {
 		top->search[length++] = (char)key;
 	}
 	top->search[length] = '\0';
-	return from_the_top(top);
+	return scroll_to_top(top);
 }
 
-static size_t moved(size_t position, size_t page, int key)
+static size_t new_position(size_t position, size_t page, int key)
 {
 	switch (key) {
 	case PRESS_UP:
@@ -73,13 +73,13 @@ static enum reaction change_sort(struct top *top, bool back)
 
 	for (size_t i = 0; i < top->figures.count; i++)
 		offered |= BIT(top->figures.items[i]);
-	/* Shares would give the order that totals do. */
+	/* Sorting by share gives the same order as sorting by total. */
 	if (offered & BIT(COLUMN_TOTAL))
 		offered &= ~BIT(COLUMN_SHARE);
 	do
-		top->spec.sort = turn(top->spec.sort, COLUMN_END, back);
+		top->spec.sort = cycle(top->spec.sort, COLUMN_END, back);
 	while (!(offered & BIT(top->spec.sort)));
-	return from_the_top(top);
+	return scroll_to_top(top);
 }
 
 static enum reaction press_in_list(struct top *top, int key)
@@ -87,8 +87,8 @@ static enum reaction press_in_list(struct top *top, int key)
 	switch (key) {
 	case 'g':
 	case 'G':
-		top->grouping = turn(top->grouping, top->grouping_count, key == 'G');
-		return from_the_top(top);
+		top->grouping = cycle(top->grouping, top->grouping_count, key == 'G');
+		return scroll_to_top(top);
 	case PRESS_ENTER:
 		top->tab = TAB_CALLERS;
 		return top->list.count ? go_to(top, PANE_ROW) : REACTION_DRAW;
@@ -96,7 +96,7 @@ static enum reaction press_in_list(struct top *top, int key)
 		*top->search = '\0';
 		return REACTION_UPDATE;
 	default:
-		top_select(top, moved(top->selected, top->page, key));
+		top_select(top, new_position(top->selected, top->page, key));
 		return REACTION_DRAW;
 	}
 }
@@ -108,10 +108,10 @@ static enum reaction press_elsewhere(struct top *top, int key)
 	if (key == PRESS_ESCAPE || key == PRESS_ERASE)
 		return go_to(top, PANE_LIST);
 	if (top->pane == PANE_ROW && (back || key == PRESS_RIGHT || key == '\t')) {
-		top->tab = turn(top->tab, TAB_COUNT, back);
+		top->tab = cycle(top->tab, TAB_COUNT, back);
 		return go_to(top, PANE_ROW);
 	}
-	top->scroll = moved(top->scroll, top->page, key);
+	top->scroll = new_position(top->scroll, top->page, key);
 	return REACTION_DRAW;
 }
 
@@ -120,7 +120,7 @@ enum reaction top_press(struct top *top, int key)
 	if (key == PRESS_HANGUP)
 		return REACTION_QUIT;
 	if (top->typing)
-		return type(top, key);
+		return edit_search(top, key);
 	switch (key) {
 	case 'q':
 		return REACTION_QUIT;

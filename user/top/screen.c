@@ -21,14 +21,14 @@ static const char *const key_lines[] = {
 
 static const char help_text[] =
 	"Up Down k j   move; also PgUp, PgDn, Home and End\n"
-	"Enter         open a row to its callers, stacks, holders and wait lengths\n"
-	"Tab Right     the next of those; Left for the one before\n"
+	"Enter         open a row to see its callers, stacks, holders and wait lengths\n"
+	"Tab Right     go to the next of those tabs; Left goes back\n"
 	"Esc           go back, or clear the filter\n"
 	"g G           group by the next or the previous dimension\n"
 	"s S           sort by the next or the previous column\n"
 	"/             show only names that contain some text\n"
 	"w             list every wait in progress\n"
-	"p Space       pause, or go on\n"
+	"p Space       pause or resume\n"
 	"q             quit\n"
 	"\n"
 	"total/s       time spent waiting in each second, all tasks together:\n"
@@ -66,7 +66,8 @@ static void draw_title(const struct top *top, struct window *window)
 		snprintf(since, sizeof(since), " from %s UTC", text_date(date, origin->started));
 	print_lines(window, 0, top->paused ? TONE_SORTED : TONE_STRONG,
 		    "lockmon top  %s%s %s of %s%s  %s  %s", top->paused ? "PAUSED  " : "",
-		    top->from_file ? "saved" : "last", text_duration(duration, top->snapshot.duration),
+		    top->from_file ? "saved" : "last",
+		    text_duration(duration, top->snapshot.duration),
 		    origin->capture ?: "a temporary capture", since, origin->host ?: "",
 		    origin->kernel ?: "");
 }
@@ -125,7 +126,7 @@ static void draw_rows(struct top *top, struct window *window)
 							 "Nobody waited for a lock.");
 }
 
-/* The oldest waits in progress get up to a quarter of the room, under the rows. */
+/* The oldest waits in progress take up to a quarter of the window, below the rows. */
 static void draw_list(struct top *top, struct window *window)
 {
 	int shown = (int)MIN(top->waiter_count, (size_t)MAX(window->end - window->y, 0) / 4);
@@ -176,7 +177,7 @@ static void draw_under_part(const struct top *top, struct window *window, const 
 	size_t size;
 	FILE *out;
 
-	/* A stack's first frame is in its row. */
+	/* In the stacks tab, the row itself already shows the first frame. */
 	for (size_t i = top->tab == TAB_STACKS; stack && i < stack->depth; i++)
 		window_text(window, FRAME_INDENT, TONE_FAINT, stack->frames[i]->text);
 	if (stack && stack->truncated)
@@ -254,7 +255,8 @@ static void draw_pane(struct top *top, struct window *window)
 		window_scroll(window, top->scroll);
 		print_lines(window, 2, TONE_PLAIN, "%s", help_text);
 	} else if (!top->has_snapshot) {
-		window_text(window, 2, TONE_FAINT, top->fault ? "" : "Counting the first interval...");
+		window_text(window, 2, TONE_FAINT,
+			    top->fault ? "" : "Counting the first interval...");
 	} else if (top->pane == PANE_LIST) {
 		draw_list(top, window);
 	} else if (top->pane == PANE_ROW) {

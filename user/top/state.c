@@ -56,7 +56,7 @@ static void add_grouping(struct top *top, struct dim_list by)
 	top->groupings[top->grouping_count++] = by;
 }
 
-/* The user's own, then each dimension that the snapshot has and a line can show. */
+/* Lists what 'g' cycles through: --by first, then each dimension of the snapshot but stacks. */
 static void list_groupings(struct top *top)
 {
 	static const enum dim most_useful[] = {
@@ -136,7 +136,7 @@ void top_select(struct top *top, size_t index)
 		top->chosen = (struct row){ .key = top->list.rows[top->selected]->key };
 }
 
-/* Left on the first line, the selection stays with whatever is worst. */
+/* Keeps the same row selected as rows move. A selection on the first line stays there instead. */
 static void follow_selection(struct top *top)
 {
 	bool open = top->pane == PANE_ROW;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What "lockmon top" shows, and how keys change that. */
+/* The state of "lockmon top": its data, and which part of it is on the screen. */
 #ifndef LOCKMON_TOP_STATE_H
 #define LOCKMON_TOP_STATE_H
 
@@ -23,7 +23,7 @@ enum tab {
 	TAB_COUNT
 };
 
-/* Those rows of a view that are on show. */
+/* A view, which it owns, and the rows of it that are listed. */
 struct row_list {
 	struct view view;
 	const struct row **rows;
@@ -35,16 +35,16 @@ struct row_list {
  * @spec: the stack limits and order; its grouping is the user's --by
  * @figures: the columns to show if there is room, those that matter most first
  * @snapshot: the last interval, if @has_snapshot
- * @list: the snapshot by the current one of @groupings, less what @search hides
- * @opened: in PANE_ROW, the row of @list, or NULL if it had no waits this time
- * @parts: in PANE_ROW, the parts of that row that @tab tells apart
- * @waiters: with @waiter_count; those that @search finds, oldest first
+ * @list: the snapshot grouped by @groupings[@grouping], without the rows that @search hides
+ * @opened: in PANE_ROW, the opened row of @list, or NULL if it had no waits in this interval
+ * @parts: in PANE_ROW, that row broken down by @tab's dimension
+ * @waiters: the @waiter_count waits in progress that match @search, oldest first
  * @selected: an index into @list
- * @chosen: its key, which the selection follows from one interval to the next
+ * @chosen: the selected row's key, so that the selection can follow it between intervals
  * @list_scroll: the first row of @list on the screen
  * @scroll: the first line on the screen, in the other panes
- * @page: how many lines fit. Drawing sets it, and keeps the scrolls in bounds.
- * @fault: why there will be no more intervals, or NULL
+ * @page: how many lines fit on the screen; set by top_draw()
+ * @fault: the error that stopped the capture, or NULL; owned
  */
 struct top {
 	struct view_spec spec;
@@ -75,17 +75,17 @@ struct top {
 	char *fault;
 };
 
-/* Empty @figures gives the usual ones. */
+/* If @figures is empty, the default columns are used. */
 void top_init(struct top *top, const struct view_spec *spec, const struct column_list *figures);
 void top_release(struct top *top);
 
 /* Takes over @snapshot, and shows it unless paused. */
 void top_show(struct top *top, struct snapshot *snapshot);
-/* Works out again what is on the screen, after a change. */
+/* Rebuilds the lists from the snapshot, after any change of data or settings. */
 void top_update(struct top *top);
 void top_select(struct top *top, size_t index);
 
-/* The dimension that a tab is about; for TAB_LENGTHS, one that is always kept. */
+/* The dimension that a tab groups by. TAB_LENGTHS uses the type, which every snapshot has. */
 enum dim tab_dim(enum tab tab);
 bool top_keeps(const struct top *top, enum dim dim);
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A full screen and a keyboard. All use of curses is behind this. */
+/* Screen and keyboard access. This interface hides all use of curses. */
 #ifndef LOCKMON_TOP_TERMINAL_H
 #define LOCKMON_TOP_TERMINAL_H
 
@@ -38,9 +38,9 @@ enum press {
 
 /* Fails, with an error, unless standard input and output are a terminal. */
 int terminal_check(void);
-/* Takes the screen. Returns 0, or -1 with an error. */
+/* Switches to full-screen mode. Returns 0, or -1 with an error. */
 int terminal_open(void);
-/* Gives it back as it was. */
+/* Restores the terminal. */
 void terminal_close(void);
 
 /* The next key, without waiting for one. */
@@ -50,15 +50,15 @@ int terminal_height(void);
 int terminal_width(void);
 
 /*
- * A picture is drawn between these two, from the top down and from left to
- * right: each piece of text wipes whatever lies after it.
+ * Draw each screen between these two calls, from top to bottom and left to right. The order
+ * matters because terminal_put() erases whatever follows its text.
  */
 void terminal_begin(void);
 void terminal_show(void);
 
-/* Inert @text in at most @width columns, with '~' last if it was cut. */
+/* Draws sanitized @text in at most @width columns. If it does not fit, it ends in '~'. */
 void terminal_put(int y, int x, int width, const char *text);
-/* For text that is there already. */
+/* Sets the colour and attributes of text that has already been drawn. */
 void terminal_tint(int y, int x, int width, enum tone tone);
 
 #endif

@@ -11,7 +11,7 @@
 #define DEFAULT_COLOR	-1
 #define ESCAPE_DELAY_MS	25
 
-/* A tone's number is that of its colour pair. */
+/* Each enum tone is also the number of its curses colour pair. */
 static const struct {
 	attr_t without_color;
 	attr_t with_color;
@@ -59,7 +59,8 @@ int terminal_open(void)
 	screen = newterm(NULL, stdout, stdin);
 	if (!screen || !tigetstr("cup")) {
 		terminal_close();
-		return fail("cannot draw on a terminal of type '%s'; set TERM", getenv("TERM") ?: "");
+		return fail("cannot draw on a terminal of type '%s'; set TERM",
+			    getenv("TERM") ?: "");
 	}
 	cbreak();
 	noecho();
@@ -118,7 +119,7 @@ void terminal_show(void)
 	refresh();
 }
 
-/* Only curses knows how wide a character is, so add them until one runs over. */
+/* Only curses knows each character's width, so add one at a time until the text overflows. */
 void terminal_put(int y, int x, int width, const char *text)
 {
 	int end = MIN(x + width, COLS), cut = x;

@@ -6,7 +6,7 @@
 #include "util/util.h"
 
 uint64_t monotonic_now(void);
-/* What to add to such a moment to make it the time since 1970. */
+/* The offset to add to a monotonic time to get the time since 1970. */
 uint64_t monotonic_epoch(void);
 
 #endif

@@ -10,7 +10,7 @@
 static char *last_error;
 static bool silenced;
 
-/* Each line is made inert, since messages quote names and file contents. */
+/* Sanitizes each line, because messages quote names and the contents of files. */
 static __printf(1, 0) char *compose(const char *format, va_list args)
 {
 	char *raw = xvasprintf(format, args);
@@ -19,11 +19,11 @@ static __printf(1, 0) char *compose(const char *format, va_list args)
 	while (rest) {
 		const char *line = strsep(&rest, "\n");
 		size_t length = strlen(line);
-		char *inert = text_is_inert(line, length) ? xstrdup(line) :
+		char *sanitized = text_is_sanitized(line, length) ? xstrdup(line) :
 							    text_escape(line, length);
 
-		message = join(message, "\n", inert);
-		free(inert);
+		message = join(message, "\n", sanitized);
+		free(sanitized);
 	}
 	free(raw);
 	return message;

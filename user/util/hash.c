@@ -7,7 +7,7 @@
 
 #define GOLDEN_RATIO UINT64_C(0x9e3779b97f4a7c15)
 
-/* It differs from run to run, so that no file can be made to collide. */
+/* The seed is random, so that a crafted file cannot force hash collisions. */
 static uint64_t seed(void)
 {
 	static uint64_t value;
@@ -111,7 +111,10 @@ void hash_retain(struct hash_set *set, const struct hash_set *addresses)
 {
 	struct hash_set old = *set;
 
-	/* In a smaller table, items that come in the order of their hashes would pile up. */
+	/*
+	 * Keep the size. Inserting in hash order into a smaller table would cause long
+	 * probe runs.
+	 */
 	set->slots = old.size ? xcalloc(old.size, sizeof(*set->slots)) : NULL;
 	set->used = 0;
 	for (size_t i = 0; i < old.size; i++) {

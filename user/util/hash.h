@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A set of pointers, found by content. It does not own them. Zero is empty. */
+/* A hash set of pointers, looked up by content. It does not own them. A zeroed set is empty. */
 #ifndef LOCKMON_UTIL_HASH_H
 #define LOCKMON_UTIL_HASH_H
 
@@ -25,9 +25,9 @@ void *hash_find(const struct hash_set *set, uint64_t hash, hash_match_fn match, 
 void hash_insert(struct hash_set *set, uint64_t hash, void *item);
 void hash_release(struct hash_set *set);
 
-/* For a set that goes by address, not content. Returns whether @address is new to it. */
+/* For a set that compares pointers, not content. Returns false if @address was already in it. */
 bool hash_add_address(struct hash_set *addresses, const void *address);
-/* Takes out of @set, and frees, each item that is not among @addresses. */
+/* Removes and frees each item of @set that is not in @addresses. */
 void hash_retain(struct hash_set *set, const struct hash_set *addresses);
 
 #endif

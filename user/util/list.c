@@ -37,7 +37,7 @@ int string_list_split(struct string_list *items, const char *list)
 	return items->count > before ? 0 : fail("the list is empty");
 }
 
-/* Where @id is, or belongs. */
+/* The index of @id, or where it should be inserted. */
 static size_t id_position(const struct id_list *list, uint32_t id)
 {
 	size_t low = 0, high = list->count;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Lists as people type them after a flag. Zero is empty. */
+/* Lists of ids and strings, such as follow a flag. A zeroed list is empty. */
 #ifndef LOCKMON_UTIL_LIST_H
 #define LOCKMON_UTIL_LIST_H
 
@@ -14,7 +14,7 @@ struct id_list {
 	size_t count;
 };
 
-/* The list owns its strings, which are as typed: not inert. */
+/* The list owns its strings. They are stored as given, and not sanitized. */
 struct string_list {
 	char **items;
 	size_t count;
@@ -27,8 +27,8 @@ void string_list_add(struct string_list *list, const char *text);
 void string_list_release(struct string_list *list);
 
 /*
- * The items of a list, split at commas and white space, appended to @items.
- * Fails if there are none.
+ * Splits @list at commas and white space, and appends the items to @items. Fails if there
+ * are none, or too many.
  */
 int string_list_split(struct string_list *items, const char *list);
 

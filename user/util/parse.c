@@ -9,7 +9,7 @@
 #include "util/parse.h"
 #include "util/text.h"
 
-static int fold(char letter)
+static int normalise(char letter)
 {
 	return letter == '_' ? '-' : tolower((unsigned char)letter);
 }
@@ -24,7 +24,7 @@ static const char *skip_space(const char *text)
 bool keyword_is(const char *typed, const char *keyword)
 {
 	for (typed = skip_space(typed); *keyword; typed++, keyword++) {
-		if (fold(*typed) != fold(*keyword))
+		if (normalise(*typed) != normalise(*keyword))
 			return false;
 	}
 	return !*skip_space(typed);

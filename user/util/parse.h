@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Words, numbers and times as people type them. Space around them is fine. */
+/* Parses keywords, numbers and times from the command line. Surrounding space is ignored. */
 #ifndef LOCKMON_UTIL_PARSE_H
 #define LOCKMON_UTIL_PARSE_H
 
 #include "util/util.h"
 
-/* Compares keywords, whatever their case, and taking '_' for '-'. */
+/* Compares keywords, ignoring case and treating '_' as '-'. */
 bool keyword_is(const char *typed, const char *keyword);
 
 /* These record an error and return -1. */

@@ -41,7 +41,7 @@ static size_t decode(const char *text, size_t left, uint32_t *code)
 	return *code >= lowest[length] && *code <= 0x10ffff ? length : 0;
 }
 
-/* Not controls, direction marks, line breaks, surrogates or what XML forbids. */
+/* Rejects control characters, direction marks, line breaks, surrogates and what XML forbids. */
 static bool is_harmless(uint32_t code)
 {
 	if (code < 0xa0)
@@ -59,7 +59,10 @@ static size_t harmless_length(const char *text, size_t left)
 	return length && is_harmless(code) ? length : 0;
 }
 
-/* Escapes that text_escape() never writes, like systemd's "\x2d", can stay. */
+/*
+ * Whether @text starts with an escape that text_escape() could have written. Others, such
+ * as systemd's "\x2d", are unambiguous and can stay.
+ */
 static bool mimics_escape(const char *text, size_t left)
 {
 	unsigned long byte;
@@ -89,7 +92,7 @@ char *text_escape(const char *bytes, size_t length)
 	return text;
 }
 
-bool text_is_inert(const char *bytes, size_t length)
+bool text_is_sanitized(const char *bytes, size_t length)
 {
 	size_t run = 1;
 
@@ -156,7 +159,7 @@ const char *text_date(char buffer[TEXT_SIZE], uint64_t ns)
 	return buffer;
 }
 
-const char *text_moment(char buffer[TEXT_SIZE], uint64_t ns)
+const char *text_timestamp(char buffer[TEXT_SIZE], uint64_t ns)
 {
 	time_t seconds = (time_t)(ns / NSEC_PER_SEC);
 	struct tm utc;

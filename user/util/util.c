@@ -63,7 +63,7 @@ char *join(char *list, const char *separator, const char *item)
 
 void *grow(void *array, size_t count, size_t size)
 {
-	/* The room is the count rounded up to a power of two. */
+	/* The capacity is always the count rounded up to a power of two. */
 	if (count & (count - 1))
 		return array;
 	return xreallocarray(array, count ? 2 * count : 1, size);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Small things that every layer uses. The tool has one thread. */
+/* Helpers that every layer uses. Code outside ustack/ runs on one thread, and takes no locks. */
 #ifndef LOCKMON_UTIL_UTIL_H
 #define LOCKMON_UTIL_UTIL_H
 
@@ -37,12 +37,15 @@ char *xstrdup(const char *text);
 __printf(1, 2) char *xasprintf(const char *format, ...);
 __printf(1, 0) char *xvasprintf(const char *format, va_list args);
 
-/* Returns a new string of @list, which it frees and which may be NULL, and @item. */
+/*
+ * Returns a new string of @list, @separator and @item, and frees @list. If that is NULL, it
+ * returns a copy of @item.
+ */
 char *join(char *list, const char *separator, const char *item);
 
 /*
- * Returns @array, which holds @count items and has only ever been grown by this
- * function, with room for one more.
+ * Makes room for one more item in @array, which holds @count, and returns its new address.
+ * The capacity is not stored, so @array must only ever be allocated by this function.
  */
 void *grow(void *array, size_t count, size_t size);
 
