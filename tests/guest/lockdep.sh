@@ -18,7 +18,9 @@ check "taking a free mutex is not counted as a wait" '.count == 5'
 
 lockmon start
 fix wait lock=zone
-stress-ng --quiet --timeout 5 --vm 2 --vm-bytes 32M --mmap 2 --fork 2 --dentry 2
+# A fixed amount of work: stress-ng fails if a time limit expires while it is starting.
+stress-ng --quiet --vm 2 --vm-bytes 8M --vm-ops 200 --mmap 2 --mmap-bytes 2M --mmap-ops 4 \
+	--fork 2 --fork-ops 40 --dentry 2 --dentry-ops 400
 dump --by lock
 check "allocator locks are reported" 'any(.rows[]; .lock == "zone_lock")'
 shows "lockdep is still on" 'debug_locks: +1' /proc/lockdep_stats
