@@ -1,48 +1,72 @@
 # SPDX-License-Identifier: GPL-2.0
 obj-m := lockmon.o
 
-lockmon-y := module/main.o
-lockmon-y += $(addprefix module/netlink/, family.o request.o access.o dump.o encode.o)
-lockmon-y += $(addprefix module/capture/, capture.o fold.o store.o resolve.o label.o in_progress.o)
-lockmon-y += $(addprefix module/source/, attach.o tracepoint.o kretprobe.o spinwrap.o kprobe.o)
-lockmon-y += $(addprefix module/probe/, event.o active.o wait.o state.o account.o waiter.o \
-	filter.o table.o holder.o owner.o ustack.o delay.o stack.o context.o dims.o)
-lockmon-y += $(addprefix module/naming/, at_wait.o members.o typecheck.o slab.o at_fold.o symbol.o)
+# $(call in,FOLDER,OBJECT...)
+in = $(addprefix module/$(1)/,$(2))
 
-lockmon-$(CONFIG_CGROUPS) += module/naming/cgroup.o
+lockmon-y := module/main.o
+lockmon-y += $(call in,netlink,family.o request.o access.o dump.o encode.o)
+lockmon-y += $(call in,capture,capture.o fold.o store.o resolve.o label.o in_progress.o \
+	budget.o quiet_mutex.o)
+lockmon-y += $(call in,source,attach.o tracepoint.o)
+lockmon-y += $(call in,control,state.o active.o table_swap.o filter.o table.o waiter.o \
+	holder.o ustack.o)
+lockmon-y += $(call in,naming,members.o slab.o location.o caller.o symbol.o)
+lockmon-y += $(call in,probe,event.o active.o cpu_state.o wait.o account.o waiter.o filter.o \
+	table.o table_swap.o holder.o owner.o ustack.o delay.o stack.o context.o dims.o)
+lockmon-y += $(call in,probe/handler,tracepoint.o)
+lockmon-y += $(call in,probe/naming,lock_name.o members.o typecheck.tried.o slab.o)
+
+lockmon-$(CONFIG_CGROUPS) += module/naming/cgroup.o module/probe/naming/cgroup.o
 lockmon-$(CONFIG_X86_TSC) += module/probe/clock.o
 
-ifeq ($(CONFIG_X86_64)$(CONFIG_UNWINDER_ORC),yy)
-lockmon-y += module/probe/orc_cache.o
-ccflags-y += -DLM_FAST_UNWIND
+ifeq ($(CONFIG_KRETPROBES)$(CONFIG_X86_64)$(CONFIG_ARM64),yy)
+lockmon-y += $(call in,source,kprobe.o kretprobe.o spinwrap.o)
+lockmon-y += $(call in,probe/handler,kretprobe.o spinwrap.o)
+ccflags-y += -DLM_HAVE_KPROBES
 endif
 
+ifeq ($(CONFIG_X86_64)$(CONFIG_UNWINDER_ORC),yy)
+lockmon-y += module/probe/orc_cache.o module/control/orc_cache.o
+ccflags-y += -DLM_HAVE_ORC
 # The test build, which checks every cached unwind against the kernel's own.
 ifeq ($(LOCKMON_VERIFY),1)
+lockmon-y += module/probe/stack_verify.o
 ccflags-y += -DLM_VERIFY
+endif
 endif
 
 lockmon-version := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' $(src)/dkms.conf)
 ccflags-y += -I$(src)/include -I$(src)/module -I$(obj)/module -DLM_VERSION='"$(lockmon-version)"'
 
-# A tracer or kprobe on the probes would run inside every contended lock.
-ccflags-remove-y := $(CC_FLAGS_FTRACE)
+# A tracer or kprobe on the probes would run inside every contended lock, so the module
+# is built without ftrace's hooks. Older kernels ignore ccflags-remove-y.
+KBUILD_CFLAGS := $(filter-out $(CC_FLAGS_FTRACE),$(KBUILD_CFLAGS))
 
-# Proofs read all of a live slab object's slot, padding included, and the
-# unwinder reads other functions' frames.
-KASAN_SANITIZE_module/naming/members.o := n
-KASAN_SANITIZE_module/naming/typecheck.o := n
-KASAN_SANITIZE_module/probe/orc_cache.o := n
+# Type checks read all of a live slab object's slot, padding included, and the unwinder
+# reads other functions' frames. KASAN_SANITIZE_file.o would not do: kernels disagree on
+# whether its name includes the folder.
+$(addprefix $(obj)/,$(call in,probe,naming/members.o naming/typecheck.tried.o orc_cache.o)): \
+	KASAN_SANITIZE := n
 
-quiet_cmd_lockmon_features = PROBE   $@
-      cmd_lockmon_features = $(CONFIG_SHELL) $< $@ $(CC) $(NOSTDINC_FLAGS) $(LINUXINCLUDE) \
-	-include $(srctree)/include/linux/compiler_types.h \
-	$(KBUILD_CPPFLAGS) $(KBUILD_CFLAGS) $(KBUILD_CFLAGS_MODULE)
+# Trial compilation turns each NAME.try.[ch] into NAME.tried.[ch]; see the script.
+tried-first := $(call in,compat,features.tried.h fields.tried.h)
+tried-later := module/naming/member_list.tried.h module/probe/naming/typecheck.tried.c
+targets += $(tried-first) $(tried-later)
+clean-files := $(tried-first) $(tried-later)
 
-$(obj)/module/kernel-features.h: $(src)/scripts/kernel-features.sh \
-		$(objtree)/include/generated/autoconf.h FORCE
-	$(call if_changed,lockmon_features)
+quiet_cmd_lockmon_try = TRY     $@
+      cmd_lockmon_try = $(CONFIG_SHELL) $(src)/scripts/kernel-features.sh $< $@ $(CC) \
+	$(NOSTDINC_FLAGS) $(LINUXINCLUDE) -include $(srctree)/include/linux/compiler_types.h \
+	$(KBUILD_CPPFLAGS) $(KBUILD_CFLAGS) $(ccflags-y) $(KBUILD_CFLAGS_MODULE)
+try-inputs := $(src)/scripts/kernel-features.sh $(objtree)/include/generated/autoconf.h
 
-$(addprefix $(obj)/,$(lockmon-y)): $(obj)/module/kernel-features.h
-targets += module/kernel-features.h
-clean-files := module/kernel-features.h
+$(obj)/%.tried.h: $(src)/%.try.h $(try-inputs) FORCE
+	$(call if_changed,lockmon_try)
+$(obj)/%.tried.c: $(src)/%.try.c $(try-inputs) FORCE
+	$(call if_changed,lockmon_try)
+
+$(addprefix $(obj)/,$(tried-later) $(lockmon-y)): $(addprefix $(obj)/,$(tried-first))
+$(addprefix $(obj)/,$(tried-later)): $(wildcard $(src)/module/probe/naming/*.h)
+$(obj)/module/naming/members.o: $(obj)/module/naming/member_list.tried.h
+$(obj)/module/probe/naming/typecheck.tried.o: $(obj)/module/probe/naming/typecheck.tried.c

@@ -2,7 +2,9 @@
 #include <linux/module.h>
 
 #include "capture/capture.h"
-#include "naming/at_fold.h"
+#include "naming/location.h"
+#include "naming/members.h"
+#include "naming/slab.h"
 #include "netlink/access.h"
 #include "netlink/family.h"
 
@@ -13,7 +15,7 @@ static int __init lockmon_init(void)
 	lm_access_init();
 	lm_slab_init();
 	lm_members_init();
-	lm_at_fold_init();
+	lm_location_init();
 	err = lm_captures_init();
 	if (err)
 		return err;

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # Checks that includes run one way. NAME.c and NAME.h are one unit; no unit may
-# come back to itself, and in the tool a directory may use only lower layers.
+# come back to itself, and a directory may use only those in lower layers.
 
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -14,6 +14,7 @@ list_includes()
 
 	grep -r --include='*.[ch]' -o '^#include "[^"]*' module user |
 		while IFS=':"' read -r file _ header; do
+		header=${header/.tried./.try.}
 		for candidate in "${file%/*}/$header" "${file%%/*}/$header"; do
 			if [[ -f $candidate ]]; then
 				echo "$file $(realpath --relative-to=. "$candidate")"
@@ -42,6 +43,29 @@ $1 ~ /^user/ {
 	from = directory($1)
 	to = directory($2)
 	if (!(from in layer) || !(to in layer) || (from != to && layer[from] <= layer[to])) {
+		print $1 " may not include " $2
+		bad = 1
+	}
+}
+END { exit bad }' <<<"$includes"
+
+awk '
+function directory(path) {
+	sub(/\/[^\/]*$/, "", path)
+	return path
+}
+BEGIN {
+	n = split("/compat /util /probe/naming /probe /probe/handler /naming /control /source" \
+		  " /capture /netlink", lowest_first, " ")
+	for (i = 1; i <= n; i++)
+		layer["module" lowest_first[i]] = i
+	layer["module"] = n + 1
+}
+$1 ~ /^module/ {
+	from = directory($1)
+	to = directory($2)
+	if (!(from in layer) || !(to in layer) || layer[from] < layer[to] ||
+	    (from ~ /probe/ && $2 == "module/util/memory.h")) {
 		print $1 " may not include " $2
 		bad = 1
 	}

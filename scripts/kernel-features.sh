@@ -1,65 +1,76 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
 #
-# Usage: kernel-features.sh OUTPUT COMPILER [FLAG...]
+# Usage: kernel-features.sh SOURCE OUTPUT COMPILER [FLAG...]
 #
-# Writes a header that defines LM_HAVE_x for each trial that the target kernel's
-# headers accept. Kbuild runs it with the target's compiler and flags.
+# Copies SOURCE, a *.try.c or *.try.h file, to OUTPUT without the parts that do
+# not compile against the target kernel's headers. Kbuild runs it with the
+# target's compiler and flags. Two kinds of part are optional:
 #
-# The headers take far longer to read than the trials, so all trials share one
-# compilation, each under a file name of its own that shows in its errors. Those
-# that drew none are then compiled again and must pass, so that a broken
-# toolchain fails the build instead of reading as a kernel with no features.
+#  - A line that is one call of an upper-case macro is left out.
+#  - The body of a function is replaced with "return 0;".
+#
+# Each "FEATURE(NAME, ...);" line that is left becomes "#define LM_HAVE_NAME 1".
+#
+# Reading the headers takes far longer than any one part, so the whole file is
+# compiled at once, and the line numbers in the errors say what to leave out.
+# That is repeated until the file compiles. Any other error fails the build, so
+# that a broken toolchain is not mistaken for a kernel with no features.
 set -eu
 
-output=$1
-shift
+source=$1
+output=$2
+shift 2
 
-# A name, then an expression that is valid only with the feature.
-trials='
-CONTENTION_TRACEPOINTS check_trace_callback_type_contention_begin
-RELEASE_TRACEPOINT check_trace_callback_type_contended_release
-RT_MUTEX_BASE ((struct rt_mutex_base *)0)->owner
-MUTEX_FIRST_WAITER ((struct mutex *)0)->first_waiter
-OBJPOOL ((struct objpool_head *)0)->cpu_slots
-INVALIDATE_LOCK ((struct address_space *)0)->invalidate_lock
-I_PRIVATE_LOCK ((struct address_space *)0)->i_private_lock
-PRIVATE_LOCK ((struct address_space *)0)->private_lock
-LRUVEC_LOCK ((struct lruvec *)0)->lru_lock
-FS_LOCK ((struct fs_struct *)0)->lock
-FS_SEQLOCK ((struct fs_struct *)0)->seq.lock
-EXEC_UPDATE_LOCK ((struct signal_struct *)0)->exec_update_lock
-PTDESC ((struct ptdesc *)0)->ptl
-PAGE_PTL ((struct page *)0)->ptl
-VMA_LOCK ((struct vma_lock *)0)->lock
-BLOCKED_LOCK ((struct task_struct *)0)->blocked_lock
-LIST_LRU_ONE_LOCK ((struct list_lru_one *)0)->lock
-'
-
-# Prints a program with every trial whose name is not in the log $1.
-program()
+# Prints the source without the optional parts at the line numbers in $1.
+without()
 {
-	for header in linux/fs.h linux/fs_struct.h linux/kprobes.h linux/list_lru.h \
-		linux/mm_types.h linux/mmzone.h linux/rtmutex.h linux/sched/signal.h \
-		trace/events/lock.h; do
-		echo "#include <$header>"
-	done
-	echo "$trials" | while read -r name expression; do
-		[ -n "$name" ] || continue
-		case $1 in *"trial-$name:"*) continue ;; esac
-		echo "#line 1 \"trial-$name\""
-		echo "unsigned long LM_HAVE_$name = sizeof(&$expression);"
-	done
+	awk -v failed=" $1 " -v source="$source" '
+	NR == 1		{ print "#line 1 \"" source "\"" }
+			{ bad = index(failed, " " NR " ") }
+	/^[{]$/		{ in_body = 1; body = ""; bad_body = 0 }
+	in_body		{ body = body $0 "\n"; bad_body += bad }
+	in_body && /^[}]$/ {
+		if (bad_body)
+			body = "{ return 0; } /* did not compile */\n#line " NR + 1 "\n"
+		printf "%s", body
+		in_body = 0
+		next
+	}
+	in_body		{ next }
+	bad && /^\t?[A-Z_]+[(].*[)][,;]$/ { $0 = "/* did not compile */" }
+			{ print }' "$source"
+}
+
+# Reads a compiler's messages, and prints the source's lines that have errors.
+# For an error inside a macro, gcc gives the line that used it only in a note.
+lines_with_errors()
+{
+	awk -v prefix="$source:" '
+	/error: /	{ in_error = 1 }
+	/warning: /	{ in_error = 0 }
+	in_error && /error: |in expansion of macro/ && (at = index($0, prefix)) {
+		printf "%d ", substr($0, at + length(prefix))
+	}'
 }
 
 compile()
 {
-	"$@" -DKBUILD_MODNAME='"lockmon"' -DKBUILD_BASENAME='"trial"' -w -fsyntax-only -x c -
+	LC_ALL=C "$@" -DLM_TRIAL -DKBUILD_MODNAME='"lockmon"' -DKBUILD_BASENAME='"trial"' \
+		-Wno-unused-function -fsyntax-only -x c -
 }
 
-errors=$(program '' | compile "$@" 2>&1) || true
-if ! program "$errors" | compile "$@"; then
-	echo "lockmon: $1 cannot compile against this kernel's headers" >&2
-	exit 1
-fi
-program "$errors" | sed -n 's/^unsigned long \(LM_HAVE_[A-Z_]*\) .*/#define \1 1/p' >"$output"
+failed=
+program=$(without '')
+until messages=$(printf '%s\n' "$program" | compile "$@" 2>&1); do
+	failed="$failed $(printf '%s\n' "$messages" | lines_with_errors)"
+	before=$program
+	program=$(without "$failed")
+	if [ "$program" = "$before" ]; then
+		printf '%s\n' "$messages" >&2
+		echo "lockmon: $1 cannot compile against this kernel's headers" >&2
+		exit 1
+	fi
+done
+mkdir -p "${output%/*}"
+printf '%s\n' "$program" | sed 's/^FEATURE(\([A-Z_]*\),.*/#define LM_HAVE_\1 1/' >"$output"

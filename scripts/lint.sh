@@ -39,7 +39,7 @@ check_cppcheck()
 		cppcheck --quiet "-j$(nproc)" --error-exitcode=1 --inline-suppr --std=c11 \
 			--enable=warning,performance,portability --platform=unix64 \
 			--suppressions-list=scripts/cppcheck.supp \
-			--library=posix,gnu --include=scripts/cppcheck.h -Iinclude -Iuser \
+			--library=posix,gnu --include=scripts/cppcheck.h -Iinclude -Iuser -Imodule \
 			-D_GNU_SOURCE -DLOCKMON_VERSION=\"0\" --template=gcc "${sources[@]}"
 }
 
@@ -53,13 +53,19 @@ check_includes()
 	scripts/check-includes.sh
 }
 
+check_module_rules()
+{
+	scripts/check-module-rules.sh
+}
+
 # sparse only warns, so any output is a failure.
 check_module()
 {
-	local name output
+	local name module output
 
 	for name in 5.10 newest; do
-		tests/vm/build.sh $name W=1 KCFLAGS=-Werror >/dev/null || return
+		module=$(tests/vm/build.sh $name W=1 KCFLAGS=-Werror) || return
+		scripts/check-probe-imports.sh "${module%/*}/../src" || return
 	done
 	output=$(tests/vm/build.sh $SPARSE_KERNEL lockmon lockmon-verify \
 		W=1 KCFLAGS=-Werror C=2 2>&1) || { echo "$output"; return 1; }
@@ -90,7 +96,7 @@ while read -r file; do
 	fi
 done < <(git ls-files --cached --others --exclude-standard -- "${paths[@]}")
 
-[[ " ${c_files[*]}" != *' module/'* ]] || checks+=(module)
+[[ " ${c_files[*]}" != *' module/'* ]] || checks+=(module_rules module)
 [[ " ${c_files[*]}" != *' user/'* ]] || checks+=(tool)
 [[ ${checks[-1]} == shell ]] || checks+=(includes)
 

@@ -3,24 +3,33 @@
 #include <linux/pid_namespace.h>
 #include <linux/random.h>
 
+#include "capture/budget.h"
 #include "capture/capture.h"
-#include "probe/dims.h"
+#include "control/filter.h"
+#include "control/state.h"
+#include "naming/members.h"
 #include "util/memory.h"
 
-/* Guards the two lists. It is taken whenever any generic netlink socket closes. */
+/* Guards the two lists. It is a spinlock, as closing any generic netlink socket takes it. */
 static DEFINE_SPINLOCK(list_lock);
 static LIST_HEAD(running);
-static LIST_HEAD(abandoned);
-/* Serialises starts, so that a name or a place that was free stays so. */
+static LIST_HEAD(stopped);
+/* Serialises starts, so that what check_can_start() found stays true. */
 static DEFINE_MUTEX(start_mutex);
+
+static void free_capture(struct lm_capture *capture)
+{
+	lm_fold_free(&capture->fold);
+	lm_probe_state_free(&capture->state);
+	kfree(capture);
+}
 
 static void destroy(struct kref *references)
 {
 	struct lm_capture *capture = container_of(references, struct lm_capture, references);
 
-	lm_detach(&capture->attachment, &capture->fold.state);
-	lm_fold_free(&capture->fold);
-	kfree(capture);
+	lm_detach(&capture->attachment, &capture->state);
+	free_capture(capture);
 }
 
 void lm_capture_put(struct lm_capture *capture)
@@ -34,7 +43,7 @@ static void reap(struct work_struct *work)
 	LIST_HEAD(captures);
 
 	spin_lock(&list_lock);
-	list_splice_init(&abandoned, &captures);
+	list_splice_init(&stopped, &captures);
 	spin_unlock(&list_lock);
 	list_for_each_entry_safe(capture, next, &captures, node)
 		lm_capture_put(capture);
@@ -87,7 +96,7 @@ bool lm_capture_stop(const struct lm_capture_id *id)
 	spin_lock(&list_lock);
 	capture = find(id);
 	if (capture) {
-		list_move(&capture->node, &abandoned);
+		list_move(&capture->node, &stopped);
 		queue_work(system_long_wq, &reaper);
 	}
 	spin_unlock(&list_lock);
@@ -96,7 +105,7 @@ bool lm_capture_stop(const struct lm_capture_id *id)
 	return capture;
 }
 
-static int check_place(const struct lm_capture_id *id, const char **why)
+static int check_can_start(const struct lm_capture_id *id, const char **why)
 {
 	struct lm_capture *capture;
 	unsigned int count = 0;
@@ -110,7 +119,8 @@ static int check_place(const struct lm_capture_id *id, const char **why)
 				     "this socket already has a capture";
 		err = -EEXIST;
 	} else if (count == LOCKMON_MAX_CAPTURES) {
-		*why = __stringify(LOCKMON_MAX_CAPTURES) " captures are running, which is the limit";
+		*why = __stringify(LOCKMON_MAX_CAPTURES)
+		       " captures are already running, which is the limit; stop one first";
 		err = -EBUSY;
 	}
 	spin_unlock(&list_lock);
@@ -119,7 +129,7 @@ static int check_place(const struct lm_capture_id *id, const char **why)
 
 static void configure(struct lm_capture *capture, const struct lm_capture_config *config)
 {
-	struct lm_probe_state *state = &capture->fold.state;
+	struct lm_probe_state *state = &capture->state;
 
 	kref_init(&capture->references);
 	capture->id = config->id;
@@ -127,14 +137,12 @@ static void configure(struct lm_capture *capture, const struct lm_capture_config
 	capture->starter = current->tgid;
 	capture->note_size = config->note_size;
 	memcpy(capture->note, config->note, config->note_size);
-	capture->fold.throttled = lm_capture_is_named(capture);
 
 	state->filter = config->filter;
 	state->delays = config->delays;
 	state->dims = config->dims;
-	state->extra_words = lm_dims_words(config->dims);
 	state->depth = config->dims & LOCKMON_DIM_STACK ? config->depth : LM_NAMING_DEPTH;
-	/* Anyone may read a named capture, and ids are then translated for them. */
+	/* Any namespace may read a named capture, so it keeps global ids to translate from. */
 	state->ns = get_pid_ns(lm_capture_is_named(capture) ? &init_pid_ns :
 				  task_active_pid_ns(current));
 }
@@ -145,18 +153,19 @@ static int launch(struct lm_capture *capture, const struct lm_capture_config *co
 	unsigned int rows = config->rows;
 	int err;
 
-	/* A capture that is on its way out may hold memory, and the other source. */
+	/* A capture that is being stopped may still hold memory, or a conflicting source. */
 	flush_work(&reaper);
-	err = check_place(&config->id, why);
+	err = check_can_start(&config->id, why);
 	if (err)
 		return err;
-	capture->memory = lm_fold_plan(&capture->fold, lm_sources_size(config->probe), &rows);
+	capture->memory = lm_budget_plan(&capture->state, lm_sources_size(config->probe), &rows);
 	if (capture->memory / PAGE_SIZE > si_mem_available() / 2) {
-		*why = "the capture would take more than the limit, half of the available memory";
+		*why = "the capture would need too much memory (limit: half of what is available)";
 		return -ENOMEM;
 	}
-	err = lm_fold_init(&capture->fold, rows) ?:
-	      lm_attach(&capture->attachment, &capture->fold.state, config->probe, why);
+	err = lm_probe_state_init(&capture->state) ?:
+	      lm_fold_init(&capture->fold, &capture->state, rows, lm_capture_is_named(capture)) ?:
+	      lm_attach(&capture->attachment, &capture->state, config->probe, why);
 	if (err)
 		return err;
 	capture->started = ktime_get_ns();
@@ -183,31 +192,31 @@ struct lm_capture *lm_capture_start(const struct lm_capture_config *config, cons
 	mutex_unlock(&start_mutex);
 	if (!err)
 		return capture;
-	lm_fold_free(&capture->fold);
-	kfree(capture);
+	free_capture(capture);
 	return ERR_PTR(err);
 }
 
 /*
- * A module's init text is freed just after it goes live, and the rest just after it
- * goes. Name what was seen in it while that can still be done, then forget it.
+ * A module's init text is freed just after it goes live, and the rest of it just after it
+ * is unloaded. So fold now, while addresses in it can still be named, and then forget
+ * what those addresses meant.
  */
 static int on_module_change(struct notifier_block *block, unsigned long state, void *module)
 {
 	struct lm_capture *captures[LOCKMON_MAX_CAPTURES];
 	unsigned int count;
 
-	/* One that is starting has probes running, but is not yet on the list. */
+	/* Wait for any capture that is starting: it has probes, but is not on the list yet. */
 	mutex_lock(&start_mutex);
 	count = lm_capture_get_all(captures);
 	mutex_unlock(&start_mutex);
 	while (count--) {
 		struct lm_fold *fold = &captures[count]->fold;
 
-		lm_fold_lock(fold);
+		lm_quiet_mutex_lock(&fold->mutex);
 		lm_fold_now(fold);
 		lm_resolver_expire(&fold->store->resolver);
-		lm_fold_unlock(fold);
+		lm_quiet_mutex_unlock(&fold->mutex);
 		lm_capture_put(captures[count]);
 	}
 	lm_sources_forget_code();
@@ -235,7 +244,7 @@ void lm_captures_exit(void)
 {
 	unregister_module_notifier(&module_notifier);
 	spin_lock(&list_lock);
-	list_splice_init(&running, &abandoned);
+	list_splice_init(&running, &stopped);
 	spin_unlock(&list_lock);
 	cancel_work_sync(&reaper);
 	reap(&reaper);

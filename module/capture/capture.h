@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The running captures, and their lives. Process context.
+ * Starts, finds and stops captures. Process context. The locks are inside capture.c.
  *
- * A capture runs for as long as anyone has a reference: the list of captures, until
- * it is stopped, and a reader, while it copies out a report.
+ * A capture runs for as long as anyone holds a reference to it. The list of captures
+ * holds one until the capture is stopped, and a reader holds one while it copies the
+ * rows.
  */
 #ifndef LM_CAPTURE_CAPTURE_H
 #define LM_CAPTURE_CAPTURE_H
@@ -13,14 +14,14 @@
 #include "capture/fold.h"
 #include "source/attach.h"
 
-/* A name, or else, for a temporary capture, the netlink socket that owns it. */
+/* A capture is identified by its name or, if it is temporary, by the socket that owns it. */
 struct lm_capture_id {
 	char name[LOCKMON_MAX_NAME];
 	const struct net *net;
 	u32 portid;
 };
 
-/* What to start. lm_capture_start() takes over @filter and @delays, whatever happens. */
+/* What to start. lm_capture_start() frees @filter and @delays in the end, even if it fails. */
 struct lm_capture_config {
 	struct lm_capture_id id;
 	u32 dims;
@@ -33,11 +34,12 @@ struct lm_capture_config {
 	size_t note_size;
 };
 
-/* Nothing here changes while it runs, except inside @fold. */
+/* Nothing here changes while the capture runs, except inside @state and @fold. */
 struct lm_capture {
 	struct list_head node;
 	struct kref references;
 	struct lm_capture_id id;
+	struct lm_probe_state state;
 	struct lm_fold fold;
 	struct lm_attachment attachment;
 	u64 random_id;	/* lets a reader tell that two snapshots are of this capture */
@@ -49,20 +51,20 @@ struct lm_capture {
 };
 
 int lm_captures_init(void);
-/* Stops them all. No new request may be able to arrive. */
+/* Stops every capture. The caller has made sure that no more requests can arrive. */
 void lm_captures_exit(void);
 
-/* Returns a reference, or an error, about which *@why may say more. */
+/* Returns a reference to the new capture, or an error. *@why may then explain the error. */
 struct lm_capture *lm_capture_start(const struct lm_capture_config *config, const char **why);
 /*
- * Returns false if there is no such capture. Detaching takes grace periods, which the
- * owner of a temporary capture is spared: a worker sees to it.
+ * Returns false if there is no such capture. Detaching the probes waits for RCU grace
+ * periods, so a worker does it. This waits for the worker only if the capture is named.
  */
 bool lm_capture_stop(const struct lm_capture_id *id);
 
 /* Returns a reference, or NULL. */
 struct lm_capture *lm_capture_get(const struct lm_capture_id *id);
-/* Takes a reference to each, and returns how many there are. */
+/* Takes a reference to each running capture, and returns how many there are. */
 unsigned int lm_capture_get_all(struct lm_capture *captures[LOCKMON_MAX_CAPTURES]);
 void lm_capture_put(struct lm_capture *capture);
 

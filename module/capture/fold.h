@@ -1,41 +1,42 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Moving what probes have counted into a store: once a second, when a table is
- * filling, and whenever someone is about to read. Process context.
+ * The fold empties the CPUs' tables into a capture's store. It runs once a second, when a
+ * table is filling up, and before each read.
+ *
+ * Process context. The capture owns its fold, and the fold owns the store.
  */
 #ifndef LM_CAPTURE_FOLD_H
 #define LM_CAPTURE_FOLD_H
 
-#include <linux/mutex.h>
-#include <linux/wait.h>
 #include <linux/workqueue.h>
 
+#include "capture/quiet_mutex.h"
 #include "capture/store.h"
 #include "probe/state.h"
 
 /**
- * struct lm_fold - a state, its store, and the worker between them
- * @state: the caller fills in what lm_state_init() needs
- * @unlocked: where lm_fold_lock() waits
- * @mutex: guards all below
+ * struct lm_fold - a store, and the worker that fills it
+ * @state: whose tables are emptied; the capture owns it
+ * @request: queued by a probe that wants a fold soon
+ * @throttled: whether the worker rests, and so loses detail, rather than use much CPU time
+ * @mutex: guards the fields below it, and everything in @store
  * @store: what readers see
- * @spares: an empty table for each node, to give in exchange for a CPU's
+ * @spares: an empty table for each NUMA node, to swap for a CPU's
  * @work: the worker
- * @stopping: tells the worker to do no more
- * @throttled: whether the worker gives up detail rather than take much of a CPU
- * @spent_since: the start of the second that @spent counts
- * @spent: the worker's time in it
- * @rest_until: in jiffies; kicks wait until then. Read without the mutex.
+ * @stopping: tells the worker to do nothing more
+ * @spent_since: when the second that @spent covers began
+ * @spent: the worker's running time in that second
+ * @rest_until: requests are ignored until this time, in jiffies. It is read without the mutex.
  */
 struct lm_fold {
-	struct lm_probe_state state;
-	wait_queue_head_t unlocked;
-	struct mutex mutex;
+	struct lm_probe_state *state;
+	struct irq_work request;
+	bool throttled;
+	struct lm_quiet_mutex mutex;
 	struct lm_store *store;
 	struct lm_table **spares;
 	struct delayed_work work;
 	bool stopping;
-	bool throttled;
 	u64 spent_since;
 	u64 spent;
 	unsigned long rest_until;
@@ -44,20 +45,13 @@ struct lm_fold {
 int lm_fold_module_init(void);
 void lm_fold_module_exit(void);
 
-/*
- * Sizes the tables and the store, for @rows or, if that is 0, for the default
- * budget. Sets *@rows, and returns the most memory that they and @besides will take.
- */
-size_t lm_fold_plan(struct lm_fold *fold, size_t besides, unsigned int *rows);
-/* Allocates what was planned, and starts the worker. */
-int lm_fold_init(struct lm_fold *fold, unsigned int rows);
-/* Once no event can use the state. Also after lm_fold_plan() alone. */
+/* Allocates a store of @rows, and starts the worker. @fold is zeroed and @state initialised. */
+int lm_fold_init(struct lm_fold *fold, struct lm_probe_state *state, unsigned int rows,
+		 bool throttled);
+/* Call this once no probe uses the state, even if lm_fold_init() failed or was never called. */
 void lm_fold_free(struct lm_fold *fold);
 
-void lm_fold_lock(struct lm_fold *fold);
-void lm_fold_unlock(struct lm_fold *fold);
-
-/* With the lock held. The store then has every wait that ended before the call. */
+/* Hold the mutex. Afterwards, the store has every wait that ended before the call. */
 void lm_fold_now(struct lm_fold *fold);
 
 #endif /* LM_CAPTURE_FOLD_H */

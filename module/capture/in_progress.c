@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "capture/in_progress.h"
+#include "control/waiter.h"
 #include "util/memory.h"
 
 #define FIRST_ROOM 16
@@ -68,10 +69,11 @@ bool lm_in_progress_prune(struct lm_in_progress *list)
 	while (i < list->count) {
 		struct lm_in_progress_wait *wait = lm_in_progress_at(list, i);
 
-		if (lm_waiter_goes_on(wait->original, wait->copy.began))
+		if (lm_waiter_in_progress(wait->original, wait->copy.began))
 			i++;
 		else
-			memmove((u8 *)wait, (u8 *)lm_in_progress_at(list, --list->count), list->stride);
+			memmove((u8 *)wait, (u8 *)lm_in_progress_at(list, --list->count),
+				list->stride);
 	}
 	return list->count != before;
 }

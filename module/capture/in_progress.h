@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Copies of a state's waits in progress, taken from afar. Process context. */
+/*
+ * Copies the waits that are in progress, while probes on other CPUs go on changing them.
+ * Process context. The caller owns the list, and holds a reference to the capture; no
+ * lock is needed.
+ */
 #ifndef LM_CAPTURE_IN_PROGRESS_H
 #define LM_CAPTURE_IN_PROGRESS_H
 
@@ -17,14 +21,14 @@ struct lm_in_progress {
 	unsigned int room;
 };
 
-/* Release with lm_in_progress_free(), even if it fails. */
+/* Free the list with lm_in_progress_free(), even if this fails. */
 int lm_in_progress_collect(struct lm_in_progress *list, const struct lm_probe_state *state);
 void lm_in_progress_free(struct lm_in_progress *list);
-/* Drops those that have ended since, and returns whether there were any. */
+/* Removes the waits that have ended since they were copied. Returns whether there were any. */
 bool lm_in_progress_prune(struct lm_in_progress *list);
 
 static inline struct lm_in_progress_wait *lm_in_progress_at(const struct lm_in_progress *list,
-							  unsigned int index)
+							    unsigned int index)
 {
 	return (struct lm_in_progress_wait *)(list->waits + index * list->stride);
 }

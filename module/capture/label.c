@@ -10,7 +10,7 @@ void lm_labels_init(struct lm_labels *labels)
 	hash_init(labels->by_subject);
 }
 
-/* What the allocator hands out for it, at most, and its place in the index. */
+/* Estimates, on the high side, the memory for a label and its place in the index. */
 static size_t footprint(const struct lm_label *label)
 {
 	size_t size = label->module + strlen(label->module) + 1 - (const char *)label;
@@ -45,17 +45,18 @@ void lm_labels_free(struct lm_labels *labels)
 static bool is_about(const struct lm_label *label, struct lm_subject subject)
 {
 	return label->subject.value == subject.value && label->subject.kind == subject.kind &&
-	       label->subject.is_shortcut == subject.is_shortcut;
+	       label->subject.is_alias == subject.is_alias;
 }
 
 struct lm_label *lm_label_find(struct lm_labels *labels, struct lm_subject subject)
 {
 	struct lm_label *label;
 
-	/* A cgroup's id is never reused, and its name may be gone for good. */
+	/* A cgroup's label never expires: ids are not reused, and the cgroup may be gone. */
 	hash_for_each_possible(labels->by_subject, label, node, subject.value)
 		if (is_about(label, subject) &&
-		    (label->era == labels->era || subject.kind == LOCKMON_LABEL_CGROUP))
+		    (label->generation == labels->generation ||
+		     subject.kind == LOCKMON_LABEL_CGROUP))
 			return label;
 	return NULL;
 }
@@ -92,6 +93,6 @@ struct lm_label *lm_label_add(struct lm_labels *labels, struct lm_subject subjec
 		label->offset = offset;
 		hash_add(labels->by_subject, &label->node, subject.value);
 	}
-	label->era = labels->era;
+	label->generation = labels->generation;
 	return label;
 }

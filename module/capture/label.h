@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The names in a capture's store, each kept once, under a number. A name is taken
- * while the thing that it names exists, and outlives it.
+ * The names in a capture's store. Each is kept once, as a label, and rows refer to it by
+ * number. A name is looked up while the thing that it names exists, and stays valid after
+ * that has gone.
  *
- * Process context; the caller serialises.
+ * Process context. The store owns its labels, and the fold's mutex guards them.
  */
 #ifndef LM_CAPTURE_LABEL_H
 #define LM_CAPTURE_LABEL_H
@@ -13,19 +14,19 @@
 
 #include "uapi/lockmon.h"
 
-/* What is named. The meaning of @value follows from @kind. */
+/* What a label names. @value is an address, an id or a hash, depending on @kind. */
 struct lm_subject {
 	u64 value;
 	enum lockmon_label_kind kind;
-	bool is_shortcut;
+	bool is_alias;
 };
 
 struct lm_label {
 	struct hlist_node node;
 	struct lm_subject subject;
 	u32 id;
-	u32 offset;		/* the one to report */
-	u32 era;		/* when the name was last known to be right */
+	u32 offset;		/* as in LOCKMON_L_OFFSET */
+	u32 generation;		/* the last one in which the name was known to be right */
 	u32 read;		/* the last read that it was sent in */
 	bool used;
 	bool ends_stack;	/* a frame at which an interrupt enters the kernel */
@@ -36,34 +37,37 @@ struct lm_label {
 struct lm_labels {
 	struct xarray by_id;
 	size_t size;
-	u32 era;
+	u32 generation;
 	u32 reads;
 	DECLARE_HASHTABLE(by_subject, 11);
 };
 
 void lm_labels_init(struct lm_labels *labels);
-/* Frees those that are not marked as used, and unmarks the rest. */
+/* Frees the labels that are not marked as used, and clears the mark on the rest. */
 void lm_labels_sweep(struct lm_labels *labels);
 void lm_labels_free(struct lm_labels *labels);
 
-/* Addresses may now mean something else, so no label is found until it is added again. */
+/*
+ * Call this when addresses may have changed their meaning. lm_label_find() then ignores
+ * each label until it is added again.
+ */
 static inline void lm_labels_expire(struct lm_labels *labels)
 {
-	labels->era++;
+	labels->generation++;
 }
 
-/* A number for a new read, which no label has yet. */
+/* Returns a number for a new read, which no label has as its @read yet. */
 static inline u32 lm_labels_next_read(struct lm_labels *labels)
 {
 	return ++labels->reads ?: ++labels->reads;
 }
 
 struct lm_label *lm_label_find(struct lm_labels *labels, struct lm_subject subject);
-/* Returns the label that says just this, new or not, or NULL if memory is short. */
+/* Finds or creates the label with exactly these contents. Returns NULL if memory is short. */
 struct lm_label *lm_label_add(struct lm_labels *labels, struct lm_subject subject, const char *text,
 			      const char *module, u32 offset);
 
-/* NULL for 0. */
+/* Returns NULL for the id 0, which means unknown. */
 static inline struct lm_label *lm_label_by_id(struct lm_labels *labels, u32 id)
 {
 	return xa_load(&labels->by_id, id);

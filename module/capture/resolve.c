@@ -2,8 +2,9 @@
 #include <linux/jhash.h>
 
 #include "capture/resolve.h"
-#include "naming/at_fold.h"
+#include "naming/caller.h"
 #include "naming/members.h"
+#include "naming/slab.h"
 
 #define SUBJECT(kind_name, ...) \
 	((struct lm_subject){ .kind = LOCKMON_LABEL_##kind_name, __VA_ARGS__ })
@@ -41,7 +42,7 @@ static struct lm_label *frame_label(struct lm_resolver *resolver, unsigned long 
 	return label;
 }
 
-/* Returns how many of the frames are the stack's own. */
+/* Returns the number of frames, which is less than @depth if an interrupt's stack ends first. */
 static unsigned int resolve_frames(struct lm_resolver *resolver, struct lm_frame *to,
 				   const struct lm_frame *from, unsigned int depth)
 {
@@ -58,8 +59,9 @@ static unsigned int resolve_frames(struct lm_resolver *resolver, struct lm_frame
 }
 
 /*
- * Sums are given up a label at a time, and readers go by the name. So a lock's or a
- * cgroup's name has one label, however many things have borne it.
+ * Each name of a lock or cgroup has just one label, however many things have had that
+ * name. The store merges rows label by label, so with two labels a reader could see the
+ * sum for a name fall.
  */
 static struct lm_label *name_label(struct lm_resolver *resolver, enum lockmon_label_kind kind,
 				   const char *text, const char *module, u32 offset)
@@ -69,18 +71,21 @@ static struct lm_label *name_label(struct lm_resolver *resolver, enum lockmon_la
 	return lm_label_add(&resolver->labels, subject, text, module, offset);
 }
 
-/* A shortcut to a name is a label that no row uses, with the name's number for its offset. */
-#define SHORTCUT(kind_name, raw) SUBJECT(kind_name, .value = raw, .is_shortcut = true)
+/*
+ * An alias remembers which label an address or id led to, to save looking it up again. It
+ * is itself a label, which no row uses, with the other label's number as its offset.
+ */
+#define ALIAS(kind_name, raw) SUBJECT(kind_name, .value = raw, .is_alias = true)
 
-static struct lm_label *follow_shortcut(struct lm_resolver *resolver, struct lm_subject subject)
+static struct lm_label *follow_alias(struct lm_resolver *resolver, struct lm_subject subject)
 {
-	const struct lm_label *shortcut = lm_label_find(&resolver->labels, subject);
+	const struct lm_label *alias = lm_label_find(&resolver->labels, subject);
 
-	return shortcut ? lm_label_by_id(&resolver->labels, shortcut->offset) : NULL;
+	return alias ? lm_label_by_id(&resolver->labels, alias->offset) : NULL;
 }
 
-static struct lm_label *add_shortcut(struct lm_resolver *resolver, struct lm_subject subject,
-				     struct lm_label *label)
+static struct lm_label *add_alias(struct lm_resolver *resolver, struct lm_subject subject,
+				  struct lm_label *label)
 {
 	if (label)
 		lm_label_add(&resolver->labels, subject, "", "", label->id);
@@ -89,15 +94,15 @@ static struct lm_label *add_shortcut(struct lm_resolver *resolver, struct lm_sub
 
 static struct lm_label *cgroup_label(struct lm_resolver *resolver, u64 id)
 {
-	struct lm_subject subject = SHORTCUT(CGROUP, id);
-	const struct lm_label *shortcut = lm_label_find(&resolver->labels, subject);
+	struct lm_subject subject = ALIAS(CGROUP, id);
+	const struct lm_label *alias = lm_label_find(&resolver->labels, subject);
 
-	if (shortcut)
-		return lm_label_by_id(&resolver->labels, shortcut->offset);
-	if (lm_cgroup_path(id, resolver->cgroup_v1, resolver->path))
-		return add_shortcut(resolver, subject,
-				    name_label(resolver, LOCKMON_LABEL_CGROUP, resolver->path, "", 0));
-	/* It is gone for good, and each search walks the whole hierarchy. */
+	if (alias)
+		return lm_label_by_id(&resolver->labels, alias->offset);
+	if (IS_ENABLED(CONFIG_CGROUPS) && lm_cgroup_path(id, resolver->cgroup_v1, resolver->path))
+		return add_alias(resolver, subject,
+				 name_label(resolver, LOCKMON_LABEL_CGROUP, resolver->path, "", 0));
+	/* Remember the failure: the cgroup is gone, and each search walks the whole hierarchy. */
 	lm_label_add(&resolver->labels, subject, "", "", 0);
 	return NULL;
 }
@@ -108,7 +113,7 @@ static struct lm_label *class_label(struct lm_resolver *resolver, const char *na
 }
 
 static const char *class_by_caller(struct lm_resolver *resolver, const struct lm_key *key,
-				   const struct lm_site *site)
+				   const struct lm_location *location)
 {
 	unsigned int i;
 
@@ -117,8 +122,8 @@ static const char *class_by_caller(struct lm_resolver *resolver, const struct lm
 
 		if (!frame)
 			break;
-		if (!lm_is_locking_code(frame->text, key->type))
-			return lm_class_by_caller(frame->text, key, site);
+		if (!lm_is_acquiring_lock(frame->text, key->type))
+			return lm_class_by_caller(frame->text, key, location);
 	}
 	return NULL;
 }
@@ -128,14 +133,14 @@ static struct lm_label *slab_label(struct lm_resolver *resolver, const struct lm
 	char name[LM_CACHE_NAME_LEN];
 	int users;
 
-	/* A cache may be destroyed, and its address reused, at any time: so always look. */
+	/* This has no alias, since a cache may be destroyed and its address reused at any time. */
 	if (!lm_cache_describe((const struct kmem_cache *)key->lock, name, &users))
 		return NULL;
-	return name_label(resolver, users > 1 ? LOCKMON_LABEL_SLAB_MERGED : LOCKMON_LABEL_SLAB, name,
-			  "", key->lock_offset);
+	return name_label(resolver, users > 1 ? LOCKMON_LABEL_SLAB_MERGED : LOCKMON_LABEL_SLAB,
+			  name, "", key->lock_offset);
 }
 
-/* Leaves the name to the reader, who may have a better list of symbols. */
+/* Leaves the naming to the tool, which may have a better list of symbols. */
 static struct lm_label *static_label(struct lm_resolver *resolver, unsigned long address)
 {
 	return lm_label_add(&resolver->labels, SUBJECT(STATIC, .value = address), "", "", 0);
@@ -153,10 +158,10 @@ static struct lm_label *symbol_label(struct lm_resolver *resolver, unsigned long
 	for (table = resolver->tables; table < resolver->tables + LM_KNOWN_TABLES; table++)
 		if (address >= table->start && address < table->end)
 			address = table->start;
-	label = follow_shortcut(resolver, SHORTCUT(SYMBOL, address));
+	label = follow_alias(resolver, ALIAS(SYMBOL, address));
 	if (label || !lm_symbol_find_variable(symbol, address))
 		return label;
-	/* The kernel's own symbols have no sizes, so a class key can stand in for a variable. */
+	/* The kernel's symbols have no sizes, so it may answer with an empty lockdep key. */
 	if (str_has_prefix(symbol->name, "__key."))
 		return static_label(resolver, address);
 	start = address - symbol->offset;
@@ -165,23 +170,25 @@ static struct lm_label *symbol_label(struct lm_resolver *resolver, unsigned long
 			(struct lockmon_range){ start, start + symbol->size };
 		address = start;
 	}
-	return add_shortcut(resolver, SHORTCUT(SYMBOL, address),
-			    name_label(resolver, LOCKMON_LABEL_SYMBOL, symbol->name, symbol->module,
-				       address - start));
+	return add_alias(resolver, ALIAS(SYMBOL, address),
+			 name_label(resolver, LOCKMON_LABEL_SYMBOL, symbol->name, symbol->module,
+				    address - start));
 }
 
-static struct lm_label *percpu_label(struct lm_resolver *resolver, const struct lm_site *site)
+static struct lm_label *percpu_label(struct lm_resolver *resolver,
+				     const struct lm_location *location)
 {
+	unsigned long variable = location->variable;
 	struct lm_label *label = NULL;
 
-	if (site->variable_has_symbol)
-		label = symbol_label(resolver, site->variable);
-	/* A variable that counts from zero gives away nothing of where the kernel is. */
-	return label ?: lm_label_add(&resolver->labels, SUBJECT(PERCPU, .value = site->variable),
-				     "", "", site->variable <= U32_MAX ? site->variable : 0);
+	if (location->variable_has_symbol)
+		label = symbol_label(resolver, variable);
+	/* Where per-CPU addresses start from zero, one reveals nothing, so any reader may see it. */
+	return label ?: lm_label_add(&resolver->labels, SUBJECT(PERCPU, .value = variable), "", "",
+				     variable <= U32_MAX ? variable : 0);
 }
 
-/* For a kernel with no data symbols: whether a symbol file might know @address. */
+/* On a kernel without data symbols, whether a symbol file might have a name for @address. */
 static bool may_be_static(unsigned long address)
 {
 	return !IS_ENABLED(CONFIG_KALLSYMS_ALL) && !lm_is_linear(address) &&
@@ -191,7 +198,7 @@ static bool may_be_static(unsigned long address)
 static struct lm_label *lock_label(struct lm_resolver *resolver, const struct lm_key *key)
 {
 	char name[LM_CLASS_NAME_LEN];
-	struct lm_site site = {};
+	struct lm_location location = {};
 	struct lm_label *label;
 	const char *class;
 
@@ -200,42 +207,44 @@ static struct lm_label *lock_label(struct lm_resolver *resolver, const struct lm
 	if (key->lock_kind == LM_LOCK_CLASS)
 		return lm_class_name(key->lock, name) ? class_label(resolver, name) : NULL;
 	if (key->lock_kind == LM_LOCK_ADDRESS) {
-		site = lm_site_of(key->lock);
-		if (site.class)
-			return class_label(resolver, site.class);
-		label = site.variable ? NULL : symbol_label(resolver, key->lock);
+		location = lm_location_of(key->lock);
+		if (location.class)
+			return class_label(resolver, location.class);
+		label = location.variable ? NULL : symbol_label(resolver, key->lock);
 		if (label)
 			return label;
 	}
-	class = class_by_caller(resolver, key, &site);
+	class = class_by_caller(resolver, key, &location);
 	if (class)
 		return class_label(resolver, class);
 	if (key->lock_kind == LM_LOCK_SLAB)
 		return slab_label(resolver, key);
-	if (site.variable)
-		return percpu_label(resolver, &site);
+	if (location.variable)
+		return percpu_label(resolver, &location);
 	return may_be_static(key->lock) ? static_label(resolver, key->lock) : NULL;
 }
 
 static void resolve_extra(struct lm_resolver *resolver, struct lm_key_extra *to,
 			  const struct lm_key_extra *from, size_t size)
 {
-	struct lm_site site = lm_site_of(from->address);
+	struct lm_location location = lm_location_of(from->address);
 
 	memset(to, 0, sizeof(*to));
 	memcpy((u8 *)to, (const u8 *)from, min(size, offsetof(struct lm_key_extra, holder_frames)));
 	to->holder_depth = resolve_frames(resolver, to->holder_frames, from->holder_frames,
 					  from->holder_depth);
-	if (from->address && site.place) {
-		to->place = site.place;
-		to->place_id = site.place_id;
+	if (from->address && location.place) {
+		to->place = location.place;
+		to->place_id = location.place_id;
 	}
 }
 
-void lm_resolve(struct lm_resolver *resolver, struct lm_key *to, const struct lm_key *from)
+void lm_resolve(struct lm_resolver *resolver, struct lm_label_key *result,
+		const struct lm_key *from)
 {
 	bool with_stack = resolver->keeps_stacks && from->detail == LOCKMON_DETAIL_FULL;
 	const struct lm_key_extra *extra = lm_key_extra(from);
+	struct lm_key *to = &result->labels;
 
 	to->type = from->type;
 	to->detail = from->detail;
@@ -252,9 +261,10 @@ void lm_resolve(struct lm_resolver *resolver, struct lm_key *to, const struct lm
 	}
 }
 
-void lm_visit_labels(struct lm_labels *labels, const struct lm_key *key,
+void lm_visit_labels(struct lm_labels *labels, const struct lm_label_key *label_key,
 		     void (*visit)(struct lm_label *label, void *context), void *context)
 {
+	const struct lm_key *key = &label_key->labels;
 	const struct lm_key_extra *extra = lm_key_extra(key);
 	unsigned int holder_depth = extra ? extra->holder_depth : 0, i;
 

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * From a probe's key, with its addresses and ids, to one made of labels. It must be
- * done while the code that the key mentions is still loaded.
+ * Turns a probe's key, with its addresses and ids, into one that is made of labels. This
+ * must be done while any module that the key points into is still loaded.
  *
- * Process context; the caller serialises.
+ * Process context. The store owns the resolver, and the fold's mutex guards it.
  */
 #ifndef LM_CAPTURE_RESOLVE_H
 #define LM_CAPTURE_RESOLVE_H
@@ -15,25 +15,35 @@
 
 #define LM_KNOWN_TABLES 16
 
+/*
+ * A key in which the lock, the cgroup and every frame are label numbers, where a probe's
+ * struct lm_key has addresses and ids. The store and the netlink encoder accept only this
+ * type, so that the one cannot be passed for the other.
+ */
+struct lm_label_key {
+	struct lm_key labels;
+};
+
 struct lm_resolver {
 	struct lm_labels labels;
 	bool keeps_stacks;	/* else frames only serve to name locks */
 	bool cgroup_v1;		/* the hierarchy that ids are from */
-	/* Large static objects met lately, whose many locks would each need a look-up. */
+	/* Recently seen static tables, so that their many locks need only one look-up. */
 	struct lockmon_range tables[LM_KNOWN_TABLES];
 	unsigned int next_table;
 	struct lm_symbol symbol;
 	char path[LM_CGROUP_PATH_LEN];
 };
 
-/* Call whenever code comes or goes, after resolving all that came before. */
+/* Call this when a module is loaded or unloaded, after resolving all earlier keys. */
 void lm_resolver_expire(struct lm_resolver *resolver);
 
-/* @to has room for @from. */
-void lm_resolve(struct lm_resolver *resolver, struct lm_key *to, const struct lm_key *from);
+/* @result must have room for a key as deep as @from, with a whole extra part. */
+void lm_resolve(struct lm_resolver *resolver, struct lm_label_key *result,
+		const struct lm_key *from);
 
-/* Calls @visit on each label in @key, which is made of labels, that is not 0. */
-void lm_visit_labels(struct lm_labels *labels, const struct lm_key *key,
+/* Calls @visit on each label in @label_key, other than 0. */
+void lm_visit_labels(struct lm_labels *labels, const struct lm_label_key *label_key,
 		     void (*visit)(struct lm_label *label, void *context), void *context);
 
 #endif /* LM_CAPTURE_RESOLVE_H */

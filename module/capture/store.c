@@ -4,7 +4,7 @@
 #include "capture/store.h"
 #include "util/memory.h"
 
-/* Room for labels: so much, and so much more for each row. */
+/* Labels may take a fixed amount of memory, and some more for each row. */
 #define LABEL_BASE_BYTES	SZ_256K
 #define LABEL_ROW_BYTES		96
 
@@ -24,7 +24,7 @@ size_t lm_store_row_cost(u32 dims, unsigned int depth)
 
 size_t lm_store_base_cost(void)
 {
-	/* Large allocations are rounded up to pages, and a key's labels may overshoot. */
+	/* The extra is for rounding up to pages, and for one key's labels beyond the limit. */
 	return sizeof(struct lm_store) + LABEL_BASE_BYTES + SZ_64K;
 }
 
@@ -76,29 +76,30 @@ struct lm_store_row *lm_store_next(const struct lm_store *store, struct lm_store
 	return NULL;
 }
 
-static struct hlist_head *bucket_of(const struct lm_store *store, const struct lm_key *key)
+static struct hlist_head *bucket_of(const struct lm_store *store, const struct lm_label_key *key)
 {
-	return &store->buckets[lm_key_hash(key) & store->bucket_mask];
+	return &store->buckets[lm_key_hash(&key->labels) & store->bucket_mask];
 }
 
-static struct lm_store_row *find(const struct lm_store *store, const struct lm_key *key)
+static struct lm_store_row *find(const struct lm_store *store, const struct lm_label_key *key)
 {
 	struct lm_store_row *row;
 
 	hlist_for_each_entry(row, bucket_of(store, key), node)
-		if (lm_key_equal(key, &row->key))
+		if (lm_key_equal(&key->labels, &row->key.labels))
 			return row;
 	return NULL;
 }
 
-static void link_row(struct lm_store *store, struct lm_store_row *row, const struct lm_key *key)
+static void link_row(struct lm_store *store, struct lm_store_row *row,
+		     const struct lm_label_key *key)
 {
-	memcpy((u8 *)row + offsetof(struct lm_store_row, key), key, lm_key_size(key));
+	memcpy((u8 *)row + offsetof(struct lm_store_row, key), key, lm_key_size(&key->labels));
 	hlist_add_head(&row->node, bucket_of(store, key));
 }
 
-/* There is room for it. */
-static struct lm_store_row *create(struct lm_store *store, const struct lm_key *key)
+/* The caller has made sure that there is room for a row. */
+static struct lm_store_row *create(struct lm_store *store, const struct lm_label_key *key)
 {
 	struct lm_store_row *row = hlist_entry_safe(store->free_rows.first, typeof(*row), node);
 
@@ -136,21 +137,21 @@ static void merge_tally(struct lm_tally *to, const struct lm_tally *from)
 	to->failed += from->failed;
 }
 
-/* Merges @row into its parent, or makes it that parent. */
+/* Merges @row into the next coarser row, or turns it into that row if there is none. */
 static void coarsen(struct lm_store *store, struct lm_store_row *row)
 {
-	enum lockmon_detail detail = row->key.detail + 1;
+	enum lockmon_detail detail = row->key.labels.detail + 1;
 	struct lm_store_row *parent;
-	struct lm_key key;
+	struct lm_label_key key;
 	unsigned int i;
 
 	if (detail == LOCKMON_DETAIL_CGROUP && !(store->dims & LOCKMON_DIM_CGROUP))
 		detail++;
-	lm_key_coarsen(&key, &row->key, detail);
+	lm_key_coarsen(&key.labels, &row->key.labels, detail);
 	hlist_del(&row->node);
 	parent = find(store, &key);
 	if (!parent) {
-		/* It may have children, and in any case has had its turn. */
+		/* Finer rows may belong under it now, so do not pick it again in this pass. */
 		row->has_children = true;
 		link_row(store, row, &key);
 		return;
@@ -168,13 +169,13 @@ static void mark_parents(struct lm_store *store)
 {
 	struct lm_store_row *row, *parent;
 	enum lockmon_detail detail;
-	struct lm_key key;
+	struct lm_label_key key;
 
 	lm_for_each_store_row(row, store)
-		row->has_children = row->key.detail == LOCKMON_DETAIL_TYPE;
+		row->has_children = row->key.labels.detail == LOCKMON_DETAIL_TYPE;
 	lm_for_each_store_row(row, store) {
-		for (detail = row->key.detail + 1; detail < LOCKMON_DETAIL_TYPE; detail++) {
-			lm_key_coarsen(&key, &row->key, detail);
+		for (detail = row->key.labels.detail + 1; detail < LOCKMON_DETAIL_TYPE; detail++) {
+			lm_key_coarsen(&key.labels, &row->key.labels, detail);
 			parent = find(store, &key);
 			if (parent)
 				parent->has_children = true;
@@ -185,11 +186,14 @@ static void mark_parents(struct lm_store *store)
 static bool is_candidate(const struct lm_store_row *row, bool coarse)
 {
 	if (coarse)
-		return row->key.detail != LOCKMON_DETAIL_FULL && !row->has_children;
-	return row->key.detail == LOCKMON_DETAIL_FULL;
+		return row->key.labels.detail != LOCKMON_DETAIL_FULL && !row->has_children;
+	return row->key.labels.detail == LOCKMON_DETAIL_FULL;
 }
 
-/* Coarsens an eighth of the store, if that many rows of this sort are there. */
+/*
+ * Coarsens the coldest of the @coarse rows, or of the others, up to an eighth of the
+ * store. Returns false if there were none to coarsen.
+ */
 static bool coarsen_coldest(struct lm_store *store, bool coarse)
 {
 	unsigned int counts[LOCKMON_BUCKETS] = {}, quota = store->max_rows / 8, edge, done = 0;
@@ -214,15 +218,15 @@ static bool coarsen_coldest(struct lm_store *store, bool coarse)
 	return done;
 }
 
-/* Coarse rows may have up to half of the store. Fails once only type rows are left. */
-static bool give_up_detail(struct lm_store *store)
+/* Coarse rows may fill half of the store. Returns false once only rows for types are left. */
+static bool reduce_detail(struct lm_store *store)
 {
 	unsigned int nr_coarse = 0;
 	struct lm_store_row *row;
 	bool coarse;
 
 	lm_for_each_store_row(row, store)
-		nr_coarse += row->key.detail != LOCKMON_DETAIL_FULL;
+		nr_coarse += row->key.labels.detail != LOCKMON_DETAIL_FULL;
 	coarse = nr_coarse > store->nr_rows / 2;
 	return coarsen_coldest(store, coarse) || coarsen_coldest(store, !coarse);
 }
@@ -241,7 +245,7 @@ static void sweep_labels(struct lm_store *store)
 	lm_labels_sweep(&store->resolver.labels);
 }
 
-/* Each time, this frees a good part, so that its cost is spread over many rows. */
+/* This frees many rows or labels at once, so that its passes over the store are rare. */
 static void make_room(struct lm_store *store)
 {
 	size_t label_bytes = LABEL_BASE_BYTES + store->max_rows * LABEL_ROW_BYTES;
@@ -249,12 +253,12 @@ static void make_room(struct lm_store *store)
 
 	if (store->nr_rows == store->max_rows)
 		while (store->nr_rows > store->max_rows - store->max_rows / 16 &&
-		       give_up_detail(store))
+		       reduce_detail(store))
 			;
 	if (labels->size > label_bytes)
 		do
 			sweep_labels(store);
-		while (labels->size > label_bytes - label_bytes / 8 && give_up_detail(store));
+		while (labels->size > label_bytes - label_bytes / 8 && reduce_detail(store));
 }
 
 void lm_store_add(struct lm_store *store, const struct lm_table_row *from)
@@ -271,11 +275,11 @@ void lm_store_add(struct lm_store *store, const struct lm_table_row *from)
 	row->heat += from->tally.wait.total;
 }
 
-void lm_store_tend(struct lm_store *store)
+void lm_store_maintain(struct lm_store *store)
 {
 	struct lm_store_row *row;
 
-	/* Reading waits in progress leaves labels behind. */
+	/* Reading the waits in progress creates labels that no row uses. */
 	make_room(store);
 	if (time_before(jiffies, store->next_cooling))
 		return;

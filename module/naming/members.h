@@ -1,30 +1,23 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Locks that are members of the kernel's structures, by offsetof() against the
- * target's headers. Each has a class number, as does its inner spinlock.
+ * The names of locks that are members of kernel structures; member_list.try.h lists them.
+ * Process context. The list is constant, so no lock is needed.
  */
 #ifndef LM_NAMING_MEMBERS_H
 #define LM_NAMING_MEMBERS_H
 
-#include "naming/slab.h"
-#include "util/locktype.h"
+#include "probe/naming/members.h"
 
-#define LM_MAX_CLASSES		256
 #define LM_CLASS_NAME_LEN	64
+/* This follows the name of a sleeping lock, to make the name of its inner spinlock. */
+#define LM_INNER_SUFFIX		".wait_lock"
 
-/* The classes that are also found by other means than lm_member_class(). */
-#define LM_CLASS_MMAP_LOCK	0
-#define LM_CLASS_SIGLOCK	2
-#define LM_CLASS_PAGE_TABLE	4
-
+/* Builds the probes' look-up tables. Call it once, before any probe is attached. */
 void lm_members_init(void);
-/* Call when a module has gone, since its caches go with it. */
+/* Call this when a module has been unloaded, since its slab caches go with it. */
 void lm_members_forget_caches(void);
 
 /* Writes the name of @class, or returns false if there is no such class. */
 bool lm_class_name(unsigned int class, char name[LM_CLASS_NAME_LEN]);
-
-/* For probes, during a wait for @lock, which is in @object. Returns -1 if unknown. */
-int lm_member_class(struct lm_object object, unsigned long lock, enum lockmon_type type);
 
 #endif /* LM_NAMING_MEMBERS_H */

@@ -4,20 +4,18 @@
 #include "naming/slab.h"
 #include "util/memory.h"
 
-#define SAMPLE_NAME	"lockmon_layout"
-#define SAMPLE_SIZE	344
-#define SAMPLE_OBJECTS	8
+#define TEST_NAME	"lockmon_layout"
+#define TEST_SIZE	344
+#define TEST_OBJECTS	8
 /* The fields that are needed all come this early in struct kmem_cache. */
 #define SEARCH_BYTES	160
 
-struct lm_slab_layout lm_slab_layout __read_mostly;
-
-/* A cache with a constructor is never merged, and its address is a landmark. */
+/* A constructor stops the cache being merged, and its address is easy to find in the cache. */
 static void construct(void *object)
 {
 }
 
-/* The offset of the first aligned 64-bit @value in @size bytes at @start, or -1. */
+/* Returns the offset of the first word equal to @value in @size bytes at @start, or -1. */
 static int offset_of_word(const void *start, size_t size, unsigned long value)
 {
 	size_t offset;
@@ -39,18 +37,19 @@ static bool measure(const struct kmem_cache *cache, const u8 *object)
 	if (ctor < (int)sizeof(long) || in_page < 0)
 		return false;
 	lm_slab_layout.cache_in_page = in_page;
-	/* The count of users comes last before it, but for any padding. */
-	lm_slab_layout.users = ctor - (lm_cache_field(cache, ctor - sizeof(int)) ? 1 : 2) * sizeof(int);
+	/* The count of users is just before the constructor, though padding may come between. */
+	lm_slab_layout.users = ctor - (lm_cache_field(cache,
+						      ctor - sizeof(int)) ? 1 : 2) * sizeof(int);
 	lm_slab_layout.left_pad = ctor + sizeof(long) + 2 * sizeof(int);
 	lm_slab_layout.name = ALIGN(lm_slab_layout.left_pad + sizeof(int), sizeof(long));
-	if (!lm_cache_describe(cache, name, &users) || strcmp(name, SAMPLE_NAME) || abs(users) != 1)
+	if (!lm_cache_describe(cache, name, &users) || strcmp(name, TEST_NAME) || abs(users) != 1)
 		return false;
 
-	/* The slot's size comes just before the object's, which may be equal to it. */
+	/* The slot's size is the field just before the object's size. The two may be equal. */
 	for (offset = sizeof(int); offset < ctor; offset += sizeof(int)) {
 		lm_slab_layout.size = offset - sizeof(int);
-		if (lm_cache_field(cache, offset) == SAMPLE_SIZE &&
-		    lm_cache_field(cache, lm_slab_layout.size) >= SAMPLE_SIZE)
+		if (lm_cache_field(cache, offset) == TEST_SIZE &&
+		    lm_cache_field(cache, lm_slab_layout.size) >= TEST_SIZE)
 			return true;
 	}
 	return false;
@@ -58,25 +57,25 @@ static bool measure(const struct kmem_cache *cache, const u8 *object)
 
 static bool is_found(const struct kmem_cache *cache, const u8 *object)
 {
-	struct lm_object found;
+	struct lm_slab_object found;
 
-	return lm_object_find(&found, (unsigned long)object + SAMPLE_SIZE - 1) &&
+	return lm_slab_object_find(&found, (unsigned long)object + TEST_SIZE - 1) &&
 	       found.cache == cache && found.start == (unsigned long)object;
 }
 
 void lm_slab_init(void)
 {
-	u8 *objects[SAMPLE_OBJECTS];
+	u8 *objects[TEST_OBJECTS];
 	unsigned int i, checked = 0;
 	struct kmem_cache *cache;
 	bool good = true;
 
 	if (!IS_ENABLED(CONFIG_SLUB))
 		return;
-	cache = kmem_cache_create(SAMPLE_NAME, SAMPLE_SIZE, 0, 0, construct);
+	cache = kmem_cache_create(TEST_NAME, TEST_SIZE, 0, 0, construct);
 	if (!cache)
 		return;
-	for (i = 0; i < SAMPLE_OBJECTS; i++) {
+	for (i = 0; i < TEST_OBJECTS; i++) {
 		objects[i] = kmem_cache_alloc(cache, LM_GFP);
 		if (!good || !objects[i] || is_kfence_address(objects[i]))
 			continue;
@@ -85,7 +84,7 @@ void lm_slab_init(void)
 		good = is_found(cache, objects[i]);
 	}
 	lm_slab_layout.known = good && checked > 1;
-	for (i = 0; i < SAMPLE_OBJECTS; i++)
+	for (i = 0; i < TEST_OBJECTS; i++)
 		if (objects[i])
 			kmem_cache_free(cache, objects[i]);
 	kmem_cache_destroy(cache);

@@ -9,7 +9,10 @@ bool lm_symbol_find(struct lm_symbol *symbol, unsigned long address)
 {
 	char *plus, *bracket;
 
-	/* This gives "name+0x10/0x80 [module]", or else the address, which must not get out. */
+	/*
+	 * This prints "name+0x10/0x80 [module]". If it fails it prints the address, which
+	 * must not reach the user.
+	 */
 	sprint_symbol(symbol->name, address);
 	plus = strchr(symbol->name, '+');
 	if (!plus || sscanf(plus, "+%x/%x", &symbol->offset, &symbol->size) != 2) {
@@ -30,7 +33,11 @@ void lm_symbol_find_caller(struct lm_symbol *symbol, unsigned long address)
 		symbol->offset++;
 }
 
-/* Under RCU. This module is on the list, whose head is the one entry outside any module. */
+/*
+ * Finds the head of the kernel's list of modules, which is not exported. lockmon is on
+ * that list, and the head is the only entry that is not inside a module. The caller holds
+ * the RCU read lock.
+ */
 static struct list_head *module_list(struct lm_symbol *scratch)
 {
 	static struct list_head *head;
@@ -38,8 +45,8 @@ static struct list_head *module_list(struct lm_symbol *scratch)
 
 	if (READ_ONCE(head))
 		return head;
-	for (entry = rcu_dereference(list_next_rcu(&THIS_MODULE->list)); entry != &THIS_MODULE->list;
-	     entry = rcu_dereference(list_next_rcu(entry)))
+	for (entry = rcu_dereference(list_next_rcu(&THIS_MODULE->list));
+	     entry != &THIS_MODULE->list; entry = rcu_dereference(list_next_rcu(entry)))
 		if (lm_symbol_find(scratch, (unsigned long)entry) && !scratch->module[0])
 			WRITE_ONCE(head, entry);
 	return head;
@@ -63,8 +70,9 @@ static bool find_in_module(struct lm_symbol *symbol, struct module *module, unsi
 }
 
 /*
- * In a module, the kernel's look-up ignores sizes. It may answer with something empty
- * at the same address, as the class key that mutex_init() defines usually is.
+ * For a module, the kernel's look-up ignores the sizes of symbols. It may answer with an
+ * empty variable at the same address, such as the class key that mutex_init() defines. So
+ * search the module's own table instead.
  */
 bool lm_symbol_find_variable(struct lm_symbol *symbol, unsigned long address)
 {
@@ -79,7 +87,8 @@ bool lm_symbol_find_variable(struct lm_symbol *symbol, unsigned long address)
 	modules = module_list(symbol);
 	if (modules)
 		list_for_each_entry_rcu(module, modules, list)
-			if (module->state != MODULE_STATE_UNFORMED && within_module(address, module))
+			if (module->state != MODULE_STATE_UNFORMED && within_module(address,
+										    module))
 				found = find_in_module(symbol, module, address);
 	rcu_read_unlock();
 	return found;

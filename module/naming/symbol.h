@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The kernel's symbols, whatever kptr_restrict says. Process context. */
+/*
+ * Looks up the kernel's symbols, whatever kptr_restrict says. Process context. The caller
+ * needs no lock, and supplies the struct lm_symbol, which is too large for the stack.
+ */
 #ifndef LM_NAMING_SYMBOL_H
 #define LM_NAMING_SYMBOL_H
 
@@ -13,7 +16,7 @@ struct lm_symbol {
 	u32 size;
 };
 
-/* Fails, leaving everything empty, unless @address is inside a symbol. */
+/* Returns false, and clears @symbol, if @address is not inside any symbol. */
 bool lm_symbol_find(struct lm_symbol *symbol, unsigned long address);
 /* The same for a return address, which may be just past the end of its function. */
 void lm_symbol_find_caller(struct lm_symbol *symbol, unsigned long address);

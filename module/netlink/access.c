@@ -33,7 +33,7 @@ int lm_access_check(const struct sk_buff *request, const struct nlmsghdr *header
 	return 0;
 }
 
-/* kptr_restrict is not exported, but shows in whether %pK gives zeros. */
+/* kptr_restrict is not exported, but %pK prints zeros if it hides pointers. */
 static bool host_hides_pointers(void)
 {
 	char text[2 * sizeof(long) + 1];
@@ -44,7 +44,10 @@ static bool host_hides_pointers(void)
 
 static bool is_confidential(void)
 {
-	/* Each refusal is logged, and lockdown is never lifted, so ask only until then. */
+	/*
+	 * The kernel logs each refusal. Lockdown is never lifted, so stop asking after
+	 * the first.
+	 */
 	static bool confidential;
 
 	if (!READ_ONCE(confidential) && security_locked_down(LOCKDOWN_KCORE))

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What a requester may do and see. Call in the requester's own context, with its
- * request: both it and whoever opened its socket must qualify.
+ * What a requester may do and see. Process context; no locks. Call these in the
+ * requester's own task, since both it and the task that opened its socket must have the
+ * privilege.
  */
 #ifndef LM_NETLINK_ACCESS_H
 #define LM_NETLINK_ACCESS_H
@@ -18,10 +19,10 @@ bool lm_may_see_addresses(const struct sk_buff *request);
 const char *lm_refuse_user_stacks(const struct sk_buff *request);
 const char *lm_refuse_delays(const struct sk_buff *request);
 
-/* What stands for a lock's address, for those who may not see it. */
+/* Returns the id that replaces a lock's address, for a reader who may not see addresses. */
 u64 lm_address_id(u64 address);
 
-/* Returns @err, having told the requester @why, a string that is never freed. */
+/* Tells the requester @why, which must be a static string, and returns @err. */
 static inline int lm_refuse(struct netlink_ext_ack *extack, int err, const char *why)
 {
 	if (extack)

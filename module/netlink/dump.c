@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "capture/in_progress.h"
+#include "control/state.h"
+#include "control/ustack.h"
+#include "control/waiter.h"
 #include "netlink/dump.h"
 #include "probe/account.h"
 #include "probe/clock.h"
@@ -10,10 +13,10 @@
 #define CHUNK_SIZE	SKB_WITH_OVERHEAD(SZ_16K)
 #define MAX_FOLDS	4
 
-/* What a WAIT record says, whatever the capture keeps. */
+/* A WAIT record has these dimensions, whichever ones the capture keeps. */
 #define WAIT_DIMS (LOCKMON_DIM_ADDRESS | LOCKMON_DIM_TASK | LOCKMON_DIM_CPU | LOCKMON_DIM_HOLDER)
 
-/* In all reports together, which readers may never get round to. */
+/* The memory in all dumps together. It has a limit, as readers may never collect them. */
 static atomic_long_t bytes_held;
 
 struct lm_dump {
@@ -22,14 +25,14 @@ struct lm_dump {
 	int err;	/* once set, nothing more is written */
 };
 
-/* One read of one capture, whose mutex is held. */
+/* One read of one capture. The fold's mutex is held throughout. */
 struct reading {
 	struct lm_dump *dump;
 	struct lm_capture *capture;
 	struct lm_store *store;
 	u32 serial;
 	u64 now;
-	/* An unfinished row is written when the next is asked for, or the last is done. */
+	/* A row for a wait in progress is filled in here, and written when it is complete. */
 	struct lm_sink sink;
 	struct lm_tally tally;
 	bool row_pending;
@@ -155,7 +158,7 @@ static void add_stored_rows(struct reading *reading)
 		add_row(reading, &(struct lm_row_record){ &row->key, &row->tally, row->histogram });
 }
 
-/* Leaves the result in the store's own key. */
+/* The result is left in store->key. */
 static void resolve(struct reading *reading, const struct lm_key *key)
 {
 	struct lm_store *store = reading->store;
@@ -181,7 +184,7 @@ static struct lm_tally *next_row(struct lm_sink *sink, const struct lm_key *key,
 	return &reading->tally;
 }
 
-/* Few captures keep the process, but a task that is waiting is there to be asked. */
+/* Few captures keep the process, but a waiting task still exists, so look it up. */
 static void find_process(struct lm_key_extra *extra, struct pid_namespace *ns)
 {
 	const struct task_struct *task = pid_task(find_pid_ns(extra->task.id, ns), PIDTYPE_PID);
@@ -195,7 +198,7 @@ static void find_process(struct lm_key_extra *extra, struct pid_namespace *ns)
 
 static void add_wait(struct reading *reading, const struct lm_in_progress_wait *wait)
 {
-	struct pid_namespace *ns = reading->capture->fold.state.ns;
+	struct pid_namespace *ns = reading->capture->state.ns;
 	const struct lm_waiter *waiter = &wait->copy;
 	struct lm_key_extra *extra = lm_dims_write_key(reading->workspace.key, waiter, WAIT_DIMS,
 						       lm_dims_words(WAIT_DIMS));
@@ -203,14 +206,14 @@ static void add_wait(struct reading *reading, const struct lm_in_progress_wait *
 
 	rcu_read_lock();
 	find_process(extra, ns);
-	/* The lock is sure to exist only while the wait goes on. */
-	if (lm_waiter_goes_on(wait->original, waiter->began))
+	/* The lock is certain to exist only while the wait is in progress. */
+	if (lm_waiter_in_progress(wait->original, waiter->began))
 		lm_owner_describe(&extra->holder, lm_owner_read(waiter->lock, type), waiter->lock,
 				  type, ns);
 	rcu_read_unlock();
-	/* The holder was read before this. */
+	/* Check again after reading the holder, in case the wait ended meanwhile. */
 	smp_rmb();
-	if (!lm_waiter_goes_on(wait->original, waiter->began))
+	if (!lm_waiter_in_progress(wait->original, waiter->began))
 		return;
 	resolve(reading, reading->workspace.key);
 	add_row(reading, &(struct lm_row_record){ reading->store->key, .began = waiter->began });
@@ -218,7 +221,7 @@ static void add_wait(struct reading *reading, const struct lm_in_progress_wait *
 
 static void add_in_progress(struct reading *reading, const struct lm_in_progress *list, u32 flags)
 {
-	const struct lm_probe_state *state = &reading->capture->fold.state;
+	const struct lm_probe_state *state = &reading->capture->state;
 	unsigned int i;
 
 	for (i = 0; i < list->count; i++) {
@@ -229,7 +232,7 @@ static void add_in_progress(struct reading *reading, const struct lm_in_progress
 			continue;
 		if (flags & LOCKMON_READ_IN_PROGRESS) {
 			lm_account_in_progress(state, waiter, reading->now, &reading->workspace,
-					      &reading->sink);
+					       &reading->sink);
 			add_pending_row(reading);
 		}
 		if (flags & LOCKMON_READ_WAITS)
@@ -237,34 +240,36 @@ static void add_in_progress(struct reading *reading, const struct lm_in_progress
 	}
 }
 
-/* Forgets nothing unless all of it is in the dump. */
+/* Sends the user stacks and empties the store, but only if everything fitted in the dump. */
 static void drain(struct reading *reading)
 {
-	struct lm_samples *samples = reading->capture->fold.state.samples;
+	struct lm_ustack_pool *ustacks = reading->capture->state.ustacks;
 	struct lm_dump *dump = reading->dump;
-	DECLARE_BITMAP(sent, LM_SAMPLE_POOL) = {};
+	DECLARE_BITMAP(sent, LM_USTACK_POOL_SIZE) = {};
 	struct sk_buff *skb;
 	unsigned int i;
 
-	for (i = 0; samples && i < LM_SAMPLE_POOL; i++) {
-		if (!lm_sample_is_ready(samples->pool[i]))
+	for (i = 0; ustacks && i < LM_USTACK_POOL_SIZE; i++) {
+		if (!lm_ustack_is_ready(ustacks->pool[i]))
 			continue;
-		skb = room_for(dump, LM_SAMPLE_ROOM - LOCKMON_SAMPLE_BYTES + samples->pool[i]->size);
+		skb = room_for(dump,
+			       LM_USTACK_ROOM - LOCKMON_SAMPLE_BYTES + ustacks->pool[i]->size);
 		if (skb)
-			dump->err = lm_put_sample(skb, samples->pool[i]);
+			dump->err = lm_put_ustack(skb, ustacks->pool[i]);
 		__set_bit(i, sent);
 	}
 	if (dump->err)
 		return;
-	for_each_set_bit(i, sent, LM_SAMPLE_POOL)
-		lm_sample_recycle(samples->pool[i]);
+	for_each_set_bit(i, sent, LM_USTACK_POOL_SIZE)
+		lm_ustack_recycle(ustacks->pool[i]);
 	lm_store_clear(reading->store);
 }
 
 /*
- * A wait that is still going on after a fold cannot be in the store. One that has
- * ended may have just missed the fold, so fold again for it. Under a steady stream
- * of ends this gives up, and the last few are left for the next read.
+ * Folds so that each wait is either in @list or in the store, and never in both. A wait
+ * that is still in progress after a fold cannot be in the store. One that has ended is
+ * dropped from @list, but may have just missed the fold, so fold again. If waits keep
+ * ending, give up and leave the last few for the next read.
  */
 static void fold_around(struct reading *reading, struct lm_in_progress *list)
 {
@@ -284,7 +289,7 @@ static int read_locked(struct reading *reading, u32 flags)
 
 	reading->serial = lm_labels_next_read(&reading->store->resolver.labels);
 	if (flags & (LOCKMON_READ_IN_PROGRESS | LOCKMON_READ_WAITS))
-		err = lm_in_progress_collect(&list, &reading->capture->fold.state);
+		err = lm_in_progress_collect(&list, &reading->capture->state);
 	if (err)
 		goto out;
 	reading->now = lm_now();
@@ -308,18 +313,20 @@ int lm_dump_read(struct lm_dump *dump, struct lm_capture *capture, u32 flags)
 	struct reading *reading;
 	int err;
 
-	reading = kzalloc(sizeof(*reading) + lm_workspace_size(&fold->state), LM_GFP);
+	reading = kzalloc(sizeof(*reading) + lm_workspace_size(&capture->state), LM_GFP);
 	if (!reading)
 		return -ENOMEM;
 	reading->dump = dump;
 	reading->capture = capture;
 	reading->store = fold->store;
 	reading->sink.row = next_row;
-	lm_workspace_init(&reading->workspace, &fold->state, reading->buffer);
+	lm_workspace_init(&reading->workspace, &capture->state, reading->buffer);
 
-	lm_fold_lock(fold);
-	err = read_locked(reading, flags);
-	lm_fold_unlock(fold);
+	err = lm_quiet_mutex_lock_killable(&fold->mutex);
+	if (!err) {
+		err = read_locked(reading, flags);
+		lm_quiet_mutex_unlock(&fold->mutex);
+	}
 	kfree(reading);
 	return err;
 }

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "naming/at_fold.h"
+#include "compat/user.h"
+#include "control/state.h"
+#include "naming/caller.h"
+#include "naming/members.h"
 #include "netlink/access.h"
 #include "netlink/encode.h"
 #include "probe/actor.h"
@@ -13,14 +16,14 @@ struct lm_reader lm_reader_of(const struct sk_buff *request)
 static u32 features_for(const struct lm_reader *reader)
 {
 	return lm_sources_features() | (reader->sees_addresses ? LOCKMON_F_ADDRESSES : 0) |
-	       (__is_defined(LM_FAST_UNWIND) ? LOCKMON_F_FAST_UNWIND : 0) |
+	       (__is_defined(LM_HAVE_ORC) ? LOCKMON_F_FAST_UNWIND : 0) |
 	       (lm_slab_layout.known ? LOCKMON_F_SLAB_NAMES : 0) |
 	       (IS_ENABLED(CONFIG_KALLSYMS_ALL) ? LOCKMON_F_DATA_SYMBOLS : 0) |
 	       (lm_cgroup_is_v1() ? LOCKMON_F_CGROUP_V1 : 0) |
-	       (LM_CAN_SAMPLE ? LOCKMON_F_USER_STACKS : 0);
+	       (LM_CAN_COPY_USER_STACKS ? LOCKMON_F_USER_STACKS : 0);
 }
 
-/* Unpadded, as the protocol allows. */
+/* The protocol does not align 64-bit values, so no padding is needed. */
 static int put_u64(struct sk_buff *skb, int type, u64 value)
 {
 	return nla_put(skb, type, sizeof(value), &value);
@@ -47,12 +50,12 @@ static int end_nest(struct sk_buff *skb, struct nlattr *nest, bool failed)
 	return 0;
 }
 
-static bool is_late_class(const char *name)
+static bool is_fold_class(const char *name)
 {
 	unsigned int i;
 
-	for (i = 0; lm_late_class(i); i++)
-		if (!strcmp(name, lm_late_class(i)))
+	for (i = 0; lm_fold_class(i); i++)
+		if (!strcmp(name, lm_fold_class(i)))
 			return true;
 	return false;
 }
@@ -75,11 +78,11 @@ static int put_classes(struct sk_buff *skb)
 	unsigned int i;
 
 	for (i = 0; fits && i < LM_MAX_CLASSES; i++)
-		if (lm_class_name(i, name) && !is_late_class(name))
+		if (lm_class_name(i, name) && !is_fold_class(name))
 			fits = append_string(skb, name);
 	fits = fits && append_string(skb, "");
-	for (i = 0; fits && lm_late_class(i); i++)
-		fits = append_string(skb, lm_late_class(i));
+	for (i = 0; fits && lm_fold_class(i); i++)
+		fits = append_string(skb, lm_fold_class(i));
 	if (!fits)
 		return -EMSGSIZE;
 	attr->nla_len = skb_tail_pointer(skb) - (u8 *)attr;
@@ -94,12 +97,13 @@ int lm_put_hello(struct sk_buff *skb, const struct lm_reader *reader)
 	    nla_put_u32(skb, LOCKMON_A_FEATURES, features_for(reader)) ||
 	    put_u64(skb, LOCKMON_A_DIMS, LOCKMON_DIM_ALL) ||
 	    put_u64(skb, LOCKMON_A_TYPES, lm_sources_types()) ||
-	    (reader->sees_addresses && put_u64(skb, LOCKMON_A_ANCHOR, (unsigned long)sprint_symbol)))
+	    (reader->sees_addresses && put_u64(skb, LOCKMON_A_ANCHOR,
+					       (unsigned long)sprint_symbol)))
 		return -EMSGSIZE;
 	return put_classes(skb);
 }
 
-/* @id is in @ns, which is the initial namespace or the capture's starter's. */
+/* Translates the task id @id from @ns into the reader's pid namespace. */
 static u32 id_for(const struct lm_reader *reader, struct pid_namespace *ns, u32 id)
 {
 	if (ns == reader->ns)
@@ -117,7 +121,7 @@ static int put_actor(struct sk_buff *skb, int type, const struct lm_reader *read
 
 	if (from->kind == LOCKMON_ACTOR_UNKNOWN)
 		return 0;
-	/* Older kernels leave the end of a longer name behind a shorter one. */
+	/* Older kernels leave the end of a task's previous name after the NUL. */
 	memcpy(actor.comm, from->comm, strnlen(from->comm, sizeof(from->comm) - 1));
 	actor.id = id_for(reader, ns, from->id);
 	return nla_put(skb, type, sizeof(actor), &actor);
@@ -129,7 +133,7 @@ static int put_lost(struct sk_buff *skb, const struct lm_capture *capture)
 	enum lockmon_loss reason;
 
 	for (reason = 0; reason < LOCKMON_LOST_COUNT; reason++)
-		lost[reason] = lm_state_lost(&capture->fold.state, reason);
+		lost[reason] = lm_probe_state_lost(&capture->state, reason);
 	lost[LOCKMON_LOST_MISSED] += lm_attachment_missed(&capture->attachment);
 	return nla_put(skb, LOCKMON_C_LOST, sizeof(lost), lost);
 }
@@ -137,7 +141,7 @@ static int put_lost(struct sk_buff *skb, const struct lm_capture *capture)
 int lm_put_capture(struct sk_buff *skb, const struct lm_reader *reader,
 		   const struct lm_capture *capture, u64 now)
 {
-	const struct lm_probe_state *state = &capture->fold.state;
+	const struct lm_probe_state *state = &capture->state;
 	struct nlattr *nest = nla_nest_start(skb, LOCKMON_A_CAPTURE);
 	const struct lm_store *store = capture->fold.store;
 
@@ -174,7 +178,8 @@ int lm_put_label(struct sk_buff *skb, const struct lm_reader *reader, const stru
 			nla_put_u32(skb, LOCKMON_L_KIND, kind) ||
 			nla_put_string(skb, LOCKMON_L_TEXT, label->text) ||
 			nla_put_u32(skb, LOCKMON_L_OFFSET, label->offset) ||
-			(label->module[0] && nla_put_string(skb, LOCKMON_L_MODULE, label->module)) ||
+			(label->module[0] && nla_put_string(skb, LOCKMON_L_MODULE,
+							    label->module)) ||
 			(with_address && put_u64(skb, LOCKMON_L_ADDRESS, label->subject.value)));
 }
 
@@ -296,17 +301,17 @@ int lm_put_row(struct sk_buff *skb, const struct lm_reader *reader,
 	       const struct lm_capture *capture, const struct lm_row_record *row)
 {
 	struct nlattr *nest = nla_nest_start(skb, row->tally ? LOCKMON_A_ROW : LOCKMON_A_WAIT);
-	struct pid_namespace *ns = capture->fold.state.ns;
+	struct pid_namespace *ns = capture->state.ns;
 
-	return end_nest(skb, nest, !nest || put_key(skb, reader, ns, row->key) ||
+	return end_nest(skb, nest, !nest || put_key(skb, reader, ns, &row->key->labels) ||
 			put_figures(skb, reader, ns, row));
 }
 
-int lm_put_sample(struct sk_buff *skb, const struct lm_sample *sample)
+int lm_put_ustack(struct sk_buff *skb, const struct lm_ustack *ustack)
 {
 	struct nlattr *nest = nla_nest_start(skb, LOCKMON_A_SAMPLE);
 
 	return end_nest(skb, nest, !nest ||
-			nla_put(skb, LOCKMON_S_INFO, sizeof(sample->info), &sample->info) ||
-			nla_put(skb, LOCKMON_S_STACK, sample->size, sample->stack));
+			nla_put(skb, LOCKMON_S_INFO, sizeof(ustack->info), &ustack->info) ||
+			nla_put(skb, LOCKMON_S_STACK, ustack->size, ustack->stack));
 }

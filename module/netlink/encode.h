@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The protocol's records, as one reader may see them. This is the only way out of
- * the module for an address or a task id. Call in the reader's context.
+ * Writes the protocol's records, showing only what one reader may see. This is the only
+ * way in which an address or a task id leaves the module. Each function fails with
+ * -EMSGSIZE unless @skb has the room that is given below.
  *
- * Each function fails with -EMSGSIZE unless @skb has the room that is stated.
+ * Process context, in the reader's own task. The caller holds a reference to the capture
+ * and, for labels and rows, the fold's mutex.
  */
 #ifndef LM_NETLINK_ENCODE_H
 #define LM_NETLINK_ENCODE_H
@@ -12,9 +14,9 @@
 
 #include "capture/capture.h"
 
-/* For any record but a sample or the greeting. */
+/* The room that a record needs, other than a user stack or the reply to HELLO. */
 #define LM_RECORD_ROOM	(LOCKMON_MAX_NOTE + 512)
-#define LM_SAMPLE_ROOM	(LOCKMON_SAMPLE_BYTES + 384)
+#define LM_USTACK_ROOM	(LOCKMON_SAMPLE_BYTES + 384)
 #define LM_HELLO_ROOM	SZ_8K
 
 struct lm_reader {
@@ -22,12 +24,12 @@ struct lm_reader {
 	struct pid_namespace *ns;
 };
 
-/* A row, or a wait in progress, with a key that is made of labels. */
+/* The contents of a ROW or a WAIT record. */
 struct lm_row_record {
-	const struct lm_key *key;
-	const struct lm_tally *tally;	/* NULL for a wait */
-	const u64 *histogram;			/* NULL for an unfinished row, or a wait */
-	u64 began;				/* for a wait */
+	const struct lm_label_key *key;
+	const struct lm_tally *tally;	/* NULL for a WAIT record */
+	const u64 *histogram;		/* NULL unless the row is of ended waits */
+	u64 began;			/* only for a WAIT record */
 };
 
 struct lm_reader lm_reader_of(const struct sk_buff *request);
@@ -38,6 +40,6 @@ int lm_put_capture(struct sk_buff *skb, const struct lm_reader *reader,
 int lm_put_label(struct sk_buff *skb, const struct lm_reader *reader, const struct lm_label *label);
 int lm_put_row(struct sk_buff *skb, const struct lm_reader *reader,
 	       const struct lm_capture *capture, const struct lm_row_record *row);
-int lm_put_sample(struct sk_buff *skb, const struct lm_sample *sample);
+int lm_put_ustack(struct sk_buff *skb, const struct lm_ustack *ustack);
 
 #endif /* LM_NETLINK_ENCODE_H */

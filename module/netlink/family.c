@@ -19,7 +19,7 @@ static int no_capture(struct netlink_ext_ack *extack)
 	return lm_refuse(extack, -ENOENT, "no such capture is running");
 }
 
-/* Replies with a greeting, or with the state of @capture. */
+/* Replies with a CAPTURE record or, if @capture is NULL, as to HELLO. */
 static int reply(struct sk_buff *request, struct genl_info *info, const struct lm_capture *capture)
 {
 	struct sk_buff *skb = genlmsg_new(capture ? LM_RECORD_ROOM : LM_HELLO_ROOM,
@@ -52,7 +52,8 @@ static int start(struct sk_buff *skb, struct genl_info *info)
 	const char *why = NULL;
 	int err;
 
-	err = lm_access_check(skb, info->nlhdr, info->extack) ?: lm_request_config(&request, &config);
+	err = lm_access_check(skb, info->nlhdr, info->extack) ?: lm_request_config(&request,
+										   &config);
 	if (err)
 		return err;
 	capture = lm_capture_start(&config, &why);
@@ -81,11 +82,14 @@ static int stop(struct sk_buff *skb, struct genl_info *info)
 	return lm_capture_stop(&id) ? 0 : no_capture(info->extack);
 }
 
-/* For an error from a dump. */
+/* Gives the requester a message for an error from dump.h. */
 static int explain(int err, struct netlink_ext_ack *extack)
 {
 	if (err == -EBUSY)
-		return lm_refuse(extack, err, "unfinished reads hold an eighth of memory, the limit");
+		return lm_refuse(extack, err,
+				 "too much data is waiting to be read (limit: 1/8 of RAM); check for stalled readers");
+	if (err == -EINTR)
+		return lm_refuse(extack, err, "the reader was killed");
 	return err ? no_memory(extack) : 0;
 }
 
@@ -96,8 +100,8 @@ static int check_read(const struct lm_request *request, const struct lm_capture 
 	if (flags & ~LOCKMON_READ_ALL)
 		return lm_refuse(request->extack, -EINVAL, "unknown read flag");
 	if (flags & LOCKMON_READ_DRAIN && lm_capture_is_named(capture))
-		why = "a named capture cannot be drained";
-	else if (capture->fold.state.samples)
+		why = "a named capture cannot be drained, as other readers need its rows";
+	else if (capture->state.ustacks)
 		why = lm_refuse_user_stacks(request->skb);
 	return why ? lm_refuse(request->extack, -EPERM, why) : 0;
 }
@@ -127,17 +131,17 @@ static int read_capture(struct lm_dump *dump, const struct netlink_callback *cb,
 	return err;
 }
 
-/* A dump to send, or else a refusal. */
-struct dump_state {
+/* What dump_start() leaves for dump_send(): a dump, or an error and its message. */
+struct dump_result {
 	struct lm_dump *dump;
 	int err;
 	const char *why;
 };
 
-static struct dump_state *state_of(struct netlink_callback *cb)
+static struct dump_result *result_of(struct netlink_callback *cb)
 {
-	BUILD_BUG_ON(sizeof(struct dump_state) > sizeof(cb->ctx));
-	return (struct dump_state *)cb->ctx;
+	BUILD_BUG_ON(sizeof(struct dump_result) > sizeof(cb->ctx));
+	return (struct dump_result *)cb->ctx;
 }
 
 static u8 command_of(const struct netlink_callback *cb)
@@ -160,32 +164,32 @@ static int make_dump(struct netlink_callback *cb, struct netlink_ext_ack *extack
 	if (err)
 		lm_dump_free(dump);
 	else
-		state_of(cb)->dump = dump;
+		result_of(cb)->dump = dump;
 	return err;
 }
 
 /*
- * Only this is sure to run in the requester's context, so all is decided here. But
- * older kernels give it no extack, so a refusal is left for dump_send() to deliver.
+ * Only this callback is certain to run in the requester's task, so all the work is done
+ * here. Older kernels give it no extack, so dump_send() delivers any refusal.
  */
 static int dump_start(struct netlink_callback *cb)
 {
 	struct netlink_ext_ack extack = {};
 
-	cb->min_dump_alloc = nlmsg_total_size(genlmsg_total_size(LM_SAMPLE_ROOM));
-	state_of(cb)->err = make_dump(cb, &extack);
-	state_of(cb)->why = extack._msg;
+	cb->min_dump_alloc = nlmsg_total_size(genlmsg_total_size(LM_USTACK_ROOM));
+	result_of(cb)->err = make_dump(cb, &extack);
+	result_of(cb)->why = extack._msg;
 	return 0;
 }
 
 static int dump_send(struct sk_buff *skb, struct netlink_callback *cb)
 {
-	const struct dump_state *state = state_of(cb);
+	const struct dump_result *result = result_of(cb);
 	const struct nlattr *record;
 
-	if (state->err)
-		return lm_refuse(cb->extack, state->err, state->why);
-	while ((record = lm_dump_peek(state->dump))) {
+	if (result->err)
+		return lm_refuse(cb->extack, result->err, result->why);
+	while ((record = lm_dump_peek(result->dump))) {
 		size_t size = NLA_ALIGN(record->nla_len);
 		void *header;
 
@@ -195,18 +199,18 @@ static int dump_send(struct sk_buff *skb, struct netlink_callback *cb)
 				     NLM_F_MULTI, command_of(cb));
 		skb_put_data(skb, record, size);
 		genlmsg_end(skb, header);
-		lm_dump_advance(state->dump);
+		lm_dump_advance(result->dump);
 	}
 	return 0;
 }
 
 static int dump_done(struct netlink_callback *cb)
 {
-	lm_dump_free(state_of(cb)->dump);
+	lm_dump_free(result_of(cb)->dump);
 	return 0;
 }
 
-/* Not GENL_ADMIN_PERM: that is CAP_NET_ADMIN, which has nothing to do with it. */
+/* These check privilege themselves, as GENL_ADMIN_PERM would ask for CAP_NET_ADMIN. */
 static const struct genl_ops operations[] = {
 	{ .cmd = LOCKMON_CMD_HELLO, .doit = hello },
 	{ .cmd = LOCKMON_CMD_START, .doit = start },

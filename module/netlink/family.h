@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The generic netlink family; uapi/lockmon.h has the protocol. */
+/*
+ * The generic netlink family; uapi/lockmon_netlink.h describes the protocol. Process
+ * context. Requests run in parallel, each in its requester's task, with no lock held.
+ */
 #ifndef LM_NETLINK_FAMILY_H
 #define LM_NETLINK_FAMILY_H
 

@@ -2,6 +2,8 @@
 #include <linux/ctype.h>
 #include <net/sock.h>
 
+#include "compat/user.h"
+#include "control/filter.h"
 #include "netlink/access.h"
 #include "netlink/request.h"
 #include "util/memory.h"
@@ -51,10 +53,11 @@ int lm_request_id(const struct lm_request *request, struct lm_capture_id *id)
 		return 0;
 	}
 	if (strscpy(id->name, nla_data(attr), sizeof(id->name)) <= 0)
-		return invalid(request, "a capture's name has 1 to 31 characters");
+		return invalid(request, "a capture's name must have 1 to 31 characters");
 	for (c = id->name; *c; c++)
 		if (!isascii(*c) || !(isalnum(*c) || strchr("_-.", *c)))
-			return invalid(request, "a capture's name has only letters, digits, _, - and .");
+			return invalid(request,
+				       "a capture's name may contain only letters, digits, _, - and .");
 	return 0;
 }
 
@@ -125,7 +128,7 @@ static const struct list {
 	{ LOCKMON_A_RANGES, sizeof(struct lockmon_range), LOCKMON_MAX_TERMS, take_lock,
 	  "a filter takes 1 to " LIMIT(MAX_TERMS) " locks", "a range of addresses is empty" },
 	{ LOCKMON_A_DELAYS, sizeof(struct lockmon_delay), LOCKMON_MAX_TERMS, take_delay,
-	  "a capture takes 1 to " LIMIT(MAX_TERMS) " delays", "a delay is at most 10 ms" },
+	  "a capture takes 1 to " LIMIT(MAX_TERMS) " delays", "a delay may be at most 10 ms" },
 };
 
 static int parse_list(const struct lm_request *request, struct lm_capture_config *config,
@@ -205,16 +208,17 @@ static int parse_shape(const struct lm_request *request, struct lm_capture_confi
 	if (dims & ~(u64)LOCKMON_DIM_ALL)
 		return invalid(request, "this version of the module does not know that dimension");
 	if (!config->depth || config->depth > LOCKMON_MAX_DEPTH)
-		return invalid(request, "a stack has 1 to " LIMIT(MAX_DEPTH) " frames");
+		return invalid(request, "the stack depth must be 1 to " LIMIT(MAX_DEPTH) " frames");
 	if (request->attrs[LOCKMON_A_ROWS] &&
 	    (config->rows < LOCKMON_MIN_ROWS || config->rows > LOCKMON_MAX_ROWS))
 		return invalid(request,
-			       "the limit is " LIMIT(MIN_ROWS) " to " LIMIT(MAX_ROWS) " rows");
+			       "the limit on rows must be " LIMIT(MIN_ROWS) " to " LIMIT(MAX_ROWS));
 	if (config->probe > LOCKMON_PROBE_KRETPROBE)
 		return invalid(request, "unknown probe source");
 	if (config->note_size > LOCKMON_MAX_NOTE)
-		return invalid(request, "a capture's note has at most " LIMIT(MAX_NOTE) " bytes");
-	if (config->dims & LOCKMON_DIM_USER_STACK && !LM_CAN_SAMPLE)
+		return invalid(request,
+			       "a capture's note may have at most " LIMIT(MAX_NOTE) " bytes");
+	if (config->dims & LOCKMON_DIM_USER_STACK && !LM_CAN_COPY_USER_STACKS)
 		return lm_refuse(request->extack, -EOPNOTSUPP,
 				 "user stacks are not supported on this architecture");
 	return 0;
@@ -237,7 +241,7 @@ static const char *forbid(const struct lm_request *request, const struct lm_capt
 	/* A filter on a guessed address would tell whether the guess was right. */
 	if (!why && (delays || request->attrs[LOCKMON_A_RANGES]) &&
 	    !lm_may_see_addresses(request->skb))
-		why = "kernel addresses need CAP_SYSLOG, kptr_restrict below 2, and no lockdown";
+		why = "using kernel addresses needs CAP_SYSLOG, kptr_restrict below 2, and no lockdown";
 	return why;
 }
 

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* From a request's attributes to what they mean. In the requester's context. */
+/*
+ * Parses and checks a request's attributes. Process context, in the requester's own task;
+ * no locks. The caller owns what is filled in.
+ */
 #ifndef LM_NETLINK_REQUEST_H
 #define LM_NETLINK_REQUEST_H
 
@@ -16,9 +19,9 @@ struct lm_request {
 	struct netlink_ext_ack *extack;
 };
 
-/* The capture that is named, or else the socket's own. */
+/* Fills in the id of the capture that the request names, or else of the socket's own. */
 int lm_request_id(const struct lm_request *request, struct lm_capture_id *id);
-/* @config points into the request. On failure it holds nothing to free. */
+/* @config->note points into the request. After a failure, there is nothing to free. */
 int lm_request_config(const struct lm_request *request, struct lm_capture_config *config);
 
 static inline u32 lm_request_u32(const struct lm_request *request, enum lockmon_attr attr,

@@ -28,7 +28,7 @@ static __always_inline struct span span_until(const struct lm_waiter *waiter, u6
 	return (struct span){ time, min_t(u64, max_t(s64, spin, 0), time) };
 }
 
-/* Counts the wait @whole in @tally, whose totals take only @part of it. */
+/* Counts a wait of length @whole in @tally, but adds only @part of it to the totals. */
 static __always_inline void add_wait(struct lm_tally *tally, const struct lm_waiter *waiter,
 				     struct span whole, struct span part)
 {
@@ -46,7 +46,7 @@ static __always_inline void add_wait(struct lm_tally *tally, const struct lm_wai
 		add_time(&tally->sleep, whole.time - whole.spin, part.time - part.spin);
 }
 
-/* Adds to the totals of a row that does not count the wait. */
+/* Adds a holder's part of a wait to the totals, when another row has the count. */
 static void add_part(struct lm_tally *tally, const struct lm_waiter *waiter, struct span part)
 {
 	tally->wait.total += part.time;
@@ -73,7 +73,7 @@ static void set_holder(const struct lm_probe_state *state, struct lm_key *key,
 	lm_key_set_extra(key, state->extra_words);
 }
 
-/* Inlined, so that a probe's call to its sink is a direct one. */
+/* This is inlined so that, in a probe, the call of @row is a direct call. */
 static __always_inline void
 add_rows(const struct lm_probe_state *state, const struct lm_waiter *waiter, u64 until,
 	 struct lm_workspace *workspace, struct lm_sink *sink,
@@ -108,7 +108,7 @@ add_rows(const struct lm_probe_state *state, const struct lm_waiter *waiter, u64
 }
 
 void lm_account_in_progress(const struct lm_probe_state *state, const struct lm_waiter *waiter,
-			   u64 now, struct lm_workspace *workspace, struct lm_sink *sink)
+			    u64 now, struct lm_workspace *workspace, struct lm_sink *sink)
 {
 	add_rows(state, waiter, lm_account_until(waiter, now), workspace, sink, sink->row);
 }
@@ -120,10 +120,11 @@ static noinline struct lm_table_row *search(struct lm_probe_state *state,
 	struct lm_table *table = cpu->table, *borrowed;
 	struct lm_table_row *row = lm_table_search(table, key, hash);
 
-	/* A CPU on its way down may never run the kick. */
-	if (!table->fold_asked && lm_table_is_filling(table) && cpu_online(raw_smp_processor_id())) {
+	/* A CPU that is going offline might never run the irq_work. */
+	if (!table->fold_asked && lm_table_is_filling(table) &&
+	    cpu_online(raw_smp_processor_id())) {
 		table->fold_asked = true;
-		irq_work_queue(&state->kick);
+		irq_work_queue(state->fold_request);
 	}
 	if (row)
 		return row;
@@ -133,7 +134,10 @@ static noinline struct lm_table_row *search(struct lm_probe_state *state,
 		return lm_table_coarse_row(table, key);
 	}
 	borrowed->filled = table;
-	/* A fold that looks from afar must not take it for all that there is. */
+	/*
+	 * Set ->filled before publishing the table, or a fold on another CPU may see an
+	 * empty table and skip this CPU.
+	 */
 	smp_store_release(&cpu->table, borrowed);
 	return lm_table_search(borrowed, key, hash);
 }
@@ -159,7 +163,7 @@ static struct lm_tally *table_sink_row(struct lm_sink *sink, const struct lm_key
 	struct lm_table_row *row = find_row(to->state, to->cpu, key);
 
 	if (wait >= 0)
-		lm_table_row_note(row, wait);
+		lm_table_row_add_to_histogram(row, wait);
 	return &row->tally;
 }
 
@@ -189,11 +193,11 @@ static __always_inline void count(struct lm_probe_state *state, struct lm_probe_
 		write_key(state, cpu->workspace.key, waiter);
 		key = cpu->workspace.key;
 	}
-	/* Only a capture of holders has muted waits. */
+	/* There is no need to test for LM_WAITER_HOLDER_ONLY, as this capture has no holders. */
 	if (unlikely(until - waiter->began < state->filter->min_wait))
 		return;
 	row = find_row(state, cpu, key);
-	lm_table_row_note(row, until - waiter->began);
+	lm_table_row_add_to_histogram(row, until - waiter->began);
 	whole = span_until(waiter, until);
 	add_wait(&row->tally, waiter, whole, whole);
 }
@@ -205,7 +209,10 @@ void lm_account_ended(struct lm_probe_state *state, struct lm_probe_cpu *cpu)
 
 		count(state, cpu, waiter);
 		lm_waiter_release(&state->waiters, waiter);
-		/* A fold that looks from afar must see the wait here or in the table. */
+		/*
+		 * Update the table before the queue, so that a fold on another CPU sees
+		 * the wait in at least one of them.
+		 */
 		smp_store_release(&cpu->next_ended, cpu->next_ended - 1);
 	}
 }

@@ -1,20 +1,23 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* From a wait to the keys and figures of its rows. Safe in probes. */
+/*
+ * Turns a wait into the keys and figures of its rows. Probe context, except that readers
+ * call lm_account_in_progress() in process context, on a copy. No locks.
+ */
 #ifndef LM_PROBE_ACCOUNT_H
 #define LM_PROBE_ACCOUNT_H
 
 #include "probe/state.h"
 
-/* Takes the rows of a wait. Embed it in what the function needs. */
+/* Receives the rows of a wait. Embed it in a structure that has what the function needs. */
 struct lm_sink {
 	/*
-	 * Returns the tally to add to, for @key. @wait is the whole wait's length if
-	 * it belongs in this row's histogram, and otherwise negative.
+	 * Returns the tally of the row for @key. @wait is the length of the whole wait if that
+	 * belongs in this row's histogram, and is negative otherwise.
 	 */
 	struct lm_tally *(*row)(struct lm_sink *sink, const struct lm_key *key, s64 wait);
 };
 
-/* Whether @waiter, taken up to @until, is one that the capture counts. */
+/* Whether the capture counts @waiter, if its wait lasts until @until. */
 static inline bool lm_account_wants(const struct lm_probe_state *state,
 				    const struct lm_waiter *waiter, u64 until)
 {
@@ -22,7 +25,7 @@ static inline bool lm_account_wants(const struct lm_probe_state *state,
 	       until - waiter->began >= state->filter->min_wait;
 }
 
-/* The clock may step back a little, and differs a little between CPUs. */
+/* Keeps a wait's length from being negative: the clock differs a little between CPUs. */
 static inline u64 lm_account_until(const struct lm_waiter *waiter, u64 now)
 {
 	return max(now, waiter->began);
@@ -30,9 +33,9 @@ static inline u64 lm_account_until(const struct lm_waiter *waiter, u64 now)
 
 /* Gives @sink the rows of a wait that is still in progress at @now. */
 void lm_account_in_progress(const struct lm_probe_state *state, const struct lm_waiter *waiter,
-			   u64 now, struct lm_workspace *workspace, struct lm_sink *sink);
+			    u64 now, struct lm_workspace *workspace, struct lm_sink *sink);
 
-/* Counts and releases the waits in @cpu->ended. The caller owns @cpu. */
+/* Counts the waits in @cpu->ended, and frees their slots. The caller owns @cpu. */
 void lm_account_ended(struct lm_probe_state *state, struct lm_probe_cpu *cpu);
 
 #endif /* LM_PROBE_ACCOUNT_H */

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Who is running. Safe in probes; callers keep interrupts off or hold the RCU lock. */
+/*
+ * Who is running: a task, or an interrupt. Probe context; in process context, hold the
+ * RCU read lock. No references are taken.
+ */
 #ifndef LM_PROBE_ACTOR_H
 #define LM_PROBE_ACTOR_H
 
@@ -9,7 +12,7 @@
 #include "probe/context.h"
 #include "uapi/lockmon.h"
 
-/* The id in @ns of the task whose global id is @id, or 0. */
+/* Returns the id in @ns of the task whose global id is @id, or 0 if it has none. */
 static inline u32 lm_id_in(struct pid_namespace *ns, u32 id)
 {
 	if (likely(ns == &init_pid_ns))
@@ -17,7 +20,7 @@ static inline u32 lm_id_in(struct pid_namespace *ns, u32 id)
 	return pid_nr_ns(find_pid_ns(id, &init_pid_ns), ns);
 }
 
-/* Returns false in an interrupt, where current is a bystander. */
+/* Returns false in an interrupt, where the current task has nothing to do with the wait. */
 static __always_inline bool lm_actor_current(struct lockmon_actor *actor, struct pid_namespace *ns)
 {
 	if (likely(lm_in_task())) {

@@ -3,33 +3,27 @@
 
 #include "probe/clock.h"
 
-/* A true reading that takes longer than this was interrupted, by a hypervisor or an SMI. */
+/* If lm_now() takes longer than this, a hypervisor or an SMI interrupted it. */
 #define MAX_READING_US 2
 
 DEFINE_PER_CPU(struct lm_clock, lm_clock);
 
-static bool tsc_is_trusted(void)
-{
-	/* A guest's TSC may change its rate in a migration, unless the host vouches for it. */
-	return tsc_khz && !check_tsc_unstable() &&
-	       (!boot_cpu_has(X86_FEATURE_HYPERVISOR) || boot_cpu_has(X86_FEATURE_NONSTOP_TSC));
-}
-
 u64 lm_clock_reset(void)
 {
 	struct lm_clock *clock = raw_cpu_ptr(&lm_clock);
+	unsigned int khz = lm_tsc_khz();
 	u64 before, took;
 
 	clock->good_for = 0;
-	if (!tsc_is_trusted())
+	if (!khz)
 		return lm_now();
-	before = rdtsc_ordered();
+	before = lm_tsc_ordered();
 	clock->ns = lm_now();
-	took = rdtsc_ordered() - before;
-	if (took * USEC_PER_MSEC <= (u64)tsc_khz * MAX_READING_US) {
+	took = lm_tsc_ordered() - before;
+	if (took * USEC_PER_MSEC <= (u64)khz * MAX_READING_US) {
 		clock->cycles = before + took / 2;
-		clock->good_for = tsc_khz;
-		clock->scale = div_u64((u64)NSEC_PER_MSEC << 32, tsc_khz);
+		clock->good_for = khz;
+		clock->scale = div_u64((u64)NSEC_PER_MSEC << 32, khz);
 	}
 	return clock->ns;
 }

@@ -1,29 +1,27 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* CLOCK_MONOTONIC, for probes. */
+/* CLOCK_MONOTONIC, cheaply. Probe context; no locks. Each CPU owns its struct lm_clock. */
 #ifndef LM_PROBE_CLOCK_H
 #define LM_PROBE_CLOCK_H
 
 #include <linux/ktime.h>
 #include <linux/percpu.h>
 
-/* Any context: safe in NMIs and inside the timekeeper, and comparable between CPUs. */
+#include "compat/tsc.h"
+
+/* This is safe anywhere, even in an NMI or inside the timekeeper, and agrees between CPUs. */
 static __always_inline u64 lm_now(void)
 {
 	return ktime_get_mono_fast_ns();
 }
 
-#ifdef CONFIG_X86_TSC
-#include <asm/msr.h>
-#include <asm/tsc.h>
-
 /*
- * A wait reads the clock two or three times, and that would be a tenth of its cost.
- * So for a millisecond after each true reading, a CPU goes by its TSC, if the kernel
- * trusts that. The error is the rate at which the clock is being steered, over that
- * millisecond: some tens of nanoseconds, which never add up.
+ * Each wait reads the time two or three times, and with lm_now() that would be a tenth of
+ * its cost. So for a millisecond after each call of lm_now(), a CPU extrapolates from its
+ * TSC, if the kernel trusts that. The error is what NTP adjusts in that millisecond: some
+ * tens of nanoseconds, which do not accumulate.
  */
 struct lm_clock {
-	u64 cycles;	/* at the true reading */
+	u64 cycles;	/* the TSC when lm_now() was called */
 	u64 ns;
 	u64 good_for;	/* in cycles; 0 if the TSC is not to be used */
 	u64 scale;	/* nanoseconds in 2^32 cycles */
@@ -33,20 +31,17 @@ DECLARE_PER_CPU(struct lm_clock, lm_clock);
 
 u64 lm_clock_reset(void);
 
-/* For events only, which have the CPU to themselves. */
+/* Call this only between lm_probe_enter() and lm_probe_leave(). */
 static __always_inline u64 lm_event_time(void)
 {
-	u64 cycles = rdtsc() - raw_cpu_read(lm_clock.cycles);
+	u64 cycles;
 
+	if (!IS_ENABLED(CONFIG_X86_TSC))
+		return lm_now();
+	cycles = lm_tsc() - raw_cpu_read(lm_clock.cycles);
 	if (unlikely(cycles >= raw_cpu_read(lm_clock.good_for)))
 		return lm_clock_reset();
 	return raw_cpu_read(lm_clock.ns) + (cycles * raw_cpu_read(lm_clock.scale) >> 32);
 }
-#else
-static __always_inline u64 lm_event_time(void)
-{
-	return lm_now();
-}
-#endif
 
 #endif /* LM_PROBE_CLOCK_H */

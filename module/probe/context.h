@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Whether a wait is a task's or an interrupt's. For probes, with preemption off.
+ * Tells whether a wait is a task's or an interrupt's. Probe context, with preemption off.
+ * Its only state is per-CPU.
  *
- * Where an x86 kprobe cannot ride on ftrace, it runs in a breakpoint trap, which the
- * kernel counts as an NMI. A probe that knows a task to be behind the trap says so.
+ * An x86 kprobe that cannot use ftrace runs in a breakpoint trap, which the kernel counts
+ * as an NMI. So a handler that knows that it was called by a task says so here.
  */
 #ifndef LM_PROBE_CONTEXT_H
 #define LM_PROBE_CONTEXT_H
@@ -11,7 +12,7 @@
 #include <linux/percpu.h>
 #include <linux/preempt.h>
 
-/* The interrupt depth of such a trap, or 0. A true NMI on top of it is deeper. */
+/* The interrupt depth of such a trap, or 0. A real NMI on top of it has a greater depth. */
 DECLARE_PER_CPU(unsigned int, lm_trap_depth);
 
 static inline void lm_context_enter_task_probe(void)

@@ -5,7 +5,7 @@
 #include "probe/delay.h"
 #include "util/token_bucket.h"
 
-/* Delays take one part in this many of a CPU's time, whatever captures ask. */
+/* Delays may take a fifth of a CPU's time, however many captures ask for them. */
 #define SHARE		5
 #define BURST_NS	(100 * NSEC_PER_MSEC)
 
@@ -20,7 +20,7 @@ u64 lm_delay_due(const struct lm_delays *delays, unsigned long lock, u64 now)
 
 		if (delays->terms[i].address == lock)
 			return lm_token_bucket_take(this_cpu_ptr(&budget), now, ns * SHARE,
-					      BURST_NS * SHARE) ? ns : 0;
+						    BURST_NS * SHARE) ? ns : 0;
 	}
 	return 0;
 }
@@ -29,7 +29,7 @@ void lm_delay_serve(u64 ns)
 {
 	u64 until = lm_now() + ns, turns;
 
-	/* A turn takes over a nanosecond, so the count only matters if the clock stops. */
+	/* Each turn takes over a nanosecond, so the count ends the loop only if the clock stops. */
 	for (turns = 0; turns < ns && lm_now() < until; turns++)
 		cpu_relax();
 }

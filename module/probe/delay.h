@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Injected delay, which makes a lock's holds longer to show what that would cost.
- * A deadline and a budget, both beyond a requester's reach, keep the host alive.
+ * Injected delay (-J), which makes a lock be held for longer, to show what that would
+ * cost. A deadline and a budget protect the host, and no request can change them.
+ *
+ * Probe context; no locks. The probe state owns the list of delays, which never changes,
+ * and each CPU owns its budget.
  */
 #ifndef LM_PROBE_DELAY_H
 #define LM_PROBE_DELAY_H
@@ -18,7 +21,7 @@ struct lm_delays {
 	struct lockmon_delay terms[LOCKMON_MAX_TERMS];
 };
 
-/* For probes, with interrupts off: the delay for @lock, charged to this CPU. */
+/* Returns the delay for @lock, or 0, and charges it to this CPU. Interrupts must be off. */
 u64 lm_delay_due(const struct lm_delays *delays, unsigned long lock, u64 now);
 /* Busy-waits for what lm_delay_due() gave. */
 void lm_delay_serve(u64 ns);

@@ -11,7 +11,7 @@ const struct lm_dim lm_dims[] = {
 	DIM(ADDRESS, ADDRESS, address),
 	DIM(TASK, ACTOR, task),
 	DIM(CPU, NUMBER, cpu),
-	DIM(USER_STACK, NUMBER, sample),
+	DIM(USER_STACK, NUMBER, ustack),
 	DIM(PROCESS, ACTOR, process),
 	DIM(HOLDER, ACTOR, holder),
 	{}
@@ -37,11 +37,12 @@ void lm_dims_save(struct lm_probe_state *state, struct lm_probe_cpu *cpu, struct
 	/* An exiting thread may have outlived its group's leader. */
 	if (state->dims & LOCKMON_DIM_PROCESS)
 		memcpy(saved->process_comm,
-		       (pid_alive(current) ? current->group_leader : current)->comm, LOCKMON_COMM_LEN);
+		       (pid_alive(current) ? current->group_leader : current)->comm,
+		       LOCKMON_COMM_LEN);
 	/* Copying a user stack can fault, which must not happen under a spinlock. */
-	if (state->samples)
-		saved->sample = lm_type_spins(waiter->key.type) ? 0 :
-			lm_sample_take(state->samples, &cpu->sample_rate, waiter, now);
+	if (state->ustacks)
+		saved->ustack = lm_type_spins(waiter->key.type) ? 0 :
+			lm_ustack_take(state->ustacks, &cpu->ustack_rate, waiter, now);
 }
 
 struct lm_key_extra *lm_dims_write_key(struct lm_key *key, const struct lm_waiter *waiter, u32 dims,
@@ -76,6 +77,6 @@ struct lm_key_extra *lm_dims_write_key(struct lm_key *key, const struct lm_waite
 	if (dims & LOCKMON_DIM_CPU)
 		extra->cpu = waiter->cpu;
 	if (dims & LOCKMON_DIM_USER_STACK)
-		extra->sample = saved->sample;
+		extra->ustack = saved->ustack;
 	return extra;
 }

@@ -2,11 +2,12 @@
 /*
  * The optional dimensions, which go in a key's struct lm_key_extra.
  *
- * To add one, give it a bit in uapi/lockmon.h and a field in key.h. Then, in dims.c,
- * list it in the table, save its value and write that to the key. Tables, the store
- * and the netlink encoder need no change.
+ * To add one, give it a bit in uapi/lockmon.h and a field in key.h. Then, in dims.c, list
+ * it in the table, save its value and write that to the key. Tables, the store and the
+ * netlink encoder need no change.
  *
- * Nothing here locks or allocates, so it is all safe in probes.
+ * Probe context, though process context uses it too. It takes no locks, and writes only
+ * to the waiter or the key that its caller owns.
  */
 #ifndef LM_PROBE_DIMS_H
 #define LM_PROBE_DIMS_H

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "probe/cpu_state.h"
 #include "probe/event.h"
+#include "probe/naming/cgroup.h"
 #include "probe/wait.h"
 
-/* Interrupts are off: an event on this CPU is under way. */
+/* Counts a wait as lost, because it came inside another probe or too many other waits. */
 static noinline void lose_nested(unsigned long lock, enum lockmon_type type)
 {
 	struct lm_probe_state *state;
@@ -12,7 +14,7 @@ static noinline void lose_nested(unsigned long lock, enum lockmon_type type)
 			this_cpu_inc(state->cpu->lost[LOCKMON_LOST_NESTED]);
 }
 
-/* A capture of holders follows waits that it will not count, to see who gets the lock. */
+/* A capture of holders also follows waits that it will not count, to see who gets the lock. */
 static __always_inline bool follows(const struct lm_probe_state *state, unsigned long lock,
 				    bool wanted)
 {
@@ -26,23 +28,18 @@ static __always_inline enum lm_wait_mode mode_for(bool wanted)
 
 static __always_inline bool is_rwlock_inner(const struct lm_cpu_state *cpu, unsigned long lock)
 {
-#ifdef CONFIG_QUEUED_RWLOCKS
-	return cpu->top.lock + offsetof(struct qrwlock, wait_lock) == lock &&
-	       cpu->top.type != LOCKMON_TYPE_SPINLOCK;
-#else
-	return false;
-#endif
+	return lm_is_rwlock_inner(cpu->top.lock, lock) && cpu->top.type != LOCKMON_TYPE_SPINLOCK;
 }
 
 noinline void lm_event_spin_begin(unsigned long lock, enum lockmon_type type,
-				  struct lm_origin origin)
+				  struct lm_stack_start start)
 {
 	struct lm_probe_state *state;
 	struct lm_cpu_state *cpu;
 	unsigned long flags;
 	unsigned int level;
 
-	if (!lm_enter(&flags)) {
+	if (!lm_probe_enter(&flags)) {
 		lose_nested(lock, type);
 		return;
 	}
@@ -62,45 +59,49 @@ noinline void lm_event_spin_begin(unsigned long lock, enum lockmon_type type,
 		bool wanted = lm_filter_wants(state->filter, lock, type);
 
 		if (follows(state, lock, wanted) && !lm_wait_is_inner(state, lock))
-			lm_wait_begin(state, lock, type, level, mode_for(wanted), origin);
+			lm_wait_begin(state, lock, type, level, mode_for(wanted), start);
 	}
 out:
-	lm_leave(flags);
+	lm_probe_leave(flags);
 }
 
-noinline void lm_event_begin(unsigned long lock, enum lockmon_type type, struct lm_origin origin)
+noinline void lm_event_begin(unsigned long lock, enum lockmon_type type,
+			     struct lm_stack_start start)
 {
 	struct lm_probe_state *state;
 	unsigned long flags;
 
-	if (!lm_enter(&flags)) {
+	if (!lm_probe_enter(&flags)) {
 		lose_nested(lock, type);
 		return;
 	}
 	lm_for_each_active(state) {
 		bool wanted = lm_filter_wants(state->filter, lock, type);
 
-		/* A waiter may have left the CPUs that the filter wants since it began. */
+		/*
+		 * With a CPU filter, this may be part of a wait that began on a CPU that
+		 * it wants.
+		 */
 		if (!follows(state, lock, wanted) && !state->filter->cpus)
 			continue;
 		if (!lm_wait_resume(state, lock, type) && follows(state, lock, wanted))
-			lm_wait_begin(state, lock, type, LM_WAIT_SLEEPS, mode_for(wanted), origin);
+			lm_wait_begin(state, lock, type, LM_WAIT_SLEEPS, mode_for(wanted), start);
 	}
-	lm_leave(flags);
+	lm_probe_leave(flags);
 }
 
 noinline void lm_event_begin_fast(unsigned long lock, enum lockmon_type type,
-				   struct lm_origin origin, struct lm_probe_state *state)
+				  struct lm_stack_start start, struct lm_probe_state *state)
 {
 	unsigned long flags;
 
-	if (!lm_enter(&flags)) {
+	if (!lm_probe_enter(&flags)) {
 		lose_nested(lock, type);
 		return;
 	}
 	if (!lm_wait_resume(state, lock, type))
-		lm_wait_begin(state, lock, type, LM_WAIT_SLEEPS, LM_WAIT_FAST_PATH, origin);
-	lm_leave(flags);
+		lm_wait_begin(state, lock, type, LM_WAIT_SLEEPS, LM_WAIT_FAST_PATH, start);
+	lm_probe_leave(flags);
 }
 
 noinline void lm_event_mutex_sleep(unsigned long lock)
@@ -108,11 +109,11 @@ noinline void lm_event_mutex_sleep(unsigned long lock)
 	struct lm_probe_state *state;
 	unsigned long flags;
 
-	if (!lm_enter(&flags))
+	if (!lm_probe_enter(&flags))
 		return;
 	lm_for_each_active(state)
 		lm_wait_sleep(state, lock);
-	lm_leave(flags);
+	lm_probe_leave(flags);
 }
 
 static __always_inline void end(unsigned long lock, unsigned int level, int error)
@@ -123,7 +124,7 @@ static __always_inline void end(unsigned long lock, unsigned int level, int erro
 		struct lm_waiter *waiter = lm_wait_find(state, lock, level);
 
 		if (waiter && unlikely(lm_wait_end(state, waiter, error)))
-			raw_cpu_add(lm_cpu_state.delay, lm_wait_settle(state, waiter));
+			raw_cpu_add(lm_cpu_state.delay, lm_wait_count_now(state, waiter));
 	}
 }
 
@@ -132,7 +133,7 @@ static noinline void leave_and_delay(unsigned long flags)
 	u64 delay = min_t(u64, raw_cpu_read(lm_cpu_state.delay), LOCKMON_MAX_DELAY_NS);
 
 	raw_cpu_write(lm_cpu_state.delay, 0);
-	lm_leave(flags);
+	lm_probe_leave(flags);
 	lm_delay_serve(delay);
 }
 
@@ -140,7 +141,7 @@ noinline void lm_event_end(unsigned long lock, int error)
 {
 	unsigned long flags;
 
-	if (!lm_enter(&flags))
+	if (!lm_probe_enter(&flags))
 		return;
 	if (raw_cpu_read(lm_cpu_state.top.lock) == lock) {
 		struct lm_cpu_state *cpu = raw_cpu_ptr(&lm_cpu_state);
@@ -153,30 +154,34 @@ noinline void lm_event_end(unsigned long lock, int error)
 	if (unlikely(raw_cpu_read(lm_cpu_state.delay)))
 		leave_and_delay(flags);
 	else
-		lm_leave(flags);
+		lm_probe_leave(flags);
 }
 
-/* A spinlock may be part of what the task waits for, and a waiter may have changed CPU. */
+/*
+ * An event that the filter rejects can still matter, if the task is already in a wait: it
+ * may be for that lock's inner spinlock, or the task may have moved to another CPU.
+ */
 static __always_inline bool may_concern(const struct lm_probe_state *state, unsigned long lock,
 					enum lockmon_type type)
 {
 	if (lm_filter_wants(state->filter, lock, type))
 		return true;
 	if (lm_type_spins(type))
-		/* An rwlock must be known, for its inner spinlock to be left out. */
+		/* Track every rwlock, or its inner spinlock would be counted. */
 		return type != LOCKMON_TYPE_SPINLOCK || lm_waiter_may_exist(&state->waiters);
 	return state->filter->cpus && lm_waiter_may_exist(&state->waiters);
 }
 
-/* A filter by class has to name the lock first, but can still spare the rest. */
+/* A filter by class must name the lock to decide, but a rejection still saves the rest. */
 static noinline void begin_if_of_class(unsigned long lock, enum lockmon_type type,
-				       struct lm_origin origin, const struct lm_filter *filter)
+				       struct lm_stack_start start, const struct lm_filter *filter)
 {
 	if (filter->cpus || lm_filter_wants_class(filter, lock, type))
-		lm_event_begin(lock, type, origin);
+		lm_event_begin(lock, type, start);
 }
 
-void lm_event_begin_if_wanted(unsigned long lock, enum lockmon_type type, struct lm_origin origin)
+void lm_event_begin_if_wanted(unsigned long lock, enum lockmon_type type,
+			      struct lm_stack_start start)
 {
 	struct lm_probe_state *state;
 
@@ -186,13 +191,13 @@ void lm_event_begin_if_wanted(unsigned long lock, enum lockmon_type type, struct
 	if (!state)
 		return;
 	if (lm_type_spins(type))
-		lm_event_spin_begin(lock, type, origin);
+		lm_event_spin_begin(lock, type, start);
 	else if (state->fast_path && lm_active_ends_with(state))
-		lm_event_begin_fast(lock, type, origin, state);
+		lm_event_begin_fast(lock, type, start, state);
 	else if (state->filter->has_classes && lm_active_ends_with(state))
-		begin_if_of_class(lock, type, origin, state->filter);
+		begin_if_of_class(lock, type, start, state->filter);
 	else
-		lm_event_begin(lock, type, origin);
+		lm_event_begin(lock, type, start);
 }
 
 static __always_inline bool may_be_waiting(void)
@@ -217,18 +222,18 @@ void lm_event_end_if_wanted(unsigned long lock, int error)
 		lm_event_end(lock, error);
 }
 
-void lm_event_release(unsigned long lock, struct lm_origin origin)
+void lm_event_release(unsigned long lock, struct lm_stack_start start)
 {
 	struct lm_probe_state *state;
 	unsigned long flags;
 
-	if (!lm_enter(&flags))
+	if (!lm_probe_enter(&flags))
 		return;
 	lm_for_each_active(state)
 		if (state->holders)
-			lm_holders_release(state->holders, lock, origin,
+			lm_holders_release(state->holders, lock, start,
 					   raw_cpu_ptr(state->cpu)->scratch);
-	lm_leave(flags);
+	lm_probe_leave(flags);
 }
 
 void lm_event_fork(const struct task_struct *parent, const struct task_struct *child)
@@ -236,26 +241,24 @@ void lm_event_fork(const struct task_struct *parent, const struct task_struct *c
 	struct lm_probe_state *state;
 	unsigned long flags;
 
-	if (!lm_enter(&flags))
+	if (!lm_probe_enter(&flags))
 		return;
 	lm_for_each_active(state)
 		lm_filter_fork(state->filter, parent, child);
-	lm_leave(flags);
+	lm_probe_leave(flags);
 }
 
-#ifdef CONFIG_CGROUPS
 void lm_event_cgroup_removed(struct cgroup *cgroup, const char *path)
 {
 	struct lm_probe_state *state;
 	unsigned long flags;
 
-	if (!lm_enter(&flags))
+	if (!lm_probe_enter(&flags))
 		return;
-	if (lm_cgroup_remember(cgroup, path)) {
+	if (IS_ENABLED(CONFIG_CGROUPS) && lm_cgroup_remember(cgroup, path)) {
 		lm_for_each_active(state)
 			if (state->dims & LOCKMON_DIM_CGROUP)
-				irq_work_queue(&state->kick);
+				irq_work_queue(state->fold_request);
 	}
-	lm_leave(flags);
+	lm_probe_leave(flags);
 }
-#endif

@@ -1,32 +1,37 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What happens when a probe fires, whichever source it comes from. Any context. */
+/*
+ * What happens when a probe fires, whichever source it came from. Probe context. These
+ * may be called with interrupts on, and turn them off themselves; see cpu_state.h. They
+ * take no locks, and use the probe states on the active list.
+ */
 #ifndef LM_PROBE_EVENT_H
 #define LM_PROBE_EVENT_H
 
 #include "probe/active.h"
 
-/* For the types that lm_type_spins(). */
-void lm_event_spin_begin(unsigned long lock, enum lockmon_type type, struct lm_origin origin);
-/* For the others. A mutex waiter begins by spinning, and may begin again. */
-void lm_event_begin(unsigned long lock, enum lockmon_type type, struct lm_origin origin);
-/* A mutex waiter stops spinning. A @lock of 0 is whichever the task waits for. */
+/* A wait begins for a lock of a type for which lm_type_spins() is true. */
+void lm_event_spin_begin(unsigned long lock, enum lockmon_type type, struct lm_stack_start start);
+/* A wait begins for any other lock. A mutex waiter repeats this each time that it spins. */
+void lm_event_begin(unsigned long lock, enum lockmon_type type, struct lm_stack_start start);
+/* A mutex waiter stops spinning. If @lock is 0, it is whichever the task is waiting for. */
 void lm_event_mutex_sleep(unsigned long lock);
-/* @error is not 0 if the waiter gave up. */
+/* A wait ends. @error is not 0 if the waiter did not get the lock. */
 void lm_event_end(unsigned long lock, int error);
-void lm_event_release(unsigned long lock, struct lm_origin origin);
+void lm_event_release(unsigned long lock, struct lm_stack_start start);
 void lm_event_fork(const struct task_struct *parent, const struct task_struct *child);
 void lm_event_cgroup_removed(struct cgroup *cgroup, const char *path);
 
-/* The rest are shortcuts, for tracepoints only. */
+/* The rest are faster forms of those, which only tracepoint handlers may use. */
 
-/* As lm_event_begin(), where @state is plain and is the only one to want the wait. */
-void lm_event_begin_fast(unsigned long lock, enum lockmon_type type, struct lm_origin origin,
-			  struct lm_probe_state *state);
+/* Like lm_event_begin(), if @state has ->fast_path set and no other state wants the wait. */
+void lm_event_begin_fast(unsigned long lock, enum lockmon_type type, struct lm_stack_start start,
+			 struct lm_probe_state *state);
 /*
- * While lm_active_is_filtered, most events are of no concern to any capture.
- * These find that out for much less than the functions above.
+ * While lm_active_is_filtered is true, most events concern no capture. These find that
+ * out before they turn interrupts off, which is much cheaper.
  */
-void lm_event_begin_if_wanted(unsigned long lock, enum lockmon_type type, struct lm_origin origin);
+void lm_event_begin_if_wanted(unsigned long lock, enum lockmon_type type,
+			      struct lm_stack_start start);
 void lm_event_mutex_sleep_if_wanted(unsigned long lock);
 void lm_event_end_if_wanted(unsigned long lock, int error);
 

@@ -1,25 +1,28 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Which waits a capture counts. A filter is built in process context and does not
- * change once probes can see it, except that forks update its sets of tasks.
+ * Decides which waits a capture counts. Probe context, with interrupts on or off; no
+ * locks.
+ *
+ * The probe state owns its filter, which control/filter.c builds. Once probes can see it,
+ * the only change is that forks update its sets of tasks, with atomic bit operations.
  */
 #ifndef LM_PROBE_FILTER_H
 #define LM_PROBE_FILTER_H
 
 #include <linux/cpumask.h>
 
-#include "naming/at_wait.h"
-#include "naming/cgroup.h"
+#include "compat/cgroup.h"
 #include "probe/context.h"
+#include "probe/naming/lock_name.h"
 
-/* A NULL set or a zero count lets everything through. */
+/* A set that is NULL, or a count that is 0, accepts every wait. */
 struct lm_filter {
 	u32 types;
-	bool has_more;	/* than @types, @classes and @min_wait */
-	bool has_classes;	/* or caches */
+	bool has_more;	/* it tests more than @types, @classes and @min_wait */
+	bool has_classes;	/* it tests @classes or @caches */
 	bool cgroup_v1;
 	u64 min_wait;
-	unsigned long lowest_lock;	/* the bounds of @ranges, for a quick no */
+	unsigned long lowest_lock;	/* the bounds of @ranges, to reject a lock quickly */
 	unsigned long highest_lock;
 	unsigned long *cpus;
 	unsigned long *processes;	/* by global id */
@@ -32,26 +35,6 @@ struct lm_filter {
 	DECLARE_BITMAP(classes, LM_MAX_CLASSES);
 	char caches[LOCKMON_MAX_TERMS][LM_CACHE_NAME_LEN];
 };
-
-/* Returns a filter that lets everything through, or NULL. */
-struct lm_filter *lm_filter_alloc(void);
-void lm_filter_free(struct lm_filter *filter);
-size_t lm_filter_size(const struct lm_filter *filter);
-
-/* These fail with -ENOENT if there is no such thing, and otherwise with -ENOMEM. */
-int lm_filter_add_cpu(struct lm_filter *filter, u32 cpu);
-/* @id is in the caller's pid namespace. */
-int lm_filter_add_process(struct lm_filter *filter, u32 id);
-int lm_filter_add_thread(struct lm_filter *filter, u32 id);
-/*
- * Each of these three at most LOCKMON_MAX_TERMS times. A class may be "&cache".
- * Classes come before ranges.
- */
-int lm_filter_add_class(struct lm_filter *filter, const char *name);
-int lm_filter_add_cgroup(struct lm_filter *filter, u64 id);
-void lm_filter_add_range(struct lm_filter *filter, struct lockmon_range range);
-
-/* The rest are for probes, in any context. */
 
 void lm_filter_fork(struct lm_filter *filter, const struct task_struct *parent,
 		    const struct task_struct *child);
@@ -72,18 +55,18 @@ static __always_inline bool lm_filter_has_address(const struct lm_filter *filter
 	return false;
 }
 
-/* Whether @lock may pass. With classes, lm_filter_wants_class() has the last word. */
+/* Whether @lock might pass. If the filter has classes, lm_filter_wants_class() decides. */
 static __always_inline bool lm_filter_may_want_lock(const struct lm_filter *filter,
 						    unsigned long lock)
 {
 	return !filter->nr_ranges || filter->has_classes || lm_filter_has_address(filter, lock);
 }
 
-/* For a filter that has classes, during a wait for @lock. */
+/* Call this only if the filter has classes, and only during a wait for @lock. */
 bool lm_filter_wants_class(const struct lm_filter *filter, unsigned long lock,
 			   enum lockmon_type type);
 
-/* For a filter that has cgroups. */
+/* Call this only if the filter has cgroups. */
 static __always_inline bool lm_filter_wants_cgroup(const struct lm_filter *filter)
 {
 	struct cgroup *const *first = filter->cgroups;
@@ -104,13 +87,13 @@ static __always_inline bool lm_filter_wants_task(const struct lm_filter *filter)
 		(filter->threads && test_bit(current->pid, filter->threads))) && lm_in_task();
 }
 
-/* Whether it ever says no as a wait begins. */
+/* Whether the filter can reject a wait as it begins. */
 static inline bool lm_filter_rejects_early(const struct lm_filter *filter)
 {
 	return filter->has_more || filter->has_classes || filter->types != LM_ALL_TYPES;
 }
 
-/* Whether a wait that begins here and now passes, as far as can be told at once. */
+/* Applies every test except the lock's class and the wait's length. */
 static __always_inline bool lm_filter_wants(const struct lm_filter *filter, unsigned long lock,
 					    enum lockmon_type type)
 {

@@ -5,14 +5,12 @@
 
 #include "probe/context.h"
 #include "probe/orc_cache.h"
-#include "util/memory.h"
 
-#define RULES	16384
 #define WAYS	3
 
 /*
- * How to find the end of a frame: the address just above its return address. Each
- * kind is a bit, to be tested where it lies.
+ * How to find the end of a frame, which is the address just above its return address.
+ * Each kind has a bit of its own, so that it can be tested without a shift.
  */
 enum rule_kind {
 	RULE_NONE,
@@ -22,13 +20,13 @@ enum rule_kind {
 	RULE_REGS = 0x08,		/* an entry to the kernel: pt_regs at sp + offset */
 	RULE_LAST = 0x10,		/* the outermost frame */
 	RULE_NOT_CODE = 0x20,		/* not a frame at all: freed init text */
-	RULE_UNPROVED = 0x40,
+	RULE_UNSUPPORTED = 0x40,
 };
 
 /*
- * A rule is 32 bits: the offset, the kind, and where bp was saved, in words from the
- * frame's end or 0. A cache entry is a rule above the low half of its address, and
- * is read and written whole.
+ * A rule is 32 bits: the offset, the kind, and where bp was saved (in words from the
+ * frame's end, or 0 if it was not). A cache entry has the rule in its upper half, and the
+ * low 32 bits of the return address in its lower half.
  */
 #define KIND_SHIFT	16
 #define BP_SHIFT	24
@@ -43,63 +41,22 @@ static __always_inline bool rule_is(long rule, enum rule_kind kind)
 	return rule & kind << KIND_SHIFT;
 }
 
-/*
- * ORC's entries are private, so a rule is learnt by having the kernel take one
- * step on a model stack. Its quarters are for frames found from sp, from bp, and
- * through a pointer at either. Each word points two quarters further on, so a
- * value that comes back says which word was read.
- */
-#define QUARTER 512
-
-struct rule_cache {
-	s64 entries[RULES];
-	unsigned long model[4 * QUARTER];
-	/* ORC complains about bad frames only if the task is current. This never is. */
-	struct task_struct nobody;
-};
-
 struct stack_bounds {
 	unsigned long begin;
 	unsigned long end;
 };
 
-static struct rule_cache *cache __read_mostly;
+struct lm_orc_cache *lm_orc_cache __read_mostly;
 static DEFINE_PER_CPU(struct stack_bounds, irq_stack);
 static DEFINE_PER_CPU(unsigned int, evictions);
-
-int lm_unwind_start(void)
-{
-	unsigned int i;
-
-	cache = lm_alloc_large(sizeof(*cache));
-	if (!cache)
-		return -ENOMEM;
-	for (i = 0; i < ARRAY_SIZE(cache->model); i++)
-		cache->model[i] = (unsigned long)cache->model + (i + 2 * QUARTER) * sizeof(long);
-	return 0;
-}
-
-void lm_unwind_stop(void)
-{
-	vfree(cache);
-	cache = NULL;
-}
-
-void lm_unwind_forget(void)
-{
-	unsigned int i;
-
-	for (i = 0; cache && i < RULES; i++)
-		WRITE_ONCE(cache->entries[i], 0);
-}
 
 /* The low bits of return addresses are as good as random. */
 static __always_inline unsigned long rule_index(u32 address, unsigned int way)
 {
-	return (way ? (address + way) * GOLDEN_RATIO_32 >> 16 : address) % RULES;
+	return (way ? (address + way) * GOLDEN_RATIO_32 >> 16 : address) % LM_ORC_RULES;
 }
 
-/* As READ_ONCE(), which would cost an instruction for the address. */
+/* This is READ_ONCE(), without the extra instruction that that needs for the address. */
 static __always_inline s64 read_entry(const s64 *entries, u32 address, unsigned int way)
 {
 	s64 entry;
@@ -121,7 +78,7 @@ static __always_inline long find_rule(const s64 *entries, u32 address)
 			entry = 0;
 	}
 	entry >>= 32;
-	/* Or the compiler keeps both the entry and the rule. */
+	/* Without this, the compiler spends a register each on the entry and the rule. */
 	OPTIMIZER_HIDE_VAR(entry);
 	return entry;
 }
@@ -132,10 +89,10 @@ static void add_rule(u32 address, s32 rule)
 	unsigned int way;
 
 	for (way = 0; way < WAYS; way++)
-		if (!cmpxchg(&cache->entries[rule_index(address, way)], 0, entry))
+		if (!cmpxchg(&lm_orc_cache->entries[rule_index(address, way)], 0, entry))
 			return;
 	way = raw_cpu_inc_return(evictions) % WAYS;
-	WRITE_ONCE(cache->entries[rule_index(address, way)], entry);
+	WRITE_ONCE(lm_orc_cache->entries[rule_index(address, way)], entry);
 }
 
 static __always_inline unsigned long stack_word(unsigned long address)
@@ -160,18 +117,18 @@ struct miss {
 };
 
 /*
- * Fills in frames from @frame on, and returns where it stopped, or NULL.
+ * Fills in frames from @frame on. Returns where it stopped, or NULL if it failed.
  *
- * Every read lies between sp and the end of a stack that this context owns, and sp
- * only moves up or, once, to the task's stack.
+ * It is safe even with a wrong rule. Every read lies between sp and the end of a stack
+ * that this context owns, and sp only moves up or, once, over to the task's stack.
  */
 static __always_inline struct lm_frame *walk(struct lm_frame *frame, const struct lm_frame *limit,
-					     struct lm_origin origin, struct miss *miss)
+					     struct lm_stack_start start, struct miss *miss)
 {
-	unsigned long sp = (unsigned long)(origin.return_slot + 1), end = task_stack_end();
-	unsigned long bp = origin.bp, base;
-	const s64 *entries = cache->entries;
-	u32 address = lm_origin_ip(origin);
+	unsigned long sp = (unsigned long)(start.return_slot + 1), end = task_stack_end();
+	unsigned long bp = start.bp, base;
+	const s64 *entries = lm_orc_cache->entries;
+	u32 address = lm_stack_start_ip(start);
 	struct pt_regs *regs;
 	long rule;
 
@@ -200,13 +157,16 @@ static __always_inline struct lm_frame *walk(struct lm_frame *frame, const struc
 			sp = regs->sp;
 			bp = regs->bp;
 			frame++->value = regs->ip;
-			/* Rules are for the instruction before an address, as after a call. */
+			/*
+			 * A rule is looked up by return address, which is just past its
+			 * instruction.
+			 */
 			address = regs->ip + 1;
 			continue;
 		}
 		if (rule_is(rule, RULE_LAST))
 			return frame;
-		/* Or the compiler works out frame - 1 at every step. */
+		/* Without this, the compiler calculates frame - 1 at every step. */
 		OPTIMIZER_HIDE_VAR(frame);
 		if (rule_is(rule, RULE_NOT_CODE))
 			return frame - 1;
@@ -236,15 +196,15 @@ step:
 }
 
 struct lm_frame *lm_unwind(struct lm_frame *frames, const struct lm_frame *limit,
-			   struct lm_origin origin)
+			   struct lm_stack_start start)
 {
-	return walk(frames, limit, origin, NULL);
+	return walk(frames, limit, start, NULL);
 }
 
-/* The address of the model's word that holds @value. */
+/* Returns the address of the word in the model that holds @value. */
 static unsigned long model_source(unsigned long value)
 {
-	return value - 2 * QUARTER * sizeof(long);
+	return value - 2 * LM_ORC_QUARTER * sizeof(long);
 }
 
 static void start_on_model(struct unwind_state *state, unsigned long address)
@@ -252,19 +212,20 @@ static void start_on_model(struct unwind_state *state, unsigned long address)
 	*state = (struct unwind_state){
 		.stack_info = {
 			.type = STACK_TYPE_TASK,
-			.begin = cache->model,
-			.end = cache->model + ARRAY_SIZE(cache->model),
+			.begin = lm_orc_cache->model,
+			.end = lm_orc_cache->model + ARRAY_SIZE(lm_orc_cache->model),
 		},
-		.task = &cache->nobody,
+		.task = &lm_orc_cache->other_task,
 		.ip = address,
-		.sp = (unsigned long)&cache->model[0],
-		.bp = (unsigned long)&cache->model[QUARTER],
+		.sp = (unsigned long)&lm_orc_cache->model[0],
+		.bp = (unsigned long)&lm_orc_cache->model[LM_ORC_QUARTER],
 	};
 }
 
 static s32 rule_for_code(unsigned long address)
 {
-	const unsigned long quarter = QUARTER * sizeof(long), base = (unsigned long)cache->model;
+	const unsigned long quarter = LM_ORC_QUARTER * sizeof(long);
+	const unsigned long base = (unsigned long)lm_orc_cache->model;
 	unsigned long offset, from, bp_depth = 0;
 	struct unwind_state state;
 
@@ -272,7 +233,7 @@ static s32 rule_for_code(unsigned long address)
 	unwind_next_frame(&state);
 	/* This includes generated code, for which ORC only guesses. */
 	if (state.error)
-		return make_rule(RULE_UNPROVED, 0, 0);
+		return make_rule(RULE_UNSUPPORTED, 0, 0);
 	if (unwind_done(&state))
 		return make_rule(RULE_LAST, 0, 0);
 
@@ -280,7 +241,7 @@ static s32 rule_for_code(unsigned long address)
 		offset = (unsigned long)state.regs - base;
 		if (!state.full_regs || !state.signal || offset >= quarter ||
 		    state.bp != state.regs->bp)
-			return make_rule(RULE_UNPROVED, 0, 0);
+			return make_rule(RULE_UNSUPPORTED, 0, 0);
 		return make_rule(RULE_REGS, offset, 0);
 	}
 
@@ -289,21 +250,22 @@ static s32 rule_for_code(unsigned long address)
 	if (state.bp != base + quarter) {
 		bp_depth = state.sp - model_source(state.bp);
 		if (!bp_depth || bp_depth > offset || bp_depth > S8_MAX * sizeof(long))
-			return make_rule(RULE_UNPROVED, 0, 0);
+			return make_rule(RULE_UNSUPPORTED, 0, 0);
 	}
 	if (from > ilog2(RULE_SP_INDIRECT) || state.signal || offset < sizeof(long))
-		return make_rule(RULE_UNPROVED, 0, 0);
+		return make_rule(RULE_UNSUPPORTED, 0, 0);
 	return make_rule(RULE_SP << from, offset, -(bp_depth / sizeof(long)));
 }
 
-/* For an address that is on the stack, but that the reference does not show. */
-static s32 rule_for_stranger(unsigned long address)
+/* This is for an address that is on the stack, but that the kernel's unwinder left out. */
+static s32 rule_for_unreported(unsigned long address)
 {
 	struct unwind_state state;
 
 	start_on_model(&state, address);
-	/* If it is code, it is a trampoline, standing in for the true return address. */
-	return make_rule(unwind_get_return_address(&state) ? RULE_UNPROVED : RULE_NOT_CODE, 0, 0);
+	/* If it is code, it is a trampoline that has replaced the true return address. */
+	return make_rule(unwind_get_return_address(&state) ? RULE_UNSUPPORTED : RULE_NOT_CODE, 0,
+			 0);
 }
 
 static void learn_irq_stack(void)
@@ -320,7 +282,7 @@ static void learn_irq_stack(void)
 }
 
 void lm_unwind_learn(const struct lm_frame *reference, unsigned int count, unsigned int depth,
-		     struct lm_origin origin, struct lm_frame *scratch)
+		     struct lm_stack_start start, struct lm_frame *scratch)
 {
 	unsigned int round;
 
@@ -329,7 +291,7 @@ void lm_unwind_learn(const struct lm_frame *reference, unsigned int count, unsig
 		struct miss miss = {};
 		unsigned int position;
 
-		walk(scratch, scratch + depth, origin, &miss);
+		walk(scratch, scratch + depth, start, &miss);
 		if (!miss.frame)
 			return;
 		position = miss.frame - scratch;
@@ -338,7 +300,7 @@ void lm_unwind_learn(const struct lm_frame *reference, unsigned int count, unsig
 		if (position < count && reference[position].value == miss.frame->value)
 			add_rule(miss.address, rule_for_code(miss.address));
 		else if (position && miss.address == miss.frame->value)
-			add_rule(miss.address, rule_for_stranger(miss.address));
+			add_rule(miss.address, rule_for_unreported(miss.address));
 		else
 			return;
 	}

@@ -1,58 +1,48 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * A cache in front of the x86-64 ORC unwinder.
+ * A cache in front of the x86-64 ORC unwinder. Built only with LM_HAVE_ORC.
  *
- * Nearly all of ORC's cost is the search for the entry that covers an address,
- * and the answer never changes. This keeps the answer, per return address, in one
- * word that all CPUs read and that is written only on a miss.
+ * Nearly all of ORC's cost is the search for the entry that covers an address, and the
+ * answer never changes. This keeps that answer, called a rule, for each return address.
+ *
+ * Probe context. control/orc_cache.c owns the cache. All CPUs share it without locks,
+ * since each rule is read and written as one word.
  */
 #ifndef LM_PROBE_ORC_CACHE_H
 #define LM_PROBE_ORC_CACHE_H
 
-#include "compat/origin.h"
-#include "util/key.h"
+#include <linux/sched.h>
 
-#ifdef LM_FAST_UNWIND
-/* Process context, serialised by the caller, with no probe running. */
-int lm_unwind_start(void);
-void lm_unwind_stop(void);
-/* Call whenever code comes or goes, serialised with the two above. */
-void lm_unwind_forget(void);
+#include "compat/stack.h"
 
-/* For probes. Returns the end of the frames, or NULL if one of them is not proved. */
-struct lm_frame *lm_unwind(struct lm_frame *frames, const struct lm_frame *limit,
-			   struct lm_origin origin);
+#define LM_ORC_RULES 16384
+
 /*
- * For probes. Learns the frames in @reference: the kernel's own account, @count
- * long, of the stack that lm_unwind() just gave up on. @scratch holds @depth.
+ * ORC's entries are private, so a rule is learnt by having the kernel unwind one frame on
+ * a model stack. The model's four quarters are where a frame ends up if it is found from
+ * sp, from bp, or through a pointer at either of those. Each word points two quarters
+ * further on, so a value that the unwinder returns shows which word it read.
+ */
+#define LM_ORC_QUARTER 512
+
+struct lm_orc_cache {
+	s64 entries[LM_ORC_RULES];
+	unsigned long model[4 * LM_ORC_QUARTER];
+	/* ORC warns about a bad frame only in the current task, so it is given this one. */
+	struct task_struct other_task;
+};
+
+extern struct lm_orc_cache *lm_orc_cache;
+
+/* Fills in frames up to @limit. Returns their end, or NULL if a frame has no usable rule. */
+struct lm_frame *lm_unwind(struct lm_frame *frames, const struct lm_frame *limit,
+			   struct lm_stack_start start);
+/*
+ * Learns rules for the stack on which lm_unwind() has just failed. @reference is the
+ * @count frames that the kernel's unwinder found for it. @scratch has room for @depth
+ * frames.
  */
 void lm_unwind_learn(const struct lm_frame *reference, unsigned int count, unsigned int depth,
-		     struct lm_origin origin, struct lm_frame *scratch);
-#else
-static inline int lm_unwind_start(void)
-{
-	return 0;
-}
-
-static inline void lm_unwind_stop(void)
-{
-}
-
-static inline void lm_unwind_forget(void)
-{
-}
-
-static inline struct lm_frame *lm_unwind(struct lm_frame *frames, const struct lm_frame *limit,
-					 struct lm_origin origin)
-{
-	return NULL;
-}
-
-static inline void lm_unwind_learn(const struct lm_frame *reference, unsigned int count,
-				   unsigned int depth, struct lm_origin origin,
-				   struct lm_frame *scratch)
-{
-}
-#endif
+		     struct lm_stack_start start, struct lm_frame *scratch);
 
 #endif /* LM_PROBE_ORC_CACHE_H */

@@ -2,45 +2,23 @@
 #include "probe/owner.h"
 #include "util/locktype.h"
 
-/* Owner words keep flags below the alignment of a task. */
+/* An owner field keeps flags in its low bits, which are 0 in a task's address. */
 #define OWNER_FLAGS		7UL
 #define RWSEM_OWNED_BY_READERS	1UL
 
-static unsigned long rt_mutex_owner_at(unsigned long lock)
-{
-	return lm_peek_word(lock + offsetof(struct rt_mutex_base, owner)) & ~OWNER_FLAGS;
-}
-
-#ifdef CONFIG_PREEMPT_RT
-unsigned long lm_owner_read(unsigned long lock, enum lockmon_type type)
-{
-	int readers;
-
-	if (type == LOCKMON_TYPE_RT_MUTEX)
-		return rt_mutex_owner_at(lock);
-	if (!(BIT(type) & LM_RT_RW_TYPES) ||
-	    copy_from_kernel_nofault(&readers, &((struct rwbase_rt *)lock)->readers, sizeof(int)))
-		return LM_OWNER_UNKNOWN;
-	/* A writer has the rt-mutex already while it waits for readers to leave. */
-	if (readers == WRITER_BIAS)
-		return rt_mutex_owner_at(lock + LM_RWBASE_INNER);
-	return readers & ~READER_BIAS ? LM_OWNER_READERS : LM_OWNER_UNKNOWN;
-}
-#else
 unsigned long lm_owner_read(unsigned long lock, enum lockmon_type type)
 {
 	unsigned long word;
 
 	if (type == LOCKMON_TYPE_RT_MUTEX)
-		return rt_mutex_owner_at(lock);
+		return lm_rt_mutex_owner_word(lock) & ~OWNER_FLAGS;
 	if (type == LOCKMON_TYPE_MUTEX)
-		return lm_peek_word(lock + offsetof(struct mutex, owner)) & ~OWNER_FLAGS;
-	if (!(BIT(type) & LM_RWSEM_TYPES))
+		return lm_mutex_owner_word(lock) & ~OWNER_FLAGS;
+	if (!(BIT(type) & LM_TYPES_OF_RWSEM))
 		return LM_OWNER_UNKNOWN;
-	word = lm_peek_word(lock + offsetof(struct rw_semaphore, owner));
+	word = lm_rwsem_owner_word(lock);
 	return word & RWSEM_OWNED_BY_READERS ? LM_OWNER_READERS : word & ~OWNER_FLAGS;
 }
-#endif
 
 static bool has_id(const struct task_struct *task, pid_t id)
 {
@@ -63,7 +41,7 @@ bool lm_owner_describe(struct lockmon_actor *actor, unsigned long owner, unsigne
 	if (owner <= LM_OWNER_READERS)
 		return true;
 
-	/* A task that exits with the lock held leaves its address behind. */
+	/* If a task exits while it holds the lock, the owner field points at freed memory. */
 	alive = !copy_from_kernel_nofault(&id, &task->pid, sizeof(id)) &&
 		!copy_from_kernel_nofault(found.comm, task->comm, sizeof(found.comm)) &&
 		has_id(task, id);

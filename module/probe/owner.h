@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What a lock itself says about who holds it. Safe in probes. The lock and its
- * owner may be freed at any moment, so nothing here faults or takes a reference.
+ * Reads a lock's owner field. Probe context; in process context, hold the RCU read lock.
+ * The lock and its owner may be freed at any moment, so every read here is one that
+ * cannot fault, and no reference is taken.
  */
 #ifndef LM_PROBE_OWNER_H
 #define LM_PROBE_OWNER_H
@@ -15,8 +16,8 @@
 unsigned long lm_owner_read(unsigned long lock, enum lockmon_type type);
 
 /*
- * Fills in @actor for @owner, as read from @lock. Returns false, with @actor
- * unknown, if the lock has changed hands since. Call with RCU readers protected.
+ * Fills in @actor for @owner, which was read from @lock. Returns false, and leaves @actor
+ * unknown, if the lock has changed hands since.
  */
 bool lm_owner_describe(struct lockmon_actor *actor, unsigned long owner, unsigned long lock,
 		       enum lockmon_type type, struct pid_namespace *ns);

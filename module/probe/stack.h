@@ -1,38 +1,43 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The running context's kernel stack. Safe in probes, with interrupts off. */
+/*
+ * Saves the running context's kernel stack. Probe context, with interrupts off; no locks.
+ * @scratch belongs to the current CPU.
+ */
 #ifndef LM_PROBE_STACK_H
 #define LM_PROBE_STACK_H
 
 #include "probe/orc_cache.h"
+#include "uapi/lockmon.h"
 
-/* At most this many frames of lockmon and of kprobes lie inside an origin. */
+/* The kernel's unwinder finds at most this many frames of lockmon and kprobes first. */
 #define LM_PROBE_FRAMES 16
 
 /* Entries in the per-CPU scratch space. */
 #define LM_STACK_SCRATCH (LOCKMON_MAX_DEPTH + LM_PROBE_FRAMES)
 
+/* Uses the kernel's unwinder. If @start is not among its frames, this keeps them all. */
+unsigned int lm_stack_save_by_kernel(struct lm_frame *frames, unsigned int depth,
+				     struct lm_stack_start start, unsigned long *scratch);
+/* The same, and teaches the cache, so that this stack is quick the next time. */
 unsigned int lm_stack_save_slowly(struct lm_frame *frames, unsigned int depth,
-				  struct lm_origin origin, unsigned long *scratch);
+				  struct lm_stack_start start, unsigned long *scratch);
 
-#if defined(LM_VERIFY) && defined(LM_FAST_UNWIND)
+/* In a test build only: compares the cached unwinder's frames with the kernel's. */
 void lm_stack_verify(const struct lm_frame *frames, const struct lm_frame *end, unsigned int depth,
-		     struct lm_origin origin, unsigned long *scratch);
-#else
-static inline void lm_stack_verify(const struct lm_frame *frames, const struct lm_frame *end,
-				   unsigned int depth, struct lm_origin origin,
-				   unsigned long *scratch)
-{
-}
-#endif
+		     struct lm_stack_start start, unsigned long *scratch);
 
-/* Saves up to @depth frames, which is not 0, from @origin out. Returns how many. */
+/* Saves up to @depth frames, beginning with @start, and returns how many. @depth is not 0. */
 static __always_inline unsigned int lm_stack_save(struct lm_frame *frames, unsigned int depth,
-						  struct lm_origin origin, unsigned long *scratch)
+						  struct lm_stack_start start,
+						  unsigned long *scratch)
 {
-	struct lm_frame *end = lm_unwind(frames, frames + depth, origin);
+	struct lm_frame *end = NULL;
 
-	lm_stack_verify(frames, end, depth, origin, scratch);
-	return likely(end) ? end - frames : lm_stack_save_slowly(frames, depth, origin, scratch);
+	if (__is_defined(LM_HAVE_ORC))
+		end = lm_unwind(frames, frames + depth, start);
+	if (__is_defined(LM_VERIFY))
+		lm_stack_verify(frames, end, depth, start, scratch);
+	return likely(end) ? end - frames : lm_stack_save_slowly(frames, depth, start, scratch);
 }
 
 #endif /* LM_PROBE_STACK_H */

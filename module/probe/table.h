@@ -1,20 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * A table of rows that one CPU's probes fill, with interrupts off, until it is
- * swapped for an empty one. Rows are only ever appended. A CPU whose table is full
- * borrows another from a reserve. With none left, new keys go to a row for their
- * lock, and after that to one for their type, so there is always a row.
+ * The hash table of rows in which one CPU counts waits. Rows are only ever appended.
+ *
+ * A CPU whose table is full borrows another from the reserve. If there is none, a wait
+ * with a new key is counted in a row for its lock alone or, failing that, for its type.
+ * Room is kept for those, so every wait finds a row.
+ *
+ * Probe context. A table belongs to one CPU, and needs no lock, until the fold swaps it
+ * for an empty one. The reserve is shared, and tables are taken from it atomically.
  */
 #ifndef LM_PROBE_TABLE_H
 #define LM_PROBE_TABLE_H
 
-#include <linux/sizes.h>
-
 #include "util/key.h"
 #include "util/tally.h"
-
-#define LM_TABLE_MIN_SIZE SZ_32K
-#define LM_TABLE_MAX_SIZE SZ_512K
 
 struct lm_table_row {
 	struct lm_tally tally;
@@ -28,32 +27,25 @@ struct lm_table {
 	u32 first_row;
 	u32 next_row;
 	u32 index_mask;
-	struct lm_table *filled;	/* the one that this was borrowed to follow */
+	struct lm_table *filled;	/* the full table that this one was borrowed to follow */
 	bool fold_asked;
 	bool reserve_empty;
 	u16 by_type[LOCKMON_TYPE_COUNT];
 	u16 index[];
 };
 
-/* Empty tables, which any CPU may take. A slot is NULL while its table is out. */
+/* Empty tables that any CPU may borrow. A slot is NULL while its table is on loan. */
 struct lm_reserve {
 	unsigned int count;
 	struct lm_table **slots;
 };
 
-/* For probes. NULL if there is none left. */
+/* Returns NULL if the reserve has no table left. */
 struct lm_table *lm_reserve_take(struct lm_reserve *reserve);
-/* For one caller at a time, with an empty table. */
-void lm_reserve_return(struct lm_reserve *reserve, struct lm_table *table);
 
-/* @size is a power of two, within the limits above. Release with kvfree(). */
-struct lm_table *lm_table_alloc(size_t size, int node);
-void lm_table_clear(struct lm_table *table);
-/* The row after @row, or with NULL the first. */
-struct lm_table_row *lm_table_next(struct lm_table *table, struct lm_table_row *row);
-/* The row for @key, new or not, or NULL if there is no room for it. */
+/* Finds or adds the row for @key. Returns NULL if there is no room for it. */
 struct lm_table_row *lm_table_search(struct lm_table *table, const struct lm_key *key, u32 hash);
-/* The finest of the coarse rows for @key that there is room for. */
+/* Returns a row for @key's lock if there is room for one, or else the row for its type. */
 struct lm_table_row *lm_table_coarse_row(struct lm_table *table, const struct lm_key *key);
 
 static __always_inline struct lm_table_row *lm_table_at(struct lm_table *table, unsigned long word)
@@ -62,23 +54,18 @@ static __always_inline struct lm_table_row *lm_table_at(struct lm_table *table, 
 }
 
 /* Puts a wait in @row's histogram. */
-static __always_inline void lm_table_row_note(struct lm_table_row *row, u64 time)
+static __always_inline void lm_table_row_add_to_histogram(struct lm_table_row *row, u64 time)
 {
 	++*(row->histogram + lockmon_bucket(time));
 }
 
-static inline bool lm_table_is_empty(const struct lm_table *table)
-{
-	return READ_ONCE(table->next_row) == table->first_row && !READ_ONCE(table->filled);
-}
-
-/* Whether to fold it now, while there is still room for a burst. */
+/* Whether the table should be folded now, while it still has room for a burst. */
 static inline bool lm_table_is_filling(const struct lm_table *table)
 {
 	return table->next_row > table->size / 2;
 }
 
-/* The row for @key if it is where it should be; else try lm_table_search(). */
+/* Returns the row for @key if it is the first one tried; if not, use lm_table_search(). */
 static __always_inline struct lm_table_row *lm_table_hit(struct lm_table *table,
 							 const struct lm_key *key, u32 hash)
 {

@@ -1,7 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Copies of waiters' user registers and stacks, in a fixed pool of buffers that
- * probes fill and one reader at a time empties.
+ * Copies waiters' user registers and stacks, for the tool to unwind. The protocol calls
+ * such a copy a SAMPLE.
+ *
+ * Probe context. The probe state owns a fixed pool of buffers, which all CPUs share
+ * without locks. A buffer's @stage says whose it is: a probe claims a free one
+ * atomically, and a ready one belongs to the reader.
  */
 #ifndef LM_PROBE_USTACK_H
 #define LM_PROBE_USTACK_H
@@ -11,34 +15,30 @@
 #include "probe/waiter.h"
 #include "util/token_bucket.h"
 
-#define LM_CAN_SAMPLE	(IS_ENABLED(CONFIG_X86_64) || IS_ENABLED(CONFIG_ARM64))
-#define LM_SAMPLE_POOL	256
+#define LM_USTACK_POOL_SIZE	256
 
-struct lm_sample {
-	atomic_t state;
+enum lm_ustack_stage { LM_USTACK_FREE, LM_USTACK_FILLING, LM_USTACK_READY };
+
+struct lm_ustack {
+	atomic_t stage;
 	u32 size;
 	struct lockmon_sample info;
 	u8 stack[LOCKMON_SAMPLE_BYTES];
 };
 
-struct lm_samples {
+struct lm_ustack_pool {
 	atomic_t last_id;
-	struct lm_sample *pool[LM_SAMPLE_POOL];
+	struct lm_ustack *pool[LM_USTACK_POOL_SIZE];
 };
 
-size_t lm_samples_size(void);
-struct lm_samples *lm_samples_alloc(void);
-void lm_samples_free(struct lm_samples *samples);
-
 /*
- * For probes, with interrupts off, in the task of @waiter, whose ids are filled in.
- * Returns the new sample's id, or 0 if there is none.
+ * Copies the current task's user stack. @waiter is that task's, with its ids filled in.
+ * Returns the copy's id, or 0 if none was made.
  */
-u32 lm_sample_take(struct lm_samples *samples, struct lm_token_bucket *rate,
+u32 lm_ustack_take(struct lm_ustack_pool *ustacks, struct lm_token_bucket *rate,
 		   const struct lm_waiter *waiter, u64 now);
 
-bool lm_sample_is_ready(struct lm_sample *sample);
-/* Gives a sample that has been read back to the probes. */
-void lm_sample_recycle(struct lm_sample *sample);
+/* Frees a buffer for the probes to use again. Any context. */
+void lm_ustack_recycle(struct lm_ustack *ustack);
 
 #endif /* LM_PROBE_USTACK_H */

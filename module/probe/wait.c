@@ -7,7 +7,10 @@ void lm_wait_fill_extra(struct lm_probe_state *state, struct lm_probe_cpu *cpu,
 {
 	const struct lm_key *key = &waiter->key;
 
-	/* Waiters are read hundreds of times a second, to sample their holders' stacks. */
+	/*
+	 * To sample holders' stacks, the tool reads the waits in progress hundreds of
+	 * times a second. Let it skip the slots that have never been used.
+	 */
 	if (state->dims & LOCKMON_DIM_HOLDER_STACK && !lm_type_spins(key->type))
 		lm_waiter_note_use(&state->waiters, waiter);
 	if (state->holders)
@@ -16,7 +19,7 @@ void lm_wait_fill_extra(struct lm_probe_state *state, struct lm_probe_cpu *cpu,
 		lm_dims_save(state, cpu, waiter, now);
 }
 
-u64 lm_wait_settle(struct lm_probe_state *state, struct lm_waiter *waiter)
+u64 lm_wait_count_now(struct lm_probe_state *state, struct lm_waiter *waiter)
 {
 	u64 delay = 0;
 

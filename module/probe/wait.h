@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * One state's record of one wait, from its beginning to its end. For the event
- * layer only, which owns the CPU's part of the state while it calls these.
+ * Follows one wait for one capture, from its beginning to its end. Probe context. Only
+ * event.c calls these, between lm_probe_enter() and lm_probe_leave(), when it owns the
+ * CPU's part of the state.
  *
- * They are inline because calls between them would be a tenth of a probe's cost.
+ * They are inline because the calls between them would be a tenth of a probe's cost.
  */
 #ifndef LM_PROBE_WAIT_H
 #define LM_PROBE_WAIT_H
@@ -12,31 +13,25 @@
 #include "probe/actor.h"
 #include "probe/clock.h"
 
-/* A level is how many spinning waits lie under this one on the CPU, or else this. */
+/*
+ * A spinning wait's level is the number of such waits that it interrupted. A sleeping
+ * wait has this level.
+ */
 #define LM_WAIT_SLEEPS LM_MAX_SPINS
 
-/* Every waiter has its address, task and CPU anyway. */
-#define LM_WAIT_EXTRA_DIMS (LM_EXTRA_DIMS & ~(LOCKMON_DIM_ADDRESS | LOCKMON_DIM_TASK | LOCKMON_DIM_CPU))
+/* The dimensions that need extra work. Every waiter has its address, task and CPU anyway. */
+#define LM_WAIT_EXTRA_DIMS \
+	(LM_EXTRA_DIMS & ~(LOCKMON_DIM_ADDRESS | LOCKMON_DIM_TASK | LOCKMON_DIM_CPU))
 
-/* Records what only those dimensions need. */
+/* Does that extra work, as the wait begins. */
 void lm_wait_fill_extra(struct lm_probe_state *state, struct lm_probe_cpu *cpu,
 			struct lm_waiter *waiter, u64 now);
-/* Counts a wait that has just ended and cannot be left for later. Returns its delay. */
-u64 lm_wait_settle(struct lm_probe_state *state, struct lm_waiter *waiter);
-
-/* Such a kernel sends every mutex_lock() down the slow path, contended or not. */
-static __always_inline bool lm_wait_is_false_alarm(unsigned long lock, enum lockmon_type type)
-{
-#if defined(CONFIG_DEBUG_LOCK_ALLOC) && !defined(CONFIG_PREEMPT_RT)
-	return type == LOCKMON_TYPE_MUTEX && !mutex_is_locked((struct mutex *)lock);
-#else
-	return false;
-#endif
-}
+/* Counts a wait that has just ended, if that cannot be deferred. Returns the delay to inject. */
+u64 lm_wait_count_now(struct lm_probe_state *state, struct lm_waiter *waiter);
 
 static __always_inline void lm_wait_fill_key(const struct lm_probe_state *state, u32 dims,
 					     struct lm_probe_cpu *cpu, struct lm_key *key,
-					     unsigned long lock, struct lm_origin origin)
+					     unsigned long lock, struct lm_stack_start start)
 {
 	struct lm_lock_name name = {};
 	unsigned int depth = 0;
@@ -47,7 +42,7 @@ static __always_inline void lm_wait_fill_key(const struct lm_probe_state *state,
 	key->lock_offset = name.offset;
 	key->lock = name.value;
 	if (dims & LOCKMON_DIM_STACK || name.kind > LM_LOCK_CLASS)
-		depth = lm_stack_save(key->frames, state->depth, origin, cpu->scratch);
+		depth = lm_stack_save(key->frames, state->depth, start, cpu->scratch);
 	lm_key_set_depth(key, depth);
 }
 
@@ -57,21 +52,21 @@ static __always_inline struct lm_waiter *lm_wait_claim(struct lm_probe_state *st
 {
 	if (level == LM_WAIT_SLEEPS)
 		return lm_waiter_claim(&state->waiters);
-	lm_state_spin(cpu, level)->task = (unsigned long)current;
-	return lm_state_spin(cpu, level);
+	lm_probe_state_spin(cpu, level)->task = (unsigned long)current;
+	return lm_probe_state_spin(cpu, level);
 }
 
-/* What the caller knows of a wait. As a constant, it lets the compiler drop the tests for it. */
+/* Why a wait is followed. Pass a constant, so that the compiler can drop the other cases. */
 enum lm_wait_mode {
-	LM_WAIT_HOLDER_ONLY,	/* not wanted: it only serves to follow holders */
+	LM_WAIT_HOLDER_ONLY,	/* it is not counted, but may show who gets the lock */
 	LM_WAIT_WANTED,
-	LM_WAIT_FAST_PATH,	/* wanted, by a state that is plain */
+	LM_WAIT_FAST_PATH,	/* it is wanted, by a state that has ->fast_path set */
 };
 
-/* Opens a record. */
+/* Claims a slot for a wait that is beginning, and fills it in. */
 static __always_inline void lm_wait_begin(struct lm_probe_state *state, unsigned long lock,
 					  enum lockmon_type type, unsigned int level,
-					  enum lm_wait_mode mode, struct lm_origin origin)
+					  enum lm_wait_mode mode, struct lm_stack_start start)
 {
 	struct lm_probe_cpu *cpu = raw_cpu_ptr(state->cpu);
 	bool wanted = mode != LM_WAIT_HOLDER_ONLY, fast_path = mode == LM_WAIT_FAST_PATH;
@@ -79,13 +74,13 @@ static __always_inline void lm_wait_begin(struct lm_probe_state *state, unsigned
 	u32 dims;
 	u64 now;
 
-	if (lm_wait_is_false_alarm(lock, type) ||
+	if ((type == LOCKMON_TYPE_MUTEX && lm_mutex_is_uncontended(lock)) ||
 	    (!fast_path && unlikely(state->filter->has_classes) &&
 	     !lm_filter_wants_class(state->filter, lock, type)))
 		return;
 	now = lm_event_time();
-	/* This also frees the records that are about to be wanted. */
-	if (lm_state_has_ended(cpu))
+	/* Do this first, since it may free the slot that is needed. */
+	if (lm_probe_state_has_ended(cpu))
 		lm_account_ended(state, cpu);
 	waiter = lm_wait_claim(state, cpu, level);
 	if (unlikely(!waiter)) {
@@ -106,7 +101,7 @@ static __always_inline void lm_wait_begin(struct lm_probe_state *state, unsigned
 		if (lm_actor_current(&waiter->actor, state->ns) &&
 		    state->dims & LOCKMON_DIM_CGROUP)
 			waiter->key.cgroup = lm_cgroup_current_id(state->filter->cgroup_v1);
-		lm_wait_fill_key(state, dims, cpu, &waiter->key, lock, origin);
+		lm_wait_fill_key(state, dims, cpu, &waiter->key, lock, start);
 		if (unlikely(dims & LOCKMON_DIM_ADDRESS))
 			waiter->saved.place_id = lm_id_in(state->ns,
 							  lm_lock_process(lock, &waiter->key));
@@ -128,7 +123,10 @@ static __always_inline bool lm_wait_is_inner(const struct lm_probe_state *state,
 	return outer && lm_in_task() && lock == outer->lock + lm_type_inner_offset(outer->key.type);
 }
 
-/* Returns true if this begin is part of a wait that the task is already in. */
+/*
+ * Returns true if this event continues a wait that the task is already in, rather than
+ * beginning one. A mutex waiter fires it again each time that it wakes and spins.
+ */
 static __always_inline bool lm_wait_resume(struct lm_probe_state *state, unsigned long lock,
 					   enum lockmon_type type)
 {
@@ -138,9 +136,13 @@ static __always_inline bool lm_wait_resume(struct lm_probe_state *state, unsigne
 	if (type != LOCKMON_TYPE_MUTEX && !IS_ENABLED(CONFIG_PREEMPT_RT))
 		return false;
 	waiter = lm_waiter_find(&state->waiters, lock, LM_RWBASE_INNER);
-	/* One that is queued with no record was lost, or began elsewhere or before the capture. */
+	/*
+	 * A task that is queued but has no slot is in a wait that was lost, was filtered
+	 * out, or began before the capture. Do not count the rest of it as a new wait.
+	 */
 	if (likely(!waiter))
-		return type == LOCKMON_TYPE_MUTEX && lm_mutex_has_current_first((struct mutex *)lock);
+		return type == LOCKMON_TYPE_MUTEX &&
+		       lm_mutex_has_current_first((struct mutex *)lock);
 	if (type == LOCKMON_TYPE_MUTEX && !(waiter->flags & LM_WAITER_SPINNING)) {
 		waiter->spun -= lm_event_time();
 		waiter->flags |= LM_WAITER_SPINNING;
@@ -162,7 +164,7 @@ static __always_inline void lm_wait_sleep(struct lm_probe_state *state, unsigned
 		lm_holders_observe(state->holders, waiter, now);
 }
 
-/* The wait that is ending, if the state has it. */
+/* Returns the slot of the wait that is ending, or NULL if this capture did not follow it. */
 static __always_inline struct lm_waiter *lm_wait_find(struct lm_probe_state *state,
 						      unsigned long lock, unsigned int level)
 {
@@ -170,11 +172,14 @@ static __always_inline struct lm_waiter *lm_wait_find(struct lm_probe_state *sta
 
 	if (level == LM_WAIT_SLEEPS)
 		return lm_waiter_find(&state->waiters, lock, 0);
-	waiter = lm_state_spin(raw_cpu_ptr(state->cpu), level);
+	waiter = lm_probe_state_spin(raw_cpu_ptr(state->cpu), level);
 	return waiter->task > LM_WAITER_ENDED ? waiter : NULL;
 }
 
-/* The lock may be held, so this does the least it can. Returns true to be settled. */
+/*
+ * Ends a wait. The lock is probably held, so this only notes the time and queues the
+ * slot. Returns true if the caller must then call lm_wait_count_now().
+ */
 static __always_inline bool lm_wait_end(struct lm_probe_state *state, struct lm_waiter *waiter,
 					int error)
 {
@@ -187,7 +192,7 @@ static __always_inline bool lm_wait_end(struct lm_probe_state *state, struct lm_
 	now = lm_event_time();
 	cpu = raw_cpu_ptr(state->cpu);
 	*cpu->next_ended++ = waiter;
-	/* A reader that sees the wait ended will then find it with a fold. */
+	/* Queue it first, so that a reader that sees it ended will find it by folding. */
 	smp_store_release(&waiter->ended, now);
 	return cpu->next_ended == cpu->ended_limit;
 }

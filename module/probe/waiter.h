@@ -1,11 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Waits in progress.
+ * The slots in which waits are kept, from their beginning until they are counted.
  *
- * A sleeping waiter may end on another CPU, so its record is in a table that is
- * found by task. Each task has a home slot, and no other CPU writes to that
- * unless two waiting tasks share it. All but lm_waiters_init(), _free() and
- * lm_waiter_copy() are for probes, with interrupts off.
+ * A sleeping wait may end on another CPU, so its slot is in a hash table that is keyed by
+ * task. Each task has a home slot, and is displaced to another if that is taken. Spinning
+ * waits use slots of the same type, in struct lm_probe_cpu.
+ *
+ * Probe context, with interrupts off. The probe state owns the table. All CPUs share it
+ * without locks, and claim slots atomically.
  */
 #ifndef LM_PROBE_WAITER_H
 #define LM_PROBE_WAITER_H
@@ -16,38 +18,51 @@
 #include "compat/compat.h"
 #include "util/key.h"
 
-/* Without tracepoints, half of the memory goes to the kretprobes' own records. */
-#ifdef LM_HAVE_CONTENTION_TRACEPOINTS
-#define LM_WAITER_BITS	14
-#else
-#define LM_WAITER_BITS	13
-#endif
+/* Without tracepoints, half of this memory is needed for the kretprobes' instances. */
+#define LM_WAITER_BITS	(__is_defined(LM_HAVE_CONTENTION_TRACEPOINTS) ? 14 : 13)
 #define LM_WAITER_SLOTS	BIT(LM_WAITER_BITS)
 
-/* In @task: the wait is over, and the record is yet to be counted. */
+/* The value of @task in a slot whose wait has ended but has not been counted. */
 #define LM_WAITER_ENDED	1UL
 
-#define LM_WAITER_SPINNING	0x1	/* a mutex waiter, at this moment */
+#define LM_WAITER_SPINNING	0x1	/* a mutex waiter that is spinning now */
 #define LM_WAITER_SLEPT		0x2
 #define LM_WAITER_FAILED	0x4
-#define LM_WAITER_HOLDER_ONLY		0x8	/* filtered out, but it may become a holder */
+#define LM_WAITER_HOLDER_ONLY	0x8	/* not counted, but followed as it may get the lock */
 
 /**
- * struct lm_waiter - one wait
- * @task: who has claimed the slot, or 0
- * @lock: its address, which nothing may dereference once the wait is over
- * @began: set last, to publish the record; 0 in a free one
- * @ended: 0 until then
- * @spun: a mutex waiter's time spent spinning, less the present spell's starting moment
- * @displaced: belongs to the slot, not the wait: a bit for each later step at
- *	which there is a waiter whose home is here
- * @cpu: where it began
- * @step: how far along its search this waiter is from home
+ * struct lm_waiter - the slot that holds one wait
+ * @task: the task that has claimed the slot, LM_WAITER_ENDED, or 0
+ * @lock: the lock's address, which must not be dereferenced once the wait has ended
+ * @began: when the wait began; it is written last, to publish the other fields
+ * @ended: when the wait ended
+ * @spun: the time for which a mutex waiter has spun. While it is spinning, this is that
+ *	time minus the clock, so that adding the clock brings it up to date.
+ * @displaced: a bit for each later step at which there is a waiter whose home is this slot.
+ *	It belongs to the slot, and stays as waits come and go.
+ * @cpu: where the wait began
+ * @step: how many steps from its home this waiter is
  * @flags: LM_WAITER_*
- * @actor: who waits
- * @saved: for the optional dimensions
- * @ledger: the lock's holder ledger, or 0
- * @key: with no extra part
+ * @actor: who is waiting
+ * @saved: values for the optional dimensions
+ * @ring: 1 + the number of the lock's ring of holders, or 0
+ * @key: its key, without the extra part
+ *
+ * A slot goes round four stages, and @task, @began and @ended tell them apart:
+ *
+ *	stage		@task		@began	@ended	who may write to it
+ *
+ *	free		0		0	any	nobody
+ *	  | lm_waiter_claim(), as the wait begins
+ *	claimed		the task	0	any	the task's probes
+ *	  | lm_wait_begin() fills in the rest
+ *	in progress	the task	set	0	the task's probes, on any CPU
+ *	  | lm_wait_end() queues it on the CPU where the wait ended
+ *	ended		LM_WAITER_ENDED	set	set	that CPU
+ *	  | lm_account_ended() counts it, and calls lm_waiter_release()
+ *	free
+ *
+ * Readers on other CPUs may copy it while it is in progress; see lm_waiter_copy().
  */
 struct lm_waiter {
 	unsigned long task;
@@ -61,27 +76,18 @@ struct lm_waiter {
 	u8 flags;
 	struct lockmon_actor actor;
 	struct lm_saved_dims saved;
-	u32 ledger;
+	u32 ring;
 	struct lm_key key;
 };
 
 struct lm_waiters {
 	u8 *slots;
 	size_t stride;
-	/* Slots that may have been used: all, unless claims go to lm_waiter_note_use(). */
+	/* The slots that readers must look at. All are set unless lm_waiter_note_use() is used. */
 	DECLARE_BITMAP(used, LM_WAITER_SLOTS);
 };
 
-size_t lm_waiter_size(unsigned int depth);
-int lm_waiters_init(struct lm_waiters *waiters, unsigned int depth, bool notes_use);
-void lm_waiters_free(struct lm_waiters *waiters);
-
-/* From any CPU: copies @size bytes of @waiter, if it is waiting. */
-bool lm_waiter_copy(struct lm_waiter *copy, const struct lm_waiter *waiter, size_t size);
-/* From any CPU: whether the wait that began at @began goes on. */
-bool lm_waiter_goes_on(const struct lm_waiter *waiter, u64 began);
-
-/* For the current task's record, before it is published. */
+/* Marks the current task's slot as used. Call it before the wait is published. */
 void lm_waiter_note_use(struct lm_waiters *waiters, const struct lm_waiter *waiter);
 
 struct lm_waiter *lm_waiter_find_displaced(const struct lm_waiters *waiters, unsigned long lock,
@@ -106,7 +112,7 @@ static __always_inline bool lm_waiter_is_mine(const struct lm_waiter *waiter, un
 	return READ_ONCE(waiter->task) == (unsigned long)current && lock - waiter->lock <= span;
 }
 
-/* The current task's wait for a lock at, or up to @span bytes before, @lock. */
+/* Finds the current task's wait for a lock that starts at @lock or up to @span bytes before. */
 static __always_inline struct lm_waiter *lm_waiter_find(const struct lm_waiters *waiters,
 							unsigned long lock, unsigned long span)
 {
@@ -119,7 +125,7 @@ static __always_inline struct lm_waiter *lm_waiter_find(const struct lm_waiters 
 	return lm_waiter_find_displaced(waiters, lock, span);
 }
 
-/* False only if the current task has no record. Interrupts may be on. */
+/* Returns false only if the current task has no slot. Interrupts may be on. */
 static __always_inline bool lm_waiter_may_exist(const struct lm_waiters *waiters)
 {
 	struct lm_waiter *home = lm_waiter_at(waiters, lm_waiter_home());
@@ -132,7 +138,7 @@ static __always_inline bool lm_waiter_try_claim(struct lm_waiter *waiter)
 	return !READ_ONCE(waiter->task) && !cmpxchg(&waiter->task, 0, (unsigned long)current);
 }
 
-/* A record for the current task, or NULL if too many are waiting. */
+/* Returns a slot for the current task, or NULL if too many tasks are waiting. */
 static __always_inline struct lm_waiter *lm_waiter_claim(const struct lm_waiters *waiters)
 {
 	struct lm_waiter *home = lm_waiter_at(waiters, lm_waiter_home());

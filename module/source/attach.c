@@ -2,27 +2,23 @@
 #include <linux/mutex.h>
 #include <linux/tracepoint.h>
 
-#include "probe/active.h"
+#include "control/active.h"
 #include "source/attach.h"
 #include "source/kretprobe.h"
 #include "source/spinwrap.h"
 #include "source/tracepoint.h"
 
-#ifdef CONFIG_PREEMPT_RT
-#define KERNEL_TYPES (LM_ALL_TYPES & ~(LM_RWLOCK_TYPES | LM_RWSEM_TYPES | LM_TYPE(MUTEX)))
-#else
-#define KERNEL_TYPES (LM_ALL_TYPES & ~LM_RT_RW_TYPES)
-#endif
+#define RT_ABSENT_TYPES (LM_RWLOCK_TYPES | LM_RWSEM_TYPES | LM_TYPE(MUTEX))
 
 /*
- * Types that this kernel does not have count as covered: no wait of theirs is
- * missing from a report.
+ * Lock types that this kernel does not have count as covered, since a report cannot be
+ * missing any of their waits.
  */
-#define ABSENT_TYPES ((LM_ALL_TYPES & ~KERNEL_TYPES) | LM_TYPE(UNKNOWN))
+#define ABSENT_TYPES (LM_IF_RT(RT_ABSENT_TYPES, LM_RT_RW_TYPES) | LM_TYPE(UNKNOWN))
 
 static DEFINE_MUTEX(attach_mutex);
 static unsigned int nr_attachments;
-/* Whether kprobes are the source of every type; fixed while anything is connected. */
+/* Whether kprobes are the source of every type. It cannot change while a capture runs. */
 static bool kprobes_only;
 
 int lm_sources_init(void)
@@ -40,9 +36,9 @@ static bool have_tracepoints(void)
 	return lm_tracepoint_source(LM_TRACE_BEGIN);
 }
 
-static bool have_kprobes(void)
+static __always_inline bool have_kprobes(void)
 {
-	return lm_kretprobe_source(0);
+	return __is_defined(LM_HAVE_KPROBES);
 }
 
 u32 lm_sources_features(void)
@@ -67,10 +63,10 @@ u32 lm_sources_types(void)
 
 size_t lm_sources_size(enum lockmon_probe mode)
 {
-	/* The unwinder's rules, and the names of removed cgroups. */
+	/* This is for the unwinder's cache and the paths of removed cgroups. */
 	size_t size = SZ_256K;
 
-	if (mode == LOCKMON_PROBE_KRETPROBE || !have_tracepoints())
+	if (have_kprobes() && (mode == LOCKMON_PROBE_KRETPROBE || !have_tracepoints()))
 		size += lm_kretprobes_size();
 	return size;
 }
@@ -89,7 +85,7 @@ static int use(struct lm_attachment *attachment, struct lm_source *source)
 	return 0;
 }
 
-/* Does without a source that this kernel lacks. */
+/* Like use(), but a source that this kernel lacks is not an error. */
 static int use_if_there(struct lm_attachment *attachment, struct lm_source *source)
 {
 	int err = use(attachment, source);
@@ -115,21 +111,21 @@ static int use_kprobes(struct lm_attachment *attachment,
 static int use_lock_sources(struct lm_attachment *attachment, const struct lm_probe_state *state,
 			    enum lockmon_probe mode)
 {
-	/* The holder that a reader waits behind is a writer. */
+	/* To know holders, see every type: a reader, for instance, waits behind a writer. */
 	u32 types = state->holders ? LM_ALL_TYPES : state->filter->types;
 	u32 traced = kprobes_only ? 0 : tracepoint_types();
 	int err = 0;
 
-	/* An rwlock must be seen, for its inner spinlock to be left out. */
+	/* Waits for rwlocks must be seen, or their inner spinlocks would be counted. */
 	if (types & LM_TYPE(SPINLOCK))
 		types |= LM_RWLOCK_TYPES;
 	if (traced)
 		err = use(attachment, lm_tracepoint_source(LM_TRACE_END)) ?:
 		      use(attachment, lm_tracepoint_source(LM_TRACE_BEGIN));
-	if (!err && mode != LOCKMON_PROBE_TRACEPOINT)
+	if (have_kprobes() && !err && mode != LOCKMON_PROBE_TRACEPOINT)
 		err = use_kprobes(attachment, lm_spinwrap_source, types & ~traced) ?:
 		      use_kprobes(attachment, lm_kretprobe_source, types & ~traced);
-	/* Nothing is missing, either, of the types that the filter leaves out. */
+	/* The types that the filter rejects count as covered too. */
 	attachment->covered = traced | attachment->by_kprobe | ABSENT_TYPES |
 			      (LM_ALL_TYPES & ~state->filter->types);
 	return err;
@@ -159,8 +155,9 @@ static const char *refuse_mode(enum lockmon_probe mode)
 	if (mode == LOCKMON_PROBE_AUTO || !nr_attachments ||
 	    kprobes_only == (mode == LOCKMON_PROBE_KRETPROBE))
 		return NULL;
-	return kprobes_only ? "a running capture uses kretprobes, and all must share one source" :
-			      "a running capture uses tracepoints, and all must share one source";
+	return kprobes_only ?
+		"a running capture uses kretprobes, and all captures must use the same source" :
+		"a running capture uses tracepoints, and all captures must use the same source";
 }
 
 static void detach_all(struct lm_attachment *attachment)
@@ -178,7 +175,7 @@ static void detach_all(struct lm_attachment *attachment)
 }
 
 static int attach_all(struct lm_attachment *attachment, struct lm_probe_state *state,
-		   enum lockmon_probe mode, const char **why)
+		      enum lockmon_probe mode, const char **why)
 {
 	int err = 0;
 
@@ -206,7 +203,7 @@ static int attach_all(struct lm_attachment *attachment, struct lm_probe_state *s
 }
 
 int lm_attach(struct lm_attachment *attachment, struct lm_probe_state *state,
-		     enum lockmon_probe mode, const char **why)
+	      enum lockmon_probe mode, const char **why)
 {
 	int err;
 

@@ -1,12 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "compat/compat.h"
 #include "source/kprobe.h"
 #include "util/memory.h"
-
-#ifdef LM_HAVE_KPROBES
-void lm_kprobe_post_nothing(struct kprobe *probe, struct pt_regs *regs, unsigned long flags)
-{
-}
 
 int lm_kprobe_place(struct kprobe **placed, const struct kprobe *model)
 {
@@ -32,7 +26,7 @@ int lm_kretprobe_place(struct kretprobe **placed, const struct kretprobe *model)
 	return err;
 }
 
-/* The only sign that unregistering has failed is that the address is gone. */
+/* Unregistering returns nothing, but clears the address if it fails. Returns true then. */
 static bool silence_if_stuck(struct kprobe *probe)
 {
 	if (probe->addr)
@@ -54,7 +48,7 @@ void lm_kprobe_remove(struct kprobe **placed)
 		kfree(probe);
 }
 
-/* Tasks that are still asleep return through the kernel's trampoline, not through us. */
+/* A task that is still asleep returns through the kernel's trampoline, which is safe. */
 void lm_kretprobe_remove(struct kretprobe **placed)
 {
 	struct kretprobe *probe = *placed;
@@ -67,4 +61,3 @@ void lm_kretprobe_remove(struct kretprobe **placed)
 	if (!silence_if_stuck(&probe->kp))
 		kfree(probe);
 }
-#endif

@@ -1,33 +1,35 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Placing and removing kprobes. Process context.
+ * Registers and unregisters kprobes. Process context; the caller serialises.
  *
- * The kernel may fail to remove one, as when ftrace has shut itself down, and then
- * keeps it on its lists for good. So they are allocated, and can outlive the module.
+ * The kernel can fail to unregister a kprobe, for instance after ftrace has shut itself
+ * down, and then keeps it on its lists for ever. So kprobes are allocated rather than
+ * static, which lets such a one outlive the module.
  */
 #ifndef LM_SOURCE_KPROBE_H
 #define LM_SOURCE_KPROBE_H
 
-#include <linux/kprobes.h>
+#include "probe/handler/kretprobe.h"
 
-/* Sets *@placed to a copy of @model that is running, or fails and leaves it alone. */
+/* These register a copy of @model and store it in *@placed, which a failure leaves alone. */
 int lm_kprobe_place(struct kprobe **placed, const struct kprobe *model);
 int lm_kretprobe_place(struct kretprobe **placed, const struct kretprobe *model);
-/* No handler runs once these return. They clear *@placed, which may be NULL already. */
+/* No handler runs after these return. They clear *@placed, which may already be NULL. */
 void lm_kprobe_remove(struct kprobe **placed);
 void lm_kretprobe_remove(struct kretprobe **placed);
 
 /*
- * A kprobe that is optimised into a jump cannot divert anything, and hides the stack
- * from ORC. A post handler at its address prevents that. But one that rides on ftrace
- * must not have a post handler: if it joins another tool's kprobe that has none, older
- * kernels fail to disarm either.
+ * The kernel may optimise a kprobe into a jump. Such a kprobe cannot divert the probed
+ * function, and ORC cannot unwind through it. Giving it a post handler prevents the
+ * optimisation.
+ *
+ * A kprobe that uses ftrace is never optimised, and must not have a post handler: if
+ * another tool has a kprobe at that address without one, older kernels fail to disarm
+ * both.
  */
 static inline bool lm_kprobe_may_be_optimised(struct kprobe *placed)
 {
 	return IS_ENABLED(CONFIG_OPTPROBES) && !kprobe_ftrace(placed);
 }
-
-void lm_kprobe_post_nothing(struct kprobe *probe, struct pt_regs *regs, unsigned long flags);
 
 #endif /* LM_SOURCE_KPROBE_H */

@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "probe/context.h"
-#include "probe/event.h"
+#include "compat/kprobes.h"
 #include "source/kprobe.h"
 #include "source/kretprobe.h"
+#include "util/locktype.h"
 
-#ifdef LM_HAVE_KPROBES
-/* Each sleeper holds an instance, and a waiter that finds none is lost. */
+/* Each waiting task holds a kretprobe instance. A wait that finds none free is lost. */
 #define MANY_WAITERS	6000
 #define FEW_WAITERS	512
 #define MAX_CLONES	4
@@ -22,73 +21,10 @@ struct slow_path {
 	struct kprobe *against_optimising;
 };
 
-static unsigned long *saved_lock(struct kretprobe_instance *instance)
-{
-	return (unsigned long *)instance->data;
-}
-
-/* The return address is still the true one here. */
-static int begin(struct kretprobe_instance *instance, struct pt_regs *regs, enum lockmon_type type)
-{
-	*saved_lock(instance) = regs_get_kernel_argument(regs, 0);
-	lm_context_enter_task_probe();
-	lm_event_begin(*saved_lock(instance), type, lm_origin_at_entry(regs));
-	lm_context_leave_task_probe();
-	return 0;
-}
-
-static int begin_mutex(struct kretprobe_instance *instance, struct pt_regs *regs)
-{
-	return begin(instance, regs, LOCKMON_TYPE_MUTEX);
-}
-
-static int begin_read(struct kretprobe_instance *instance, struct pt_regs *regs)
-{
-	return begin(instance, regs, LOCKMON_TYPE_RWSEM_READ);
-}
-
-static int begin_write(struct kretprobe_instance *instance, struct pt_regs *regs)
-{
-	return begin(instance, regs, LOCKMON_TYPE_RWSEM_WRITE);
-}
-
-static int begin_semaphore(struct kretprobe_instance *instance, struct pt_regs *regs)
-{
-	return begin(instance, regs, LOCKMON_TYPE_SEMAPHORE);
-}
-
-static int begin_rt_mutex(struct kretprobe_instance *instance, struct pt_regs *regs)
-{
-	return begin(instance, regs, LOCKMON_TYPE_RT_MUTEX);
-}
-
-static int begin_percpu(struct kretprobe_instance *instance, struct pt_regs *regs)
-{
-	return begin(instance, regs, (u8)regs_get_kernel_argument(regs, 1) ?
-		     LOCKMON_TYPE_PCPU_SEM_READ : LOCKMON_TYPE_PCPU_SEM_WRITE);
-}
-
-static int end_void(struct kretprobe_instance *instance, struct pt_regs *regs)
-{
-	lm_event_end(*saved_lock(instance), 0);
-	return 0;
-}
-
-static int end_int(struct kretprobe_instance *instance, struct pt_regs *regs)
-{
-	lm_event_end(*saved_lock(instance), regs_return_value(regs));
-	return 0;
-}
-
-static int end_pointer(struct kretprobe_instance *instance, struct pt_regs *regs)
-{
-	lm_event_end(*saved_lock(instance), IS_ERR_VALUE(regs_return_value(regs)));
-	return 0;
-}
-
 /*
- * The compiler may have cloned the function. A .constprop clone still takes the
- * lock first; an .isra clone may not, and a .part is entered midway.
+ * The compiler may have replaced the function with a clone. A .constprop clone still has
+ * the lock as its first argument, so it will do. An .isra clone may not have, and a .part
+ * clone is only the later part of the function.
  */
 static int place(struct slow_path *path)
 {
@@ -144,44 +80,39 @@ static u64 missed(const struct lm_source *source)
 
 #define PATH(types, optional, ...) { { attach, detach, missed, types, optional }, __VA_ARGS__ }
 #define MAIN(types, ...)	PATH(types, false, __VA_ARGS__)
-#define VARIANT(types, ...)	PATH(types, true, __VA_ARGS__)
+/* A less common way to wait, which can fail. A kernel need not have it. */
+#define VARIANT(type, name, begin) PATH(LM_TYPE(type), true, name, FEW_WAITERS, begin, lm_end_int)
 
 static struct slow_path paths[] = {
-	MAIN(LM_TYPE(MUTEX), "__mutex_lock_slowpath", MANY_WAITERS, begin_mutex, end_void),
-	VARIANT(LM_TYPE(MUTEX), "__mutex_lock_killable_slowpath", FEW_WAITERS,
-		begin_mutex, end_int),
-	VARIANT(LM_TYPE(MUTEX), "__mutex_lock_interruptible_slowpath", FEW_WAITERS,
-		begin_mutex, end_int),
-	VARIANT(LM_TYPE(MUTEX), "__ww_mutex_lock_slowpath", FEW_WAITERS, begin_mutex, end_int),
-	VARIANT(LM_TYPE(MUTEX), "__ww_mutex_lock_interruptible_slowpath", FEW_WAITERS,
-		begin_mutex, end_int),
+	MAIN(LM_TYPE(MUTEX), "__mutex_lock_slowpath", MANY_WAITERS, lm_begin_mutex, lm_end_void),
+	VARIANT(MUTEX, "__mutex_lock_killable_slowpath", lm_begin_mutex),
+	VARIANT(MUTEX, "__mutex_lock_interruptible_slowpath", lm_begin_mutex),
+	VARIANT(MUTEX, "__ww_mutex_lock_slowpath", lm_begin_mutex),
+	VARIANT(MUTEX, "__ww_mutex_lock_interruptible_slowpath", lm_begin_mutex),
 	MAIN(LM_TYPE(RWSEM_READ), "rwsem_down_read_slowpath", MANY_WAITERS,
-	     begin_read, end_pointer),
+	     lm_begin_read, lm_end_pointer),
 	MAIN(LM_TYPE(RWSEM_WRITE), "rwsem_down_write_slowpath", MANY_WAITERS,
-	     begin_write, end_pointer),
-	/* Under PREEMPT_RT, spinlock_t waits as this type too, by a path that is inlined. */
+	     lm_begin_write, lm_end_pointer),
+	/*
+	 * Under PREEMPT_RT, waits for a spinlock_t have this type too. Their slow path is
+	 * inlined and cannot be probed, so this probe does not cover the type there.
+	 */
 	PATH(LM_TYPE(RT_MUTEX), IS_ENABLED(CONFIG_PREEMPT_RT), "rt_mutex_slowlock", FEW_WAITERS,
-	     begin_rt_mutex, end_int),
-	MAIN(LM_TYPE(SEMAPHORE), "__down", FEW_WAITERS, begin_semaphore, end_void),
-	VARIANT(LM_TYPE(SEMAPHORE), "__down_interruptible", FEW_WAITERS, begin_semaphore, end_int),
-	VARIANT(LM_TYPE(SEMAPHORE), "__down_killable", FEW_WAITERS, begin_semaphore, end_int),
-	VARIANT(LM_TYPE(SEMAPHORE), "__down_timeout", FEW_WAITERS, begin_semaphore, end_int),
-	MAIN(LM_PCPU_TYPES, "percpu_rwsem_wait", FEW_WAITERS, begin_percpu, end_void),
+	     lm_begin_rt_mutex, lm_end_int),
+	MAIN(LM_TYPE(SEMAPHORE), "__down", FEW_WAITERS, lm_begin_semaphore, lm_end_void),
+	VARIANT(SEMAPHORE, "__down_interruptible", lm_begin_semaphore),
+	VARIANT(SEMAPHORE, "__down_killable", lm_begin_semaphore),
+	VARIANT(SEMAPHORE, "__down_timeout", lm_begin_semaphore),
+	MAIN(LM_PCPU_TYPES, "percpu_rwsem_wait", FEW_WAITERS, lm_begin_percpu, lm_end_void),
 };
 
-/* A mutex waiter sleeps here, which ends its spinning. */
+/* This kprobe tells when a mutex waiter stops spinning and goes to sleep. */
 static struct kprobe *sleep_probe;
-
-static int on_sleep(struct kprobe *probe, struct pt_regs *regs)
-{
-	lm_event_mutex_sleep(0);
-	return 0;
-}
 
 static int attach_sleep(struct lm_source *source)
 {
 	return lm_kprobe_place(&sleep_probe, &(struct kprobe){
-		.symbol_name = "schedule_preempt_disabled", .pre_handler = on_sleep
+		.symbol_name = "schedule_preempt_disabled", .pre_handler = lm_on_mutex_sleep
 	});
 }
 
@@ -209,14 +140,3 @@ size_t lm_kretprobes_size(void)
 		size += paths[i].instances * each + lm_kretprobe_pool_size(paths[i].instances);
 	return size;
 }
-#else
-struct lm_source *lm_kretprobe_source(unsigned int index)
-{
-	return NULL;
-}
-
-size_t lm_kretprobes_size(void)
-{
-	return 0;
-}
-#endif

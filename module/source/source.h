@@ -1,18 +1,22 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Something that can be attached to the kernel, to make events. attach.c decides when. */
+/*
+ * A source is something that can be attached to the kernel to report events: a tracepoint
+ * or a kprobe. Process context. Sources are static, and attach.c calls their functions
+ * with its mutex held, except for @missed.
+ */
 #ifndef LM_SOURCE_SOURCE_H
 #define LM_SOURCE_SOURCE_H
 
 #include <linux/types.h>
 
 /**
- * struct lm_source - embedded in what its functions need, which run in process context
- * @attach: fails with -ENOMEM, or with anything else if this kernel lacks the hook
- * @detach: a tracepoint's probe may still be running after this
- * @missed: waits that it has failed to see since it was attached; may be NULL
- * @types: for a kprobe, the lock types that it serves
- * @optional: it adds to @types, but they do not count as covered by it
- * @users: belongs to attach.c
+ * struct lm_source - a source; each kind embeds this in a structure of its own
+ * @attach: returns -ENOMEM if memory is short, and any other error if the kernel lacks the hook
+ * @detach: a tracepoint's handler may still be running after this returns
+ * @missed: counts the waits that it failed to see since it was attached; may be NULL
+ * @types: for a kprobe, the lock types that it reports
+ * @optional: it sees only some of the waits of @types, so it does not count as covering them
+ * @users: how many captures use it; private to attach.c
  */
 struct lm_source {
 	int (*attach)(struct lm_source *source);

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Events from tracepoints. Process context. */
+/* The tracepoints that lockmon attaches to. Process context; attach.c serialises. */
 #ifndef LM_SOURCE_TRACEPOINT_H
 #define LM_SOURCE_TRACEPOINT_H
 
 #include "source/source.h"
 
-/* In the order of attaching: a begin must never go without its end. */
+/* The end is attached before the beginning, so that no wait begins and then never ends. */
 enum lm_tracepoint {
 	LM_TRACE_END,
 	LM_TRACE_BEGIN,
@@ -16,7 +16,7 @@ enum lm_tracepoint {
 };
 
 int lm_tracepoints_init(void);
-/* NULL if this kernel lacks it. */
+/* Returns NULL if this kernel lacks the tracepoint. */
 struct lm_source *lm_tracepoint_source(enum lm_tracepoint which);
 /* Whether spinlocks here take a path that has no tracepoint. */
 bool lm_tracepoints_miss_spinlocks(void);

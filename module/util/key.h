@@ -1,11 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The key of a row: a string of 64-bit words with no undefined bytes, so that it
- * can be hashed and compared whole. It is a struct lm_key, its frames padded to a
- * word, and, in captures that keep more dimensions, a struct lm_key_extra.
+ * The key of a row. It is a string of 64-bit words with no undefined bytes, so that it
+ * can be hashed and compared as a whole. It consists of a struct lm_key, its frames
+ * padded to a word, and, if the capture keeps more dimensions, a struct lm_key_extra.
  *
- * In a per-CPU table the lock, cgroup and frames are raw values. In the store
- * they are label numbers.
+ * A struct lm_key holds addresses and ids, as probes find them. The fold turns it into a
+ * struct lm_label_key, which has the same layout but holds label numbers.
+ *
+ * Any context. These functions touch only the keys that the caller gives them.
  */
 #ifndef LM_UTIL_KEY_H
 #define LM_UTIL_KEY_H
@@ -14,23 +16,15 @@
 #include <linux/hash.h>
 #include <linux/kernel.h>
 
+#include "compat/stack.h"
 #include "uapi/lockmon.h"
 
 #define LM_HOLDER_DEPTH 16
-/* Frames kept for a lock that only its caller can name, when stacks are not. */
+/* Naming a lock by its caller needs this many frames, even if the capture keeps fewer. */
 #define LM_NAMING_DEPTH 5
 #define LM_EXTRA_DIMS (LOCKMON_DIM_ALL & ~LOCKMON_DEFAULT_DIMS)
 
-/* All x86-64 kernel code is in the top 2 GiB, so half of an address will do. */
-struct lm_frame {
-#ifdef CONFIG_X86_64
-	s32 value;
-#else
-	s64 value;
-#endif
-};
-
-/* What struct lm_key's @lock holds, in a per-CPU table. */
+/* What struct lm_key's @lock holds. */
 enum lm_lock_kind {
 	LM_LOCK_NONE,
 	LM_LOCK_CLASS,		/* a class number */
@@ -50,7 +44,7 @@ struct lm_key {
 	struct lm_frame frames[];
 };
 
-/* A raw key stops after the last field that it needs; the rest count as zero. */
+/* A probe's key stops after the last field that it needs. The others count as zero. */
 struct lm_key_extra {
 	u64 address;
 	u32 place_id;
@@ -58,7 +52,7 @@ struct lm_key_extra {
 	u16 holder_depth;
 	struct lockmon_actor task;
 	u32 cpu;
-	u32 sample;
+	u32 ustack;
 	struct lockmon_actor process;
 	struct lockmon_actor holder;
 	struct lm_frame holder_frames[LM_HOLDER_DEPTH] __aligned(sizeof(u64));	/* stays last */
@@ -69,13 +63,13 @@ struct lm_key_extra {
  * @process_id: for a task
  * @process_comm: for a task, if the capture keeps processes
  * @place_id: the process that the lock belongs to, if known and wanted
- * @sample: its user stack, or 0
+ * @ustack: its user stack, or 0
  */
 struct lm_saved_dims {
 	u32 process_id;
 	char process_comm[LOCKMON_COMM_LEN];
 	u32 place_id;
-	u32 sample;
+	u32 ustack;
 };
 
 static inline unsigned int lm_key_stack_words(unsigned int depth)
@@ -83,7 +77,7 @@ static inline unsigned int lm_key_stack_words(unsigned int depth)
 	return DIV_ROUND_UP(sizeof(struct lm_key) + depth * sizeof(struct lm_frame), sizeof(u64));
 }
 
-/* Room for any key with @dims and up to @depth frames. */
+/* Returns a size that is enough for any key with @dims and up to @depth frames. */
 static inline size_t lm_key_max_size(u32 dims, unsigned int depth)
 {
 	return lm_key_stack_words(depth) * sizeof(u64) +
@@ -123,7 +117,7 @@ static inline void lm_key_set_extra(struct lm_key *key, unsigned int words)
 	key->words = lm_key_stack_words(key->depth) + words;
 }
 
-/* Writes to @coarse, which needs no room for frames, what @detail keeps of @key. */
+/* Copies to @coarse the parts of @key that @detail keeps. It needs no room for frames. */
 static inline void lm_key_coarsen(struct lm_key *coarse, const struct lm_key *key,
 				  enum lockmon_detail detail)
 {

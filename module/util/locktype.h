@@ -1,12 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Facts about lock types, and sets of them. Any context. */
+/* Sets of lock types, and facts about them. Any context; there is no state. */
 #ifndef LM_UTIL_LOCKTYPE_H
 #define LM_UTIL_LOCKTYPE_H
 
 #include <linux/bits.h>
-#include <linux/percpu-rwsem.h>
 
-#include "compat/compat.h"
+#include "compat/locks.h"
 #include "uapi/lockmon.h"
 
 #define LM_TYPE(name)	(1U << LOCKMON_TYPE_##name)
@@ -18,9 +17,14 @@
 			 LM_TYPE(RWLOCK_RT_READ) | LM_TYPE(PCPU_SEM_READ))
 #define LM_ALL_TYPES	((1U << LOCKMON_TYPE_COUNT) - 1)
 
-#define LM_PCPU_INNER	offsetof(struct percpu_rw_semaphore, waiters.lock)
+/* The types that a wait has on this kernel, for a spinlock_t, a mutex, and so on. */
+#define LM_IF_RT(rt, other)	(IS_ENABLED(CONFIG_PREEMPT_RT) ? (rt) : (other))
+#define LM_TYPES_OF_SPINLOCK	LM_IF_RT(LM_TYPE(RT_MUTEX), LM_TYPE(SPINLOCK))
+#define LM_TYPES_OF_MUTEX	LM_IF_RT(LM_TYPE(RT_MUTEX), LM_TYPE(MUTEX))
+#define LM_TYPES_OF_RWLOCK	LM_IF_RT(LM_RT_RW_TYPES, LM_RWLOCK_TYPES)
+#define LM_TYPES_OF_RWSEM	LM_IF_RT(LM_RT_RW_TYPES, LM_RWSEM_TYPES)
 
-/* The mask is free, and spares kernels built with UBSAN a check. */
+/* Masking the shift costs nothing, and stops UBSAN from adding a check. */
 static __always_inline bool lm_types_have(u32 types, enum lockmon_type type)
 {
 	return types >> (type & 31) & 1;
@@ -32,7 +36,7 @@ static inline bool lm_type_spins(enum lockmon_type type)
 	return type <= LOCKMON_TYPE_RWLOCK_WRITE;
 }
 
-/* Where, in a sleeping lock, is the lock that its waiters take as they wait. */
+/* Returns the offset of the inner lock that the waiters for a sleeping lock take. */
 static inline size_t lm_type_inner_offset(enum lockmon_type type)
 {
 	if (type == LOCKMON_TYPE_MUTEX)

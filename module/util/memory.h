@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Allocation that would rather fail, quietly, than put the host under pressure. */
+/*
+ * Allocation that fails quietly rather than put the host under memory pressure. Process
+ * context only, since it may sleep. The caller owns what it gets.
+ */
 #ifndef LM_UTIL_MEMORY_H
 #define LM_UTIL_MEMORY_H
 
@@ -8,7 +11,7 @@
 
 #define LM_GFP (GFP_KERNEL | __GFP_NOWARN | __GFP_RETRY_MAYFAIL)
 
-/* Zeroed, and not rounded up to a power of two. Release with vfree(). */
+/* The memory is zeroed, and not rounded up to a power of two. Free it with vfree(). */
 static inline void *lm_alloc_large(size_t size)
 {
 	return __vmalloc(size, LM_GFP | __GFP_ZERO);

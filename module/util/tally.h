@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A row's figures. enum lockmon_row_attr says what each one means. Any context. */
+/*
+ * A row's figures; enum lockmon_row_attr says what each one means. Any context. A tally
+ * belongs to the table or store that it is in, and is guarded as that is.
+ */
 #ifndef LM_UTIL_TALLY_H
 #define LM_UTIL_TALLY_H
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A rate limit with bursts, as a token bucket of time. The caller serialises. */
+/* A rate limit that allows bursts. Any context. The caller owns the bucket, and serialises. */
 #ifndef LM_UTIL_TOKEN_BUCKET_H
 #define LM_UTIL_TOKEN_BUCKET_H
 
@@ -9,8 +9,9 @@ struct lm_token_bucket {
 	u64 paid_until;
 };
 
-/* Takes @cost, unless that would run more than @burst ahead of the clock. */
-static inline bool lm_token_bucket_take(struct lm_token_bucket *bucket, u64 now, u64 cost, u64 burst)
+/* Spends @cost nanoseconds of credit, unless that would borrow more than @burst ahead. */
+static inline bool lm_token_bucket_take(struct lm_token_bucket *bucket, u64 now, u64 cost,
+					u64 burst)
 {
 	u64 until = max(bucket->paid_until, now) + cost;
 

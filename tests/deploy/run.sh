@@ -12,5 +12,7 @@
 . "$TOP/tests/deploy/prometheus.sh"
 
 (($#)) || set -- no_version_comparisons broken_toolchain_fails_the_build \
+	changed_members_cost_only_their_names all_optional_code_builds_somewhere \
+	kbuild_passes_the_right_flags module_lints_can_fail \
 	no_call_through_a_looked_up_address rules_pass_their_tests prometheus_finds_the_lock
 run_cases "$@"

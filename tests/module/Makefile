@@ -4,10 +4,10 @@
 MODULE := ../../module
 
 # What each test links, from module/ and stand-ins/.
-table := probe/table
+table := probe/table control/table
 store := capture/store capture/label capture/resolve stand-ins/naming
-waiter := probe/waiter
-holder := probe/holder
+waiter := probe/waiter control/waiter
+holder := probe/holder control/holder
 limits := probe/delay
 
 # Each kernel header that the module names is an empty file, since kernel.h has

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Holder shares: a wait's time is split among those who held the lock meanwhile. */
 #include "../unit/unit.h"
-#include "probe/holder.h"
+#include "control/holder.h"
 #include "probe/owner.h"
+#include "probe/stack.h"
 
 #define TASKS	64
 #define LOCKS	2000
@@ -44,9 +45,9 @@ bool lm_owner_describe(struct lockmon_actor *actor, unsigned long owner, unsigne
 }
 
 unsigned int lm_stack_save_slowly(struct lm_frame *frames, unsigned int depth,
-				  struct lm_origin origin, unsigned long *scratch)
+				  struct lm_stack_start start, unsigned long *scratch)
 {
-	frames[0].value = origin.bp;
+	frames[0].value = start.bp;
 	return 1;
 }
 
@@ -121,7 +122,7 @@ static void release(unsigned long lock, unsigned int task, u64 now, unsigned lon
 {
 	current = &tasks[task];
 	clock_ns = now;
-	lm_holders_release(holders, lock, (struct lm_origin){ .bp = where }, NULL);
+	lm_holders_release(holders, lock, (struct lm_stack_start){ .bp = where }, NULL);
 	take(lock, NOBODY);
 }
 
@@ -296,8 +297,8 @@ static void holders_beyond_the_last_share_go_to_nobody(void **state)
 	assert_int_equal(share_of(NOBODY).time, 10 * (40 - (LM_MAX_SHARES - 1)));
 }
 
-/* More locks have waiters than there are ledgers. Then each is used alone. */
-static void ledgers_run_out_without_mixing_locks_and_are_reused(void **state)
+/* More locks have waiters than there are rings. Then each is used alone. */
+static void rings_run_out_without_mixing_locks_and_are_reused(void **state)
 {
 	static struct lm_waiter waiters[LOCKS];
 	unsigned int known = 0;
@@ -308,8 +309,8 @@ static void ledgers_run_out_without_mixing_locks_and_are_reused(void **state)
 	}
 	for (unsigned int i = 0; i < LOCKS; i++) {
 		end(&waiters[i], 1, 200);
-		assert_int_equal(share_of(waiters[i].ledger ? 1 + i % (TASKS - 1) : NOBODY).time, 100);
-		known += !!waiters[i].ledger;
+		assert_int_equal(share_of(waiters[i].ring ? 1 + i % (TASKS - 1) : NOBODY).time, 100);
+		known += !!waiters[i].ring;
 	}
 	assert_int_equal(known, 128);
 	for (unsigned int i = 0; i < LOCKS; i++) {
@@ -392,7 +393,7 @@ int main(void)
 		holder_test(an_earlier_spell_of_contention_is_forgotten),
 		holder_test(time_that_the_ring_has_overwritten_goes_to_nobody),
 		holder_test(holders_beyond_the_last_share_go_to_nobody),
-		holder_test(ledgers_run_out_without_mixing_locks_and_are_reused),
+		holder_test(rings_run_out_without_mixing_locks_and_are_reused),
 		holder_test(shares_in_a_queue_match_a_model),
 		holder_test(shares_always_add_up_to_the_wait),
 	};

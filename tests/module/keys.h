@@ -3,7 +3,7 @@
 #ifndef LOCKMON_TESTS_KEYS_H
 #define LOCKMON_TESTS_KEYS_H
 
-#include "probe/table.h"
+#include "control/table.h"
 
 #define DEPTH 8
 

@@ -26,7 +26,7 @@ static void add_row(union row_buffer *buffer, u64 time)
 	buffer->row.tally.wait = (struct lockmon_times){ 1, time, time, time };
 	buffer->row.tally.worst.id = time;
 	buffer->row.tally.failed = time % 2;
-	lm_table_row_note(&buffer->row, time);
+	lm_table_row_add_to_histogram(&buffer->row, time);
 	lm_store_add(store, &buffer->row);
 	assert_true(store->nr_rows <= store->max_rows);
 }
@@ -55,7 +55,7 @@ static struct lm_store_row *row_of(u32 lock, enum lockmon_detail detail)
 	struct lm_store_row *row;
 
 	lm_for_each_store_row(row, store)
-		if (row->key.detail == detail && named(row->key.lock) == lock)
+		if (row->key.labels.detail == detail && named(row->key.labels.lock) == lock)
 			break;
 	return row;
 }
@@ -117,7 +117,7 @@ static void check_coldest_merge_into(u32 dims, enum lockmon_detail detail)
 	assert_int_equal(coarse->tally.wait.count, ROWS / 8);
 	assert_int_equal(coarse->tally.wait.max, 100);
 	assert_int_equal(coarse->heat, ROWS / 8 * 100);
-	assert_int_equal(named(coarse->key.cgroup), detail == LOCKMON_DETAIL_CGROUP ? 7 : 0);
+	assert_int_equal(named(coarse->key.labels.cgroup), detail == LOCKMON_DETAIL_CGROUP ? 7 : 0);
 	assert_non_null(row_of(2, LOCKMON_DETAIL_FULL));
 }
 
@@ -153,7 +153,7 @@ static void heat_halves_in_eleven_minutes(void **state)
 	row = row_of(1, LOCKMON_DETAIL_FULL);
 	for (unsigned int second = 1; second <= 11 * 60; second++) {
 		jiffies += HZ;
-		lm_store_tend(store);
+		lm_store_maintain(store);
 		assert_int_equal(row->heat == 1000000, second < 60);
 		assert_int_equal(row->heat < 500000, second == 11 * 60);
 	}
@@ -186,7 +186,7 @@ static unsigned int check_sums(struct sums *expected)
 	unsigned int gone = 0;
 
 	for (row = NULL; (row = lm_store_next(store, row));)
-		add_to(&found, named(row->key.lock), named(row->key.cgroup), row->tally.wait.total);
+		add_to(&found, named(row->key.labels.lock), named(row->key.labels.cgroup), row->tally.wait.total);
 	for (u32 lock = 1; lock <= LOCKS; lock++) {
 		for (u32 cgroup = 0; cgroup <= CGROUPS; cgroup++) {
 			if (found.time[lock][cgroup])
@@ -214,7 +214,7 @@ static void a_sum_by_lock_or_cgroup_is_whole_or_absent(void **state)
 		add_to(&expected, lock, cgroup, time);
 		/* Make room now, so that the next add() does not drop a sum and restart it. */
 		jiffies += pick(HZ);
-		lm_store_tend(store);
+		lm_store_maintain(store);
 		gone += check_sums(&expected);
 	}
 	assert_true(gone > 100);
@@ -243,7 +243,7 @@ static void totals_by_type_stay_exact(void **state)
 		expected[type].histogram[lockmon_bucket(time)]++;
 	}
 	lm_for_each_store_row(row, store) {
-		unsigned int type = row->key.type;
+		unsigned int type = row->key.labels.type;
 
 		rows++;
 		found[type].count += row->tally.wait.count;
@@ -299,7 +299,7 @@ static void sweeping_bounds_the_labels_and_keeps_those_in_use(void **state)
 			if (n % 20)
 				continue;
 			for (row = NULL; (row = lm_store_next(store, row));)
-				check_names(&row->key);
+				check_names(&row->key.labels);
 		}
 		assert_int_equal(total_count(), 3000);
 		free_store(state);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Waiter slots: a task finds its own record again, whoever shares its home slot. */
 #include "../unit/unit.h"
-#include "probe/waiter.h"
+#include "control/waiter.h"
 
 #define LOCK	0x1000UL
 /* The slots that a task tries, its home included. */
@@ -107,7 +107,7 @@ static void only_a_wait_in_progress_is_copied(void **state)
 	waiter->began = 100;
 	assert_true(lm_waiter_copy(&copy, waiter, sizeof(copy)));
 	assert_int_equal(copy.lock, LOCK);
-	assert_false(lm_waiter_goes_on(waiter, 99));
+	assert_false(lm_waiter_in_progress(waiter, 99));
 	waiter->ended = 200;
 	assert_false(lm_waiter_copy(&copy, waiter, sizeof(copy)));
 	waiter->ended = 0;

@@ -17,6 +17,13 @@
 
 #define CONFIG_X86_64		1
 #define CONFIG_KALLSYMS_ALL	1
+#define CONFIG_CGROUPS		1
+#define CONFIG_PREEMPT_RT	0
+#define CONFIG_X86_TSC		0
+#define LM_HAVE_CONTENTION_TRACEPOINTS 1
+#define LM_HAVE_ORC		0
+#define LM_VERIFY		0
+#define __is_defined(option) (option)
 #define IS_ENABLED(CONFIG_OPTION) (CONFIG_OPTION)
 
 typedef __u8 u8;

@@ -6,9 +6,10 @@
  */
 #include <stdio.h>
 
-#include "naming/at_fold.h"
+#include "naming/caller.h"
 #include "naming/cgroup.h"
 #include "naming/members.h"
+#include "naming/slab.h"
 #include "naming/symbol.h"
 
 void lm_symbol_find_caller(struct lm_symbol *symbol, unsigned long address)
@@ -31,18 +32,18 @@ bool lm_cgroup_path(u64 id, bool v1, char path[LM_CGROUP_PATH_LEN])
 
 /* The other ways to name a lock find nothing. */
 
-struct lm_site lm_site_of(unsigned long address)
+struct lm_location lm_location_of(unsigned long address)
 {
-	return (struct lm_site){};
+	return (struct lm_location){};
 }
 
-bool lm_is_locking_code(const char *function, enum lockmon_type type)
+bool lm_is_acquiring_lock(const char *function, enum lockmon_type type)
 {
 	return false;
 }
 
 const char *lm_class_by_caller(const char *function, const struct lm_key *key,
-			       const struct lm_site *site)
+			       const struct lm_location *location)
 {
 	return NULL;
 }

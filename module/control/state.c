@@ -1,7 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/pid_namespace.h>
 
-#include "probe/state.h"
+#include "control/filter.h"
+#include "control/holder.h"
+#include "control/state.h"
+#include "control/table.h"
+#include "control/ustack.h"
+#include "control/waiter.h"
+#include "probe/dims.h"
 #include "util/memory.h"
 
 size_t lm_workspace_size(const struct lm_probe_state *state)
@@ -24,7 +30,7 @@ static size_t cpu_size(const struct lm_probe_state *state)
 	       lm_workspace_size(state);
 }
 
-size_t lm_state_size(const struct lm_probe_state *state)
+size_t lm_probe_state_size(const struct lm_probe_state *state)
 {
 	size_t size = num_possible_cpus() * (cpu_size(state) + state->table_size) +
 		      state->reserve.count * state->table_size +
@@ -34,7 +40,7 @@ size_t lm_state_size(const struct lm_probe_state *state)
 	if (state->dims & LOCKMON_DIM_HOLDER)
 		size += lm_holders_size(state->dims & LOCKMON_DIM_HOLDER_STACK);
 	if (state->dims & LOCKMON_DIM_USER_STACK)
-		size += lm_samples_size();
+		size += lm_ustack_pool_size();
 	return size;
 }
 
@@ -49,7 +55,10 @@ static int init_cpu(struct lm_probe_state *state, unsigned int id)
 		buffer += lm_waiter_size(state->depth) / sizeof(*buffer);
 	}
 	cpu->next_ended = cpu->ended;
-	/* Ledgers move on, and a delay is due at once. */
+	/*
+	 * Do not defer counting with holders, because the ring may be overwritten, or
+	 * with delays, because a delay must run while the lock is held.
+	 */
 	cpu->ended_limit = cpu->ended +
 			  (state->dims & LOCKMON_DIM_HOLDER || state->delays ? 1 : LM_MAX_ENDED);
 	lm_workspace_init(&cpu->workspace, state, buffer);
@@ -70,14 +79,15 @@ static int init_reserve(struct lm_reserve *reserve, size_t table_size)
 	return reserve->slots ? 0 : -ENOMEM;
 }
 
-int lm_state_init(struct lm_probe_state *state)
+int lm_probe_state_init(struct lm_probe_state *state)
 {
 	unsigned int id;
 
+	state->extra_words = lm_dims_words(state->dims);
 	state->fast_path = (state->dims & ~LOCKMON_DIM_CGROUP) == LM_FAST_PATH_DIMS &&
 			  !state->filter->has_classes && !state->filter->cpus;
 	state->cpu = __alloc_percpu_gfp(cpu_size(state), SMP_CACHE_BYTES,
-					   GFP_KERNEL | __GFP_NOWARN);
+					GFP_KERNEL | __GFP_NOWARN);
 	if (!state->cpu ||
 	    lm_waiters_init(&state->waiters, state->depth,
 			    state->dims & LOCKMON_DIM_HOLDER_STACK) ||
@@ -88,13 +98,13 @@ int lm_state_init(struct lm_probe_state *state)
 			return -ENOMEM;
 	if (state->dims & LOCKMON_DIM_HOLDER) {
 		state->holders = lm_holders_alloc(state->dims & LOCKMON_DIM_HOLDER_STACK,
-						     state->ns);
+						  state->ns);
 		if (!state->holders)
 			return -ENOMEM;
 	}
 	if (state->dims & LOCKMON_DIM_USER_STACK) {
-		state->samples = lm_samples_alloc();
-		if (!state->samples)
+		state->ustacks = lm_ustack_pool_alloc();
+		if (!state->ustacks)
 			return -ENOMEM;
 	}
 	return 0;
@@ -110,7 +120,7 @@ static void free_tables(struct lm_table *table)
 	}
 }
 
-void lm_state_free(struct lm_probe_state *state)
+void lm_probe_state_free(struct lm_probe_state *state)
 {
 	unsigned int id;
 
@@ -123,14 +133,14 @@ void lm_state_free(struct lm_probe_state *state)
 		kvfree(state->reserve.slots[id]);
 	kfree(state->reserve.slots);
 	lm_waiters_free(&state->waiters);
-	lm_samples_free(state->samples);
+	lm_ustack_pool_free(state->ustacks);
 	vfree(state->holders);
 	kfree(state->delays);
 	lm_filter_free(state->filter);
 	put_pid_ns(state->ns);
 }
 
-u64 lm_state_lost(const struct lm_probe_state *state, enum lockmon_loss reason)
+u64 lm_probe_state_lost(const struct lm_probe_state *state, enum lockmon_loss reason)
 {
 	unsigned int id;
 	u64 lost = 0;

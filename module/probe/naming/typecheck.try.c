@@ -11,28 +11,31 @@
 #include <linux/seq_file.h>
 #include <net/sock.h>
 
-#include "naming/typecheck.h"
+#include "compat/fields.tried.h"
+#include "probe/naming/typecheck.h"
 
 /*
- * Until it is proved, a pointer in an object may be anything. Reads keep to the
- * linear map, which has no device registers, and what they find is only compared.
+ * Until an object's type is known, what looks like a pointer in it may be anything. So it
+ * is followed only into the linear map, which has no device registers, and the value
+ * found there is only compared.
  */
-static unsigned long peek_linear(unsigned long address)
+static inline unsigned long peek_linear(unsigned long address)
 {
-	return lm_is_linear(address) && IS_ALIGNED(address, sizeof(long)) ? lm_peek_word(address) : 0;
+	return lm_is_linear(address) && IS_ALIGNED(address,
+						   sizeof(long)) ? lm_peek_word(address) : 0;
 }
 
-/* The value of a pointer field, or NULL if it cannot be read. */
+/* Reads a word-sized field through an untrusted pointer. Gives 0 if it cannot be read. */
 #define PEEK(field) ((typeof(field))peek_linear((unsigned long)&(field)))
 
-bool lm_is_socket_inode(struct lm_object object)
+bool lm_is_socket_inode(struct lm_slab_object object)
 {
 	const struct inode *inode = (const struct inode *)object.start;
 
 	return S_ISSOCK(inode->i_mode) && PEEK(inode->i_sb->s_magic) == SOCKFS_MAGIC;
 }
 
-bool lm_is_dentry(struct lm_object object)
+bool lm_is_dentry(struct lm_slab_object object)
 {
 	const struct dentry *dentry = (const struct dentry *)object.start;
 	const struct dentry *root = PEEK(dentry->d_sb->s_root);
@@ -41,7 +44,7 @@ bool lm_is_dentry(struct lm_object object)
 	       PEEK(dentry->d_parent->d_sb) == dentry->d_sb;
 }
 
-bool lm_is_file(struct lm_object object)
+bool lm_is_file(struct lm_slab_object object)
 {
 	const struct file *file = (const struct file *)object.start;
 
@@ -49,38 +52,38 @@ bool lm_is_file(struct lm_object object)
 	       PEEK(file->f_inode->i_data.host) == file->f_inode;
 }
 
-bool lm_is_seq_file(struct lm_object object)
+bool lm_is_seq_file(struct lm_slab_object object)
 {
 	const struct seq_file *seq = (const struct seq_file *)object.start;
 
 	return PEEK(seq->file->private_data) == seq;
 }
 
-bool lm_is_files(struct lm_object object)
+bool lm_is_files(struct lm_slab_object object)
 {
 	const struct files_struct *files = (const struct files_struct *)object.start;
 
 	return files->fdtab.fd == files->fd_array;
 }
 
-bool lm_is_fs(struct lm_object object)
+bool lm_is_fs(struct lm_slab_object object)
 {
 	return object.start == (unsigned long)current->fs;
 }
 
-bool lm_is_super_block(struct lm_object object)
+bool lm_is_super_block(struct lm_slab_object object)
 {
 	const struct super_block *sb = (const struct super_block *)object.start;
 
 	return PEEK(sb->s_root->d_sb) == sb;
 }
 
-static bool is_wait_queue(const struct wait_queue_head *queue)
+static inline bool is_wait_queue(const struct wait_queue_head *queue)
 {
 	return (long)queue->head.next < 0 && (long)queue->head.prev < 0;
 }
 
-bool lm_is_pipe(struct lm_object object)
+bool lm_is_pipe(struct lm_slab_object object)
 {
 	const struct pipe_inode_info *pipe = (const struct pipe_inode_info *)object.start;
 
@@ -89,47 +92,40 @@ bool lm_is_pipe(struct lm_object object)
 	       is_wait_queue(&pipe->rd_wait) && is_wait_queue(&pipe->wr_wait);
 }
 
-bool lm_is_mm(struct lm_object object)
+bool lm_is_mm(struct lm_slab_object object)
 {
 	const struct mm_struct *mm = (const struct mm_struct *)object.start;
+	const struct task_struct *owner = lm_mm_owner(mm);
 
-#ifdef CONFIG_MEMCG
-	const struct task_struct *owner = rcu_dereference_raw(mm->owner);
-
-	if (PEEK(owner->mm) == mm)
-		return true;
-#endif
-	return mm == current->mm;
+	return PEEK(owner->mm) == mm || mm == current->mm;
 }
 
-bool lm_is_memcg_node(struct lm_object object)
+bool lm_is_memcg_node(struct lm_slab_object object)
 {
-#ifdef CONFIG_MEMCG
 	const struct mem_cgroup_per_node *node = (const struct mem_cgroup_per_node *)object.start;
 	int nid;
 
 	for_each_online_node(nid)
 		if (node->lruvec.pgdat == NODE_DATA(nid))
 			return PEEK(node->memcg->nodeinfo[nid]) == node;
-#endif
 	return false;
 }
 
-bool lm_is_task(struct lm_object object)
+bool lm_is_task(struct lm_slab_object object)
 {
 	const struct task_struct *task = (const struct task_struct *)object.start;
 
 	return task->cpus_ptr == &task->cpus_mask;
 }
 
-bool lm_is_signal(struct lm_object object)
+bool lm_is_signal(struct lm_slab_object object)
 {
 	const struct signal_struct *signal = (const struct signal_struct *)object.start;
 
 	return PEEK(signal->curr_target->signal) == signal;
 }
 
-bool lm_is_sock(struct lm_object object)
+bool lm_is_sock(struct lm_slab_object object)
 {
 	const struct sock *sk = (const struct sock *)object.start;
 	const struct proto *proto = sk->sk_prot_creator;
@@ -142,12 +138,12 @@ bool lm_is_sock(struct lm_object object)
 	       cache == object.cache;
 }
 
-bool lm_is_unix_sock(struct lm_object object)
+bool lm_is_unix_sock(struct lm_slab_object object)
 {
 	return ((const struct sock *)object.start)->sk_family == AF_UNIX && lm_is_sock(object);
 }
 
-bool lm_is_tcp_sock(struct lm_object object)
+bool lm_is_tcp_sock(struct lm_slab_object object)
 {
 	const struct sock *sk = (const struct sock *)object.start;
 
@@ -155,7 +151,7 @@ bool lm_is_tcp_sock(struct lm_object object)
 	       sk->sk_type == SOCK_STREAM && sk->sk_protocol == IPPROTO_TCP && lm_is_sock(object);
 }
 
-bool lm_is_journal(struct lm_object object)
+bool lm_is_journal(struct lm_slab_object object)
 {
 	const journal_t *journal = (const journal_t *)object.start;
 

@@ -1,0 +1,109 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The layouts of the kernel's locks, which depend on its release and on PREEMPT_RT. Any
+ * context. These only read the lock that they are given, and never take it.
+ */
+#ifndef LM_COMPAT_LOCKS_H
+#define LM_COMPAT_LOCKS_H
+
+#include <linux/percpu-rwsem.h>
+#include <linux/rtmutex.h>
+#include <linux/sched/task_stack.h>
+
+#include "compat/compat.h"
+#include "compat/memory.h"
+
+#ifndef LM_HAVE_RT_MUTEX_BASE
+#define rt_mutex_base rt_mutex
+#endif
+
+/*
+ * The offset of the inner spinlock, which guards a sleeping lock's list of waiters.
+ * Under PREEMPT_RT a mutex starts with an rt-mutex, whose first member is that spinlock,
+ * and rwsems and rwlocks start with a struct rwbase_rt, which contains an rt-mutex.
+ */
+#ifdef CONFIG_PREEMPT_RT
+#define LM_MUTEX_INNER	0
+#define LM_RWBASE_INNER	offsetof(struct rwbase_rt, rtmutex)
+#define LM_RWSEM_INNER	LM_RWBASE_INNER
+#else
+#define LM_MUTEX_INNER	offsetof(struct mutex, wait_lock)
+#define LM_RWBASE_INNER	0
+#define LM_RWSEM_INNER	offsetof(struct rw_semaphore, wait_lock)
+#endif
+#define LM_PCPU_INNER	offsetof(struct percpu_rw_semaphore, waiters.lock)
+
+/* Whether the spinlock at @lock is the one on which the waiters for @rwlock queue. */
+static __always_inline bool lm_is_rwlock_inner(unsigned long rwlock, unsigned long lock)
+{
+#ifdef CONFIG_QUEUED_RWLOCKS
+	return rwlock + offsetof(struct qrwlock, wait_lock) == lock;
+#else
+	return false;
+#endif
+}
+
+/* With lockdep, mutex_lock() takes the slow path even when the mutex is free. */
+static __always_inline bool lm_mutex_is_uncontended(unsigned long lock)
+{
+#if defined(CONFIG_DEBUG_LOCK_ALLOC) && !defined(CONFIG_PREEMPT_RT)
+	return !mutex_is_locked((struct mutex *)lock);
+#else
+	return false;
+#endif
+}
+
+/*
+ * Whether the current task is first in the queue of @mutex. A waiter's queue entry is on
+ * its own stack, so it is enough to see whose stack the first entry is on.
+ */
+static __always_inline bool lm_mutex_has_current_first(const struct mutex *mutex)
+{
+#if defined(CONFIG_PREEMPT_RT)
+	return false;
+#elif defined(LM_HAVE_MUTEX_FIRST_WAITER)
+	return object_is_on_stack(READ_ONCE(mutex->first_waiter));
+#else
+	return object_is_on_stack(READ_ONCE(mutex->wait_list.next)) &&
+	       !list_empty(&mutex->wait_list);
+#endif
+}
+
+/* These return a lock's owner field, flags included, or 0 if it cannot be read. */
+static inline unsigned long lm_rt_mutex_owner_word(unsigned long lock)
+{
+	return lm_peek_word(lock + offsetof(struct rt_mutex_base, owner));
+}
+
+#ifdef CONFIG_PREEMPT_RT
+static inline unsigned long lm_mutex_owner_word(unsigned long lock)
+{
+	return lm_rt_mutex_owner_word(lock);
+}
+
+/* Also for rwlocks. As on other kernels, bit 0 of the result means that readers hold it. */
+static inline unsigned long lm_rwsem_owner_word(unsigned long lock)
+{
+	int readers;
+
+	if (copy_from_kernel_nofault(&readers, &((struct rwbase_rt *)lock)->readers, sizeof(int)))
+		return 0;
+	/* A writer takes the rt-mutex first, but holds the lock only once the readers have left. */
+	if (readers == WRITER_BIAS)
+		return lm_rt_mutex_owner_word(lock + LM_RWBASE_INNER) & ~1UL;
+	return !!(readers & ~READER_BIAS);
+}
+#else
+static inline unsigned long lm_mutex_owner_word(unsigned long lock)
+{
+	return lm_peek_word(lock + offsetof(struct mutex, owner));
+}
+
+/* Bit 0 of the result means that readers hold it. */
+static inline unsigned long lm_rwsem_owner_word(unsigned long lock)
+{
+	return lm_peek_word(lock + offsetof(struct rw_semaphore, owner));
+}
+#endif
+
+#endif /* LM_COMPAT_LOCKS_H */

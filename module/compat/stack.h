@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* How each architecture identifies a stack frame. Any context; no locks. */
+#ifndef LM_COMPAT_STACK_H
+#define LM_COMPAT_STACK_H
+
+#include <linux/kernel.h>
+#include <linux/ptrace.h>
+
+/* A return address. All x86-64 kernel code is in the top 2 GiB, so 32 bits are enough there. */
+struct lm_frame {
+#ifdef CONFIG_X86_64
+	s32 value;
+#else
+	s64 value;
+#endif
+};
+
+/*
+ * The frame at which a saved stack starts. It is in the locking code that called the
+ * probe, so that lockmon's own frames are left out. It is small enough to pass in
+ * registers, and is valid only until the function that made it returns.
+ */
+struct lm_stack_start {
+#ifdef CONFIG_X86_64
+	const unsigned long *return_slot;
+	unsigned long bp;
+#else
+	unsigned long ip;
+#endif
+};
+
+#ifdef CONFIG_X86_64
+/* Starts a stack at the caller of the function in which this is written. */
+#define LM_STACK_START_HERE ({						\
+	const unsigned long *__frame = __builtin_frame_address(0);	\
+	(struct lm_stack_start){ __frame + 1, READ_ONCE_NOCHECK(*__frame) };	\
+})
+
+/* Starts a stack at the caller of a function that a kprobe has stopped at its entry. */
+static inline struct lm_stack_start lm_stack_start_at_entry(struct pt_regs *regs)
+{
+	return (struct lm_stack_start){ (const unsigned long *)regs->sp, regs->bp };
+}
+
+static inline unsigned long lm_stack_start_ip(struct lm_stack_start start)
+{
+	return READ_ONCE_NOCHECK(*start.return_slot);
+}
+#else
+#define LM_STACK_START_HERE ((struct lm_stack_start){ _RET_IP_ })
+
+#ifdef CONFIG_ARM64
+static inline struct lm_stack_start lm_stack_start_at_entry(struct pt_regs *regs)
+{
+	return (struct lm_stack_start){ procedure_link_pointer(regs) };
+}
+#endif
+
+static inline unsigned long lm_stack_start_ip(struct lm_stack_start start)
+{
+	return start.ip;
+}
+#endif
+
+#endif /* LM_COMPAT_STACK_H */

@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "probe/context.h"
+#include "probe/event.h"
+#include "probe/handler/kretprobe.h"
+
+static unsigned long *saved_lock(struct kretprobe_instance *instance)
+{
+	return (unsigned long *)instance->data;
+}
+
+/* The stack is saved on entry, before the kretprobe replaces the return address. */
+static int begin(struct kretprobe_instance *instance, struct pt_regs *regs, enum lockmon_type type)
+{
+	*saved_lock(instance) = regs_get_kernel_argument(regs, 0);
+	lm_context_enter_task_probe();
+	lm_event_begin(*saved_lock(instance), type, lm_stack_start_at_entry(regs));
+	lm_context_leave_task_probe();
+	return 0;
+}
+
+int lm_begin_mutex(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	return begin(instance, regs, LOCKMON_TYPE_MUTEX);
+}
+
+int lm_begin_read(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	return begin(instance, regs, LOCKMON_TYPE_RWSEM_READ);
+}
+
+int lm_begin_write(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	return begin(instance, regs, LOCKMON_TYPE_RWSEM_WRITE);
+}
+
+int lm_begin_semaphore(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	return begin(instance, regs, LOCKMON_TYPE_SEMAPHORE);
+}
+
+int lm_begin_rt_mutex(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	return begin(instance, regs, LOCKMON_TYPE_RT_MUTEX);
+}
+
+int lm_begin_percpu(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	return begin(instance, regs, (u8)regs_get_kernel_argument(regs, 1) ?
+		     LOCKMON_TYPE_PCPU_SEM_READ : LOCKMON_TYPE_PCPU_SEM_WRITE);
+}
+
+int lm_end_void(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	lm_event_end(*saved_lock(instance), 0);
+	return 0;
+}
+
+int lm_end_int(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	lm_event_end(*saved_lock(instance), regs_return_value(regs));
+	return 0;
+}
+
+int lm_end_pointer(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	lm_event_end(*saved_lock(instance), IS_ERR_VALUE(regs_return_value(regs)));
+	return 0;
+}
+
+int lm_on_mutex_sleep(struct kprobe *probe, struct pt_regs *regs)
+{
+	lm_event_mutex_sleep(0);
+	return 0;
+}
+
+void lm_kprobe_post_nothing(struct kprobe *probe, struct pt_regs *regs, unsigned long flags)
+{
+}

@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "probe/naming/lock_name.h"
+
+/* A page table's lock is the only one that lives in a struct page. */
+static bool is_page_table_lock(unsigned long lock)
+{
+	size_t expected = lm_ptdesc_lock_offset() ?: lm_page_lock_offset(), offset;
+
+	return expected && lm_offset_in_struct_page(lock, &offset) && offset == expected;
+}
+
+struct lm_lock_name lm_lock_name_by_memory(unsigned long lock, enum lockmon_type type)
+{
+	struct lm_slab_object object;
+	int class;
+
+	if (!lm_is_linear(lock)) {
+		if (is_page_table_lock(lock))
+			return lm_lock_class(LM_CLASS_PAGE_TABLE);
+	} else if (lm_slab_object_find(&object, lock)) {
+		class = lm_member_class(object, lock, type);
+		if (class >= 0)
+			return lm_lock_class(class);
+		if (lock - object.start <= U16_MAX)
+			return (struct lm_lock_name){
+				.kind = LM_LOCK_SLAB,
+				.value = (unsigned long)object.cache,
+				.offset = lock - object.start,
+			};
+	}
+	return (struct lm_lock_name){ .kind = LM_LOCK_ADDRESS, .value = lock };
+}
+
+u32 lm_mmap_lock_process(unsigned long lock)
+{
+	const struct task_struct *owner = lm_mmap_lock_owner(lock);
+	pid_t id;
+
+	return owner && !copy_from_kernel_nofault(&id, &owner->tgid, sizeof(id)) ? id : 0;
+}
