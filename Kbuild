@@ -11,7 +11,7 @@ lockmon-y += $(call in,capture,capture.o fold.o store.o resolve.o label.o in_pro
 lockmon-y += $(call in,source,attach.o tracepoint.o)
 lockmon-y += $(call in,control,state.o active.o table_swap.o filter.o table.o waiter.o \
 	holder.o ustack.o)
-lockmon-y += $(call in,naming,members.o slab.o location.o caller.o symbol.o)
+lockmon-y += $(call in,naming,members.o slab.o location.o caller.o inner.o symbol.o)
 lockmon-y += $(call in,probe,event.o active.o cpu_state.o wait.o account.o waiter.o filter.o \
 	table.o table_swap.o holder.o owner.o ustack.o delay.o stack.o context.o dims.o)
 lockmon-y += $(call in,probe/handler,tracepoint.o)

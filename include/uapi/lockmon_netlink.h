@@ -180,6 +180,7 @@ enum lockmon_label_attr {
 	LOCKMON_L_MODULE,	/* string, for a symbol in a module */
 	LOCKMON_L_OFFSET,	/* u32 */
 	LOCKMON_L_ADDRESS,	/* u64, for FRAME, PERCPU and STATIC, if it may pass */
+	LOCKMON_L_INNER,	/* flag: it is the spinlock inside that lock; add ".wait_lock" */
 	LOCKMON_L_COUNT
 };
 

@@ -45,7 +45,8 @@ void lm_labels_free(struct lm_labels *labels)
 static bool is_about(const struct lm_label *label, struct lm_subject subject)
 {
 	return label->subject.value == subject.value && label->subject.kind == subject.kind &&
-	       label->subject.is_alias == subject.is_alias;
+	       label->subject.is_alias == subject.is_alias &&
+	       label->subject.is_inner == subject.is_inner;
 }
 
 struct lm_label *lm_label_find(struct lm_labels *labels, struct lm_subject subject)

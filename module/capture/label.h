@@ -19,6 +19,7 @@ struct lm_subject {
 	u64 value;
 	enum lockmon_label_kind kind;
 	bool is_alias;
+	bool is_inner;	/* as in LOCKMON_L_INNER */
 };
 
 struct lm_label {

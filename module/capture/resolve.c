@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/jhash.h>
+#include <linux/sched/task.h>
 
 #include "capture/resolve.h"
 #include "naming/caller.h"
+#include "naming/inner.h"
 #include "naming/members.h"
 #include "naming/slab.h"
 
@@ -99,9 +101,9 @@ static struct lm_label *cgroup_label(struct lm_resolver *resolver, u64 id)
 
 	if (alias)
 		return lm_label_by_id(&resolver->labels, alias->offset);
-	if (IS_ENABLED(CONFIG_CGROUPS) && lm_cgroup_path(id, resolver->cgroup_v1, resolver->path))
+	if (IS_ENABLED(CONFIG_CGROUPS) && lm_cgroup_path(id, resolver->cgroup_v1, resolver->text))
 		return add_alias(resolver, subject,
-				 name_label(resolver, LOCKMON_LABEL_CGROUP, resolver->path, "", 0));
+				 name_label(resolver, LOCKMON_LABEL_CGROUP, resolver->text, "", 0));
 	/* Remember the failure: the cgroup is gone, and each search walks the whole hierarchy. */
 	lm_label_add(&resolver->labels, subject, "", "", 0);
 	return NULL;
@@ -195,17 +197,13 @@ static bool may_be_static(unsigned long address)
 	       is_vmalloc_addr((void *)address) == is_vmalloc_addr(&init_task);
 }
 
-static struct lm_label *lock_label(struct lm_resolver *resolver, const struct lm_key *key)
+/* For a lock that the probe could not name, whose key has its cache or its address. */
+static struct lm_label *find_label(struct lm_resolver *resolver, const struct lm_key *key)
 {
-	char name[LM_CLASS_NAME_LEN];
 	struct lm_location location = {};
 	struct lm_label *label;
 	const char *class;
 
-	if (key->lock_kind == LM_LOCK_NONE)
-		return NULL;
-	if (key->lock_kind == LM_LOCK_CLASS)
-		return lm_class_name(key->lock, name) ? class_label(resolver, name) : NULL;
 	if (key->lock_kind == LM_LOCK_ADDRESS) {
 		location = lm_location_of(key->lock);
 		if (location.class)
@@ -222,6 +220,77 @@ static struct lm_label *lock_label(struct lm_resolver *resolver, const struct lm
 	if (location.variable)
 		return percpu_label(resolver, &location);
 	return may_be_static(key->lock) ? static_label(resolver, key->lock) : NULL;
+}
+
+/*
+ * If the wait was for a sleeping lock's inner spinlock, returns its offset there, and
+ * otherwise -1. Under PREEMPT_RT one lock's code calls another's, so the outermost decides.
+ */
+static int inner_offset(struct lm_resolver *resolver, const struct lm_key *key)
+{
+	int offset = -1, outer_offset;
+	unsigned int i;
+
+	for (i = 0; key->type == LOCKMON_TYPE_SPINLOCK && i < key->depth; i++) {
+		const struct lm_label *frame = frame_label(resolver, key->frames[i].value);
+
+		if (!frame || frame->module[0])
+			break;
+		if (offset < 0 && (lm_is_acquiring_lock(frame->text, key->type) ||
+				   lm_is_queue_wake_up(frame->text)))
+			continue;
+		outer_offset = lm_inner_offset(frame->text);
+		if (outer_offset < 0)
+			break;
+		offset = outer_offset;
+	}
+	return offset;
+}
+
+/* Names an inner spinlock after the lock that it is in. Returns NULL for any other lock. */
+static struct lm_label *inner_label(struct lm_resolver *resolver, const struct lm_key *key)
+{
+	struct lm_key outer_key = { .lock_kind = key->lock_kind, .lock = key->lock };
+	int offset = inner_offset(resolver, key);
+	const struct lm_label *outer;
+	struct lm_subject subject;
+	char position[16] = "";
+
+	if (offset < 0 || (key->lock_kind == LM_LOCK_SLAB && key->lock_offset < offset))
+		return NULL;
+	if (key->lock_kind == LM_LOCK_SLAB)
+		outer_key.lock_offset = key->lock_offset - offset;
+	else
+		outer_key.lock -= offset;
+	outer = find_label(resolver, &outer_key);
+	/* The code of sleeping locks also takes the spinlocks in tasks. */
+	if (!outer || key->lock - (unsigned long)&init_task < sizeof(init_task) ||
+	    !strcmp(outer->text, "task_struct"))
+		return NULL;
+
+	subject = outer->subject;
+	if (subject.kind != LOCKMON_LABEL_CLASS && subject.kind != LOCKMON_LABEL_SYMBOL) {
+		/* The tool makes up these kinds of name, so it must add the suffix. */
+		subject.is_inner = true;
+		return lm_label_add(&resolver->labels, subject, outer->text, outer->module,
+				    outer->offset);
+	}
+	if (outer->offset)
+		snprintf(position, sizeof(position), "+0x%x", outer->offset);
+	snprintf(resolver->text, sizeof(resolver->text), "%s%s" LM_INNER_SUFFIX, outer->text,
+		 position);
+	return name_label(resolver, subject.kind, resolver->text, outer->module, 0);
+}
+
+static struct lm_label *lock_label(struct lm_resolver *resolver, const struct lm_key *key)
+{
+	char name[LM_CLASS_NAME_LEN];
+
+	if (key->lock_kind == LM_LOCK_NONE)
+		return NULL;
+	if (key->lock_kind == LM_LOCK_CLASS)
+		return lm_class_name(key->lock, name) ? class_label(resolver, name) : NULL;
+	return inner_label(resolver, key) ?: find_label(resolver, key);
 }
 
 static void resolve_extra(struct lm_resolver *resolver, struct lm_key_extra *to,

@@ -32,7 +32,7 @@ struct lm_resolver {
 	struct lockmon_range tables[LM_KNOWN_TABLES];
 	unsigned int next_table;
 	struct lm_symbol symbol;
-	char path[LM_CGROUP_PATH_LEN];
+	char text[LM_CGROUP_PATH_LEN];	/* room for a label's text while it is put together */
 };
 
 /* Call this when a module is loaded or unloaded, after resolving all earlier keys. */

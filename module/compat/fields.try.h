@@ -14,6 +14,7 @@
 #include <linux/mm.h>
 #include <linux/mmzone.h>
 #include <linux/sched/signal.h>
+#include <linux/sched/task.h>
 
 /* These two only compare addresses, so they are safe in a task with no mm or no sighand. */
 static __always_inline bool lm_is_own_mmap_lock(unsigned long lock)
@@ -56,6 +57,12 @@ static inline size_t lm_ptdesc_lock_offset(void)
 static inline size_t lm_page_lock_offset(void)
 {
 	return offsetof(struct page, ptl);
+}
+
+/* The address of the boot CPU's fair run queue, which is a member of its private struct rq. */
+static inline unsigned long lm_boot_cfs_rq(void)
+{
+	return (unsigned long)init_task.se.cfs_rq;
 }
 
 static inline bool lm_is_zone_lock(const struct pglist_data *node, unsigned long lock)

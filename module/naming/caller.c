@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/cache.h>
+#include <linux/mutex.h>
+#include <linux/wait.h>
+
 #include "naming/caller.h"
 #include "naming/symbol.h"
 #include "util/locktype.h"
@@ -17,6 +21,25 @@ enum memory {
 	SLAB_START = BIT(1),	/* at the start of a slab object */
 	PERCPU = BIT(2),
 	ELSEWHERE = BIT(3),
+	FUTEX_LOCK_OFFSET = BIT(4),	/* where the lock would be in a futex bucket */
+	EPOLL_LOCK_OFFSET = BIT(5),	/* where the lock would be in an eventpoll */
+};
+
+/*
+ * How two private structures begin, on the kernels that lockmon supports. They let a rule
+ * list functions that also take other spinlocks, at other offsets. On a kernel where they
+ * begin differently, those rules do not match.
+ */
+struct futex_bucket_head {
+	atomic_t waiters;
+	spinlock_t lock;	/* guards the bucket */
+};
+
+struct eventpoll_head {
+	struct mutex mutex;	/* guards the watched files */
+	wait_queue_head_t queues[2];
+	struct list_head ready;
+	spinlock_t lock;	/* guards the ready list; an rwlock on some kernels */
 };
 
 /*
@@ -34,35 +57,46 @@ struct caller_rule {
 	const char *const *functions;
 };
 
-#define FUNCTIONS(...) ((const char *const []){ __VA_ARGS__, NULL })
-
 static const struct caller_rule caller_rules[] = {
 	{ LM_RQ_LOCK, LM_TYPE(SPINLOCK), PERCPU,
-	  FUNCTIONS("raw_spin_rq_lock_nested", "task_rq_lock", "__task_rq_lock", "_task_rq_lock",
-		    "___task_rq_lock", "__schedule", "try_to_wake_up", "scheduler_tick",
-		    "sched_ttwu_pending") },
+	  LM_FUNCTIONS("raw_spin_rq_lock_nested", "task_rq_lock", "__task_rq_lock", "_task_rq_lock",
+		       "___task_rq_lock", "__schedule", "try_to_wake_up", "scheduler_tick",
+		       "sched_tick", "sched_ttwu_pending") },
 	{ "futex_hash_bucket.lock", SPINLOCKS, SLAB | ELSEWHERE,
-	  FUNCTIONS("futex_wake", "futex_wake_op", "futex_wait_setup", "futex_q_lock",
-		    "futex_unqueue", "futex_wait") },
+	  LM_FUNCTIONS("futex_wake", "futex_wake_op", "futex_wait_setup", "futex_q_lock",
+		       "futex_unqueue", "futex_wait") },
+	{ "futex_hash_bucket.lock", SPINLOCKS, FUTEX_LOCK_OFFSET,
+	  LM_FUNCTIONS("do_futex", "futex_requeue", "futex_wait_requeue_pi", "futex_lock_pi",
+		       "futex_unlock_pi", "__futex_unlock_pi", "futex_q_lockptr_lock",
+		       "fixup_pi_state_owner", "__fixup_pi_state_owner", "double_lock_hb",
+		       "__futex_wait", "futex_rehash_private", "__futex_pivot_hash",
+		       "exit_pi_state_list", "futex_cleanup") },
 	{ "eventpoll.lock", SPINLOCKS | RWLOCKS, SLAB,
-	  FUNCTIONS("ep_poll_callback", "ep_poll", "do_epoll_wait", "ep_start_scan", "ep_done_scan",
-		    "ep_scan_ready_list", "ep_send_events", "ep_try_send_events") },
+	  LM_FUNCTIONS("ep_poll_callback", "ep_poll", "do_epoll_wait", "ep_start_scan",
+		       "ep_done_scan", "ep_scan_ready_list", "ep_send_events", "ep_try_send_events")
+		       },
+	{ "eventpoll.lock", SPINLOCKS | RWLOCKS, EPOLL_LOCK_OFFSET,
+	  LM_FUNCTIONS("do_epoll_ctl", "do_epoll_ctl_file", "ep_insert", "ep_modify", "ep_remove",
+		       "__ep_remove", "ep_remove_safe", "ep_remove_epi", "ep_clear_and_put",
+		       "__ep_eventpoll_poll", "ep_eventpoll_poll", "eventpoll_release_file") },
 	{ "eventpoll.mtx", MUTEXES, SLAB_START,
-	  FUNCTIONS("do_epoll_ctl", "do_epoll_ctl_file", "do_epoll_wait", "ep_poll",
-		    "ep_send_events", "ep_try_send_events", "ep_scan_ready_list",
-		    "eventpoll_release_file") },
+	  LM_FUNCTIONS("do_epoll_ctl", "do_epoll_ctl_file", "do_epoll_wait", "ep_poll",
+		       "ep_send_events", "ep_try_send_events", "ep_scan_ready_list",
+		       "eventpoll_release_file", "ep_insert", "ep_register_epitem", "ep_ctl_lock",
+		       "ep_loop_check_proc", "ep_show_fdinfo", "__ep_eventpoll_poll",
+		       "ep_clear_and_put", "ep_free") },
 	{ "node_barn.lock", SPINLOCKS, SLAB_START,
-	  FUNCTIONS("barn_get_empty_sheaf", "barn_put_empty_sheaf", "barn_put_full_sheaf",
-		    "barn_get_full_or_empty_sheaf", "barn_replace_empty_sheaf",
-		    "barn_replace_full_sheaf") },
+	  LM_FUNCTIONS("barn_get_empty_sheaf", "barn_put_empty_sheaf", "barn_put_full_sheaf",
+		       "barn_get_full_or_empty_sheaf", "barn_replace_empty_sheaf",
+		       "barn_replace_full_sheaf") },
 	{ "percpu_counter.lock", LM_TYPE(SPINLOCK), SLAB | ELSEWHERE,
-	  FUNCTIONS("__percpu_counter_sum", "percpu_counter_add_batch", "percpu_counter_set",
-		    "percpu_counter_sync", "__percpu_counter_limited_add") },
+	  LM_FUNCTIONS("__percpu_counter_sum", "percpu_counter_add_batch", "percpu_counter_set",
+		       "percpu_counter_sync", "__percpu_counter_limited_add") },
 	{ "bgl_lock.lock", SPINLOCKS, SLAB,
-	  FUNCTIONS("ext4_lock_group", "__ext4_new_inode", "ext4_free_inode") },
-	{ LIST_LRU_LOCK, SPINLOCKS, SLAB, FUNCTIONS("list_lru_add", "list_lru_del") },
+	  LM_FUNCTIONS("ext4_lock_group", "__ext4_new_inode", "ext4_free_inode") },
+	{ LIST_LRU_LOCK, SPINLOCKS, SLAB, LM_FUNCTIONS("list_lru_add", "list_lru_del") },
 	{ "kernfs_root.kernfs_rwsem", RWSEMS, SLAB,
-	  FUNCTIONS("kernfs_dop_revalidate", "kernfs_iop_lookup", "kernfs_fop_readdir") },
+	  LM_FUNCTIONS("kernfs_dop_revalidate", "kernfs_iop_lookup", "kernfs_fop_readdir") },
 };
 
 /*
@@ -107,23 +141,31 @@ bool lm_is_acquiring_lock(const char *function, enum lockmon_type type)
 
 static u32 memory_of(const struct lm_key *key, const struct lm_location *location)
 {
-	if (key->lock_kind == LM_LOCK_SLAB)
-		return key->lock_offset ? SLAB : SLAB | SLAB_START;
-	return location->place == LOCKMON_PLACE_CPU ? PERCPU : ELSEWHERE;
+	bool in_slab = key->lock_kind == LM_LOCK_SLAB;
+	unsigned long offset = in_slab ? key->lock_offset : key->lock;
+	u32 memory = in_slab ? SLAB : ELSEWHERE;
+
+	if (location->place == LOCKMON_PLACE_CPU)
+		return PERCPU;
+	if (in_slab && !offset)
+		memory |= SLAB_START;
+	if (in_slab && offset == offsetof(struct eventpoll_head, lock))
+		memory |= EPOLL_LOCK_OFFSET;
+	/* Each bucket starts a cache line. */
+	if (offset % SMP_CACHE_BYTES == offsetof(struct futex_bucket_head, lock))
+		memory |= FUTEX_LOCK_OFFSET;
+	return memory;
 }
 
 const char *lm_class_by_caller(const char *function, const struct lm_key *key,
 			       const struct lm_location *location)
 {
 	const struct caller_rule *rule;
-	const char *const *name;
 
 	for (rule = caller_rules; rule < caller_rules + ARRAY_SIZE(caller_rules); rule++) {
 		if (!(rule->types & BIT(key->type)) || !(rule->memory & memory_of(key, location)))
 			continue;
-		for (name = rule->functions; *name && !lm_symbol_is(function, *name); name++)
-			;
-		if (!*name)
+		if (!lm_symbol_is_one_of(function, rule->functions))
 			continue;
 		/* Only one per-CPU variable can be the run queue's lock. */
 		if (rule->memory == PERCPU && !lm_location_claim_rq_lock(location))

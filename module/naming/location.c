@@ -12,10 +12,12 @@ static DEFINE_PER_CPU(long, landmark);
 static unsigned long kernel_percpu_end;
 /* The per-CPU address of the run queue's lock, or 0 until a caller rule has identified it. */
 static unsigned long rq_lock_variable;
+/* The part of the per-CPU run queue that has that lock and no other, if it is known. */
+static unsigned long rq_head, rq_head_size;
 
 #define ADDRESS_OF(variable) ((__force unsigned long)&(variable))
 
-void lm_location_init(void)
+static noinline_for_stack void find_kernel_percpu_end(void)
 {
 	unsigned long address = ADDRESS_OF(landmark);
 	unsigned long lowest = address - PERCPU_MODULE_RESERVE;
@@ -73,10 +75,34 @@ static void find_in_cpus(struct lm_location *location, unsigned long address)
 		location->place_id = cpu;
 		location->variable = variable;
 		location->variable_has_symbol = variable < kernel_percpu_end;
-		if (variable == READ_ONCE(rq_lock_variable))
+		if (variable - rq_head < rq_head_size || variable == READ_ONCE(rq_lock_variable))
 			location->class = LM_RQ_LOCK;
 		return;
 	}
+}
+
+/*
+ * Too many functions take the run queue's lock for a rule to list them all, and until one
+ * that is listed has to wait, the others would report it under its symbol. So find it in
+ * advance: it is the only lock that comes before the fair run queue in struct rq.
+ */
+static noinline_for_stack void find_rq_head(void)
+{
+	struct lm_location cfs_rq = {};
+	struct lm_symbol symbol;
+
+	find_in_cpus(&cfs_rq, lm_boot_cfs_rq());
+	if (cfs_rq.variable_has_symbol && lm_symbol_find(&symbol, cfs_rq.variable) &&
+	    !strcmp(symbol.name, "runqueues")) {
+		rq_head = cfs_rq.variable - symbol.offset;
+		rq_head_size = symbol.offset;
+	}
+}
+
+void lm_location_init(void)
+{
+	find_kernel_percpu_end();
+	find_rq_head();
 }
 
 struct lm_location lm_location_of(unsigned long address)

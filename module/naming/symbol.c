@@ -94,9 +94,13 @@ bool lm_symbol_find_variable(struct lm_symbol *symbol, unsigned long address)
 	return found;
 }
 
-bool lm_symbol_is(const char *name, const char *function)
+bool lm_symbol_is_one_of(const char *name, const char *const *functions)
 {
-	size_t length = str_has_prefix(name, function);
+	for (; *functions; functions++) {
+		size_t length = str_has_prefix(name, *functions);
 
-	return length && (!name[length] || name[length] == '.');
+		if (length && (!name[length] || name[length] == '.'))
+			return true;
+	}
+	return false;
 }

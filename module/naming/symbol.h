@@ -24,7 +24,9 @@ void lm_symbol_find_caller(struct lm_symbol *symbol, unsigned long address);
 /* The same for a variable, on a kernel with CONFIG_KALLSYMS_ALL. */
 bool lm_symbol_find_variable(struct lm_symbol *symbol, unsigned long address);
 
-/* Whether @name is @function, or a piece or clone of it such as function.cold. */
-bool lm_symbol_is(const char *name, const char *function);
+#define LM_FUNCTIONS(...) ((const char *const []){ __VA_ARGS__, NULL })
+
+/* Whether @name is one of LM_FUNCTIONS(), or a piece or clone of one, such as function.cold. */
+bool lm_symbol_is_one_of(const char *name, const char *const *functions);
 
 #endif /* LM_NAMING_SYMBOL_H */

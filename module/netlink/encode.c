@@ -180,6 +180,7 @@ int lm_put_label(struct sk_buff *skb, const struct lm_reader *reader, const stru
 			nla_put_u32(skb, LOCKMON_L_OFFSET, label->offset) ||
 			(label->module[0] && nla_put_string(skb, LOCKMON_L_MODULE,
 							    label->module)) ||
+			(label->subject.is_inner && nla_put_flag(skb, LOCKMON_L_INNER)) ||
 			(with_address && put_u64(skb, LOCKMON_L_ADDRESS, label->subject.value)));
 }
 

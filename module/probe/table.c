@@ -44,7 +44,7 @@ struct lm_table_row *lm_table_search(struct lm_table *table, const struct lm_key
 	return find_or_append(table, key, hash, table->size - table->size / 4 - TYPE_ROWS_WORDS);
 }
 
-/* Outside slabs, the rules in naming/caller.c apply only to spinlocks. */
+/* Outside slabs, naming/caller.c and naming/inner.c name only spinlocks. */
 static bool name_may_depend_on_caller(const struct lm_key *key)
 {
 	if (key->lock_kind != LM_LOCK_ADDRESS)

@@ -20,7 +20,7 @@
 #include "uapi/lockmon.h"
 
 #define LM_HOLDER_DEPTH 16
-/* Naming a lock by its caller needs this many frames, even if the capture keeps fewer. */
+/* A capture that keeps no stacks still saves this many frames, to name a lock by its caller. */
 #define LM_NAMING_DEPTH 5
 #define LM_EXTRA_DIMS (LOCKMON_DIM_ALL & ~LOCKMON_DEFAULT_DIMS)
 

@@ -137,7 +137,8 @@ changed_members_cost_only_their_names()
 	change ptl page_table_spinlock
 	change __lruvec own_lruvec
 
-	kbuild "$(kernel 6.12)/build" "NOSTDINC_FLAGS=-nostdinc -I$headers" KCFLAGS=-Werror modules
+	kbuild "$(kernel 6.12)/build" "NOSTDINC_FLAGS=-nostdinc -I$headers" KCFLAGS=-Werror \
+		"${NO_BTF[@]}" modules
 	diff <(comm -3 <(member_names "$(dirname "$("$VM/build.sh" 6.12)")/../src") \
 		       <(member_names "$scratch/source")) - <<-EOF
 	journal_head.b_state_lock
@@ -172,7 +173,8 @@ compile_commands()
 {
 	# shellcheck disable=SC2046 # one word for each variable
 	kbuild "$(kernel "$1")/build" $(kernel_make_variables "$1") -n -k \
-		CONFIG_KASAN=y CONFIG_KASAN_GENERIC=y CONFIG_KASAN_STACK=1 modules 2>/dev/null |
+		CONFIG_KASAN=y CONFIG_KASAN_GENERIC=y CONFIG_KASAN_STACK=1 \
+		CONFIG_KASAN_SHADOW_OFFSET=0xdffffc0000000000 modules 2>/dev/null |
 		grep -E -- ' -c -o [^ ]*module/[^ ]*\.o ' || true
 }
 

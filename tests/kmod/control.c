@@ -41,7 +41,7 @@ static const struct setting {
 	WORD(type), WORD(lock), WORD(then), WORD(holder), WORD(interrupt),
 	NUMBER(count), NUMBER(us), NUMBER(spin_us), NUMBER(paths), NUMBER(locks),
 	NUMBER(pid), NUMBER(fd), NUMBER(tight), NUMBER(first), NUMBER(migrate),
-	NUMBER(readers), NUMBER(from),
+	NUMBER(readers), NUMBER(from), NUMBER(inner),
 };
 
 /* Sleeps for about as long as another task needs to take a step. */

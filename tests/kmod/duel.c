@@ -18,6 +18,7 @@
 struct duel {
 	const struct order *order;
 	struct lock blocker;
+	struct lock outer;	/* with "inner" */
 	int interrupt;		/* a kind, or negative */
 	bool over;
 	struct completion start, held;
@@ -148,6 +149,10 @@ static void wait_once(struct duel *duel, unsigned int round)
 	bool spins = kind_spins(lock->kind);
 
 	duel->attempt = (struct attempt){ .lock = *lock };
+	if (order->inner) {
+		duel->attempt.outer = &duel->outer;
+		inner_prepare(&duel->outer);
+	}
 	duel->spin_held = false;
 	atomic_set(&duel->arrived, 0);
 	complete(&duel->start);
@@ -161,7 +166,10 @@ static void wait_once(struct duel *duel, unsigned int round)
 		wait_for_completion(&duel->held);
 	}
 	ask_by_path(&duel->attempt, (order->from + round) % order->paths, order->paths);
-	lock_drop(lock);
+	if (order->inner)
+		inner_finish(&duel->outer);
+	else
+		lock_drop(lock);
 	if (spins)
 		spin_part(lock->irqs_off);
 	tally_attempt(lock->kind, &duel->attempt);
@@ -191,11 +199,16 @@ static void wait_all_rounds(struct duel *duel)
 
 int order_wait(struct order *order)
 {
-	struct duel duel = { .order = order, .blocker = lock_to_block(order), .interrupt = -1 };
-	enum kind kind = order->target.kind;
-	bool needs_own_cpu = !kind_holder_may_sleep(kind) || order->spin_us;
+	struct duel duel = { .order = order, .outer = order->target, .interrupt = -1 };
 	struct task_struct *holder;
+	bool needs_own_cpu;
+	enum kind kind;
 
+	if (order->inner && inner_find(&order->target, &duel.outer))
+		return -EINVAL;
+	duel.blocker = lock_to_block(order);
+	kind = order->target.kind;
+	needs_own_cpu = !kind_holder_may_sleep(kind) || order->spin_us;
 	if (needs_own_cpu && num_online_cpus() < 2)
 		return -ENXIO;
 	if (order->spin_us && kind != KIND_MUTEX && kind != KIND_RWSEM_WRITE)

@@ -92,6 +92,7 @@ DEFINE_CALLER(rt_mutex,
 	      MAYBE_KILLABLE(rt_mutex_lock, rt_mutex_lock_interruptible, a->lock.rt_mutex))
 DEFINE_CALLER(pcpu_sem_r, percpu_down_read(a->lock.pcpu))
 DEFINE_CALLER(pcpu_sem_w, percpu_down_write(a->lock.pcpu))
+DEFINE_CALLER(inner, lock_drop(a->outer))
 DEFINE_CALLER(no_delay, a->error = down_timeout(a->lock.semaphore, 0))
 
 void lock_ask(struct attempt *a)
@@ -110,7 +111,9 @@ void lock_ask(struct attempt *a)
 		[KIND_PCPU_WRITE] = fixture_wants_pcpu_sem_w,
 	};
 
-	if (a->impatient)
+	if (a->outer)
+		fixture_wants_inner(a);
+	else if (a->impatient)
 		fixture_wants_no_delay(a);
 	else
 		callers[a->lock.kind](a);

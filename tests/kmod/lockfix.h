@@ -59,7 +59,7 @@ struct lock {
 struct order {
 	const char *type, *lock, *then, *holder, *interrupt;
 	unsigned int count, us, spin_us, paths, from, locks, pid, fd;
-	unsigned int tight, first, migrate, readers;
+	unsigned int tight, first, migrate, readers, inner;
 	struct lock target;
 	/* References that keep @target alive until the order is done. */
 	struct file *file;
@@ -73,6 +73,7 @@ struct order {
  */
 struct attempt {
 	struct lock lock;
+	const struct lock *outer;	/* if set, releasing this is what takes @lock */
 	bool killable;
 	bool impatient;		/* a semaphore's waiter gives up at once */
 	int error;
@@ -107,6 +108,11 @@ void spin_drop_first_waiter(arch_spinlock_t *lock);
 bool spin_has_first_waiter(arch_spinlock_t *lock);
 bool spin_has_queue(arch_spinlock_t *lock);
 bool spin_tests_and_sets(unsigned int cpu);
+
+/* inner.c */
+int inner_find(struct lock *inner, const struct lock *outer);
+void inner_prepare(const struct lock *outer);
+void inner_finish(const struct lock *outer);
 
 /* paths.c */
 #define MAX_PATHS 10000

@@ -33,6 +33,9 @@ static struct pair {
 	__MUTEX_INITIALIZER(lockfix_pair.second),
 };
 
+/* This has an rwsem's size and its inner spinlock, but is never used as an rwsem. */
+static DECLARE_RWSEM(lockfix_lookalike);
+
 static DEFINE_PER_CPU(raw_spinlock_t, lockfix_percpu) =
 	__RAW_SPIN_LOCK_UNLOCKED(lockfix_percpu);
 
@@ -64,6 +67,7 @@ static void *default_lock(enum kind kind)
 int target_find(const char *name, enum kind kind, struct lock *lock)
 {
 	const size_t second = offsetof(struct pair, second);
+	struct lock rwsem = { .kind = KIND_RWSEM_WRITE, .rwsem = &lockfix_lookalike };
 	const struct {
 		const char *name;
 		enum kind kind;
@@ -87,6 +91,8 @@ int target_find(const char *name, enum kind kind, struct lock *lock)
 	*lock = (struct lock){ .kind = kind, .address = default_lock(kind) };
 	if (!name)
 		return 0;
+	if (!strcmp(name, "lookalike"))
+		return inner_find(lock, &rwsem);
 	for (i = 0; i < ARRAY_SIZE(named); i++) {
 		if (strcmp(named[i].name, name))
 			continue;

@@ -8,6 +8,7 @@
 
 #include "naming/caller.h"
 #include "naming/cgroup.h"
+#include "naming/inner.h"
 #include "naming/members.h"
 #include "naming/slab.h"
 #include "naming/symbol.h"
@@ -46,6 +47,16 @@ const char *lm_class_by_caller(const char *function, const struct lm_key *key,
 			       const struct lm_location *location)
 {
 	return NULL;
+}
+
+int lm_inner_offset(const char *function)
+{
+	return -1;
+}
+
+bool lm_is_queue_wake_up(const char *function)
+{
+	return false;
 }
 
 bool lm_class_name(unsigned int class, char name[LM_CLASS_NAME_LEN])
