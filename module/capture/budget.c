@@ -3,6 +3,7 @@
 #include "capture/store.h"
 #include "control/state.h"
 #include "control/table.h"
+#include "control/waiter.h"
 
 /* The default budget is 8 MiB on up to 8 CPUs, and rises to 64 MiB on 256. */
 #define BASE_BUDGET		SZ_8M
@@ -49,6 +50,10 @@ size_t lm_budget_plan(struct lm_probe_state *state, size_t besides, unsigned int
 		(nr_tables() - num_possible_cpus()) * state->table_size;
 	if (num_possible_cpus() > BASE_CPUS)
 		budget += (num_possible_cpus() - BASE_CPUS) * BUDGET_PER_CPU;
+	/* The waiters' slots grow with the depth. That must not be paid for with rows. */
+	if (state->depth > LOCKMON_DEFAULT_DEPTH)
+		budget += LM_WAITER_SLOTS *
+			  (lm_waiter_size(state->depth) - lm_waiter_size(LOCKMON_DEFAULT_DEPTH));
 	if (!*rows)
 		*rows = clamp_t(long, (budget - fixed) / (long)row_cost, MIN_DEFAULT_ROWS,
 				MAX_DEFAULT_ROWS);

@@ -289,8 +289,22 @@ static struct lm_label *lock_label(struct lm_resolver *resolver, const struct lm
 	if (key->lock_kind == LM_LOCK_NONE)
 		return NULL;
 	if (key->lock_kind == LM_LOCK_CLASS)
-		return lm_class_name(key->lock, name) ? class_label(resolver, name) : NULL;
+		return lm_class_name(key->lock_offset, name) ? class_label(resolver, name) : NULL;
 	return inner_label(resolver, key) ?: find_label(resolver, key);
+}
+
+/* A class's name does not say which cache its lock is in, and a filter may ask for that. */
+static struct lm_label *cache_label(struct lm_resolver *resolver, const struct lm_key *key,
+				    const struct lm_label *lock)
+{
+	char name[LM_CACHE_NAME_LEN];
+	int users;
+
+	if (!lock || lock->subject.kind != LOCKMON_LABEL_CLASS || !key->lock ||
+	    key->lock_kind == LM_LOCK_ADDRESS || key->detail != LOCKMON_DETAIL_FULL ||
+	    !lm_cache_describe((const struct kmem_cache *)key->lock, name, &users))
+		return NULL;
+	return name_label(resolver, LOCKMON_LABEL_CACHE, name, "", 0);
 }
 
 static void resolve_extra(struct lm_resolver *resolver, struct lm_key_extra *to,
@@ -313,13 +327,12 @@ void lm_resolve(struct lm_resolver *resolver, struct lm_label_key *result,
 {
 	bool with_stack = resolver->keeps_stacks && from->detail == LOCKMON_DETAIL_FULL;
 	const struct lm_key_extra *extra = lm_key_extra(from);
+	const struct lm_label *lock = lock_label(resolver, from);
 	struct lm_key *to = &result->labels;
 
 	to->type = from->type;
 	to->detail = from->detail;
-	to->lock_kind = LM_LOCK_NONE;
-	to->lock_offset = 0;
-	to->lock = id_of(lock_label(resolver, from));
+	lm_key_set_labels(to, id_of(lock), id_of(cache_label(resolver, from, lock)));
 	to->cgroup = from->cgroup ? id_of(cgroup_label(resolver, from->cgroup)) : 0;
 	lm_key_set_depth(to, resolve_frames(resolver, to->frames, from->frames,
 					    with_stack ? from->depth : 0));
@@ -337,8 +350,10 @@ void lm_visit_labels(struct lm_labels *labels, const struct lm_label_key *label_
 	const struct lm_key_extra *extra = lm_key_extra(key);
 	unsigned int holder_depth = extra ? extra->holder_depth : 0, i;
 
-	if (key->lock)
-		visit(lm_label_by_id(labels, key->lock), context);
+	if (lm_key_lock_label(key))
+		visit(lm_label_by_id(labels, lm_key_lock_label(key)), context);
+	if (lm_key_cache_label(key))
+		visit(lm_label_by_id(labels, lm_key_cache_label(key)), context);
 	if (key->cgroup)
 		visit(lm_label_by_id(labels, key->cgroup), context);
 	for (i = 0; i < key->depth + holder_depth; i++) {

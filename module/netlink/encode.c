@@ -250,11 +250,13 @@ static int put_key(struct sk_buff *skb, const struct lm_reader *reader, struct p
 
 	if (nla_put_u32(skb, LOCKMON_R_TYPE, key->type) ||
 	    put_u32_if_set(skb, LOCKMON_R_DETAIL, key->detail) ||
+	    put_u32_if_set(skb, LOCKMON_R_CACHE, lm_key_cache_label(key)) ||
 	    (extra && put_place(skb, reader, ns, extra)))
 		return -EMSGSIZE;
 	nest = nla_nest_start(skb, LOCKMON_R_KEY);
 	return end_nest(skb, nest, !nest ||
-			put_u32_if_set(skb, lockmon_dim_attr(LOCKMON_DIM_LOCK), key->lock) ||
+			put_u32_if_set(skb, lockmon_dim_attr(LOCKMON_DIM_LOCK),
+				       lm_key_lock_label(key)) ||
 			put_u32_if_set(skb, lockmon_dim_attr(LOCKMON_DIM_CGROUP), key->cgroup) ||
 			put_stack(skb, LOCKMON_DIM_STACK, key->frames, key->depth) ||
 			(extra && put_extra(skb, reader, ns, extra)));

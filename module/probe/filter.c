@@ -37,6 +37,6 @@ bool lm_filter_wants_class(const struct lm_filter *filter, unsigned long lock,
 {
 	struct lm_lock_name name = lm_lock_name(lock, type);
 
-	return (name.kind == LM_LOCK_CLASS && test_bit(name.value, filter->classes)) ||
+	return (name.kind == LM_LOCK_CLASS && test_bit(name.offset, filter->classes)) ||
 	       lm_filter_has_address(filter, lock) || has_cache_of(filter, lock);
 }

@@ -246,7 +246,7 @@ void lm_holders_release(struct lm_holders *holders, unsigned long lock, struct l
 	set_holder(entry, reader, holders->ns);
 	if (!reader && holders->entry_size == sizeof(*entry)) {
 		memset(entry->frames, 0, sizeof(entry->frames));
-		entry->depth = lm_stack_save(entry->frames, LM_HOLDER_DEPTH, start, scratch);
+		entry->depth = lm_stack_save(entry->frames, LOCKMON_HOLDER_DEPTH, start, scratch);
 	}
 	publish(entry, position);
 }

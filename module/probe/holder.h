@@ -38,7 +38,7 @@ struct lm_handover {
 	unsigned long lock;
 	unsigned long owner;
 	struct lockmon_actor holder;
-	struct lm_frame frames[LM_HOLDER_DEPTH];	/* allocated only if stacks are kept */
+	struct lm_frame frames[LOCKMON_HOLDER_DEPTH];	/* allocated only if stacks are kept */
 };
 
 struct lm_ring {
@@ -61,7 +61,7 @@ struct lm_share {
 	u64 hold;	/* the length of its hold, if both ends were seen; else 0 */
 	struct lockmon_actor holder;
 	unsigned int depth;
-	struct lm_frame frames[LM_HOLDER_DEPTH];
+	struct lm_frame frames[LOCKMON_HOLDER_DEPTH];
 };
 
 /* Finds a ring for @waiter's lock, sets @waiter->ring, and notes who holds the lock. */

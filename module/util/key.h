@@ -19,7 +19,6 @@
 #include "compat/stack.h"
 #include "uapi/lockmon.h"
 
-#define LM_HOLDER_DEPTH 16
 /* A capture that keeps no stacks still saves this many frames, to name a lock by its caller. */
 #define LM_NAMING_DEPTH 5
 #define LM_EXTRA_DIMS (LOCKMON_DIM_ALL & ~LOCKMON_DEFAULT_DIMS)
@@ -27,7 +26,8 @@
 /* What struct lm_key's @lock holds. */
 enum lm_lock_kind {
 	LM_LOCK_NONE,
-	LM_LOCK_CLASS,		/* a class number */
+	LM_LOCK_LABELS,		/* in a struct lm_label_key: see lm_key_set_labels() */
+	LM_LOCK_CLASS,		/* a cache, or 0 if it is not known; @lock_offset is the class */
 	LM_LOCK_SLAB,		/* a cache, with @lock_offset */
 	LM_LOCK_ADDRESS,	/* the address, to be named when it is folded */
 };
@@ -55,7 +55,8 @@ struct lm_key_extra {
 	u32 ustack;
 	struct lockmon_actor process;
 	struct lockmon_actor holder;
-	struct lm_frame holder_frames[LM_HOLDER_DEPTH] __aligned(sizeof(u64));	/* stays last */
+	/* This stays last, since most keys end before it. */
+	struct lm_frame holder_frames[LOCKMON_HOLDER_DEPTH] __aligned(sizeof(u64));
 };
 
 /**
@@ -117,6 +118,24 @@ static inline void lm_key_set_extra(struct lm_key *key, unsigned int words)
 	key->words = lm_key_stack_words(key->depth) + words;
 }
 
+/* Sets the labels of the lock's name and, if the name does not say it, of its slab cache. */
+static inline void lm_key_set_labels(struct lm_key *key, u32 lock, u32 cache)
+{
+	key->lock_kind = LM_LOCK_LABELS;
+	key->lock_offset = 0;
+	key->lock = (u64)cache << 32 | lock;
+}
+
+static inline u32 lm_key_lock_label(const struct lm_key *key)
+{
+	return (u32)key->lock;
+}
+
+static inline u32 lm_key_cache_label(const struct lm_key *key)
+{
+	return key->lock >> 32;
+}
+
 /* Copies to @coarse the parts of @key that @detail keeps. It needs no room for frames. */
 static inline void lm_key_coarsen(struct lm_key *coarse, const struct lm_key *key,
 				  enum lockmon_detail detail)
@@ -128,6 +147,9 @@ static inline void lm_key_coarsen(struct lm_key *coarse, const struct lm_key *ke
 	coarse->lock_kind = lock ? key->lock_kind : LM_LOCK_NONE;
 	coarse->lock_offset = lock ? key->lock_offset : 0;
 	coarse->lock = lock ? key->lock : 0;
+	/* There must be only one coarse row for a name, whichever caches its locks are in. */
+	if (key->lock_kind == LM_LOCK_LABELS)
+		lm_key_set_labels(coarse, lm_key_lock_label(coarse), 0);
 	coarse->cgroup = detail == LOCKMON_DETAIL_CGROUP ? key->cgroup : 0;
 	lm_key_set_depth(coarse, 0);
 }

@@ -55,7 +55,8 @@ static struct lm_store_row *row_of(u32 lock, enum lockmon_detail detail)
 	struct lm_store_row *row;
 
 	lm_for_each_store_row(row, store)
-		if (row->key.labels.detail == detail && named(row->key.labels.lock) == lock)
+		if (row->key.labels.detail == detail &&
+		    named(lm_key_lock_label(&row->key.labels)) == lock)
 			break;
 	return row;
 }
@@ -186,7 +187,8 @@ static unsigned int check_sums(struct sums *expected)
 	unsigned int gone = 0;
 
 	for (row = NULL; (row = lm_store_next(store, row));)
-		add_to(&found, named(row->key.labels.lock), named(row->key.labels.cgroup), row->tally.wait.total);
+		add_to(&found, named(lm_key_lock_label(&row->key.labels)),
+		       named(row->key.labels.cgroup), row->tally.wait.total);
 	for (u32 lock = 1; lock <= LOCKS; lock++) {
 		for (u32 cgroup = 0; cgroup <= CGROUPS; cgroup++) {
 			if (found.time[lock][cgroup])
@@ -273,7 +275,7 @@ static void add_with_new_names(u32 n)
 
 static void check_names(const struct lm_key *key)
 {
-	u32 n = named(key->lock);
+	u32 n = named(lm_key_lock_label(key));
 
 	if (key->detail <= LOCKMON_DETAIL_CGROUP)
 		assert_int_equal(named(key->cgroup), n + 1);

@@ -7,6 +7,7 @@
 #include <linux/genetlink.h>
 
 #include "kernel/attrs.h"
+#include "model/lock_term.h"
 #include "model/type.h"
 
 #define MALFORMED(what) "the module sent a malformed " what
@@ -93,6 +94,8 @@ static const char *decode_label(struct decoder *decoder, const struct nlattr *ne
 		});
 	else
 		label.name = label_name(decoder->callbacks, label.kind, text, offset, address);
+	if (label.name && attrs.of[LOCKMON_L_INNER])
+		label.name = intern_format("%s" INNER_LOCK_SUFFIX, label.name);
 	kept = xcalloc(1, sizeof(*kept));
 	*kept = label;
 	hash_insert(&decoder->labels, hash_bytes(&label.id, sizeof(label.id)), kept);

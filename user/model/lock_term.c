@@ -8,6 +8,18 @@
 #include "model/stack.h"
 #include "util/error.h"
 
+size_t lock_outer_length(const char *name)
+{
+	const char *suffix = strrchr(name, '.');
+
+	return suffix && !strcmp(suffix, INNER_LOCK_SUFFIX) ? (size_t)(suffix - name) : strlen(name);
+}
+
+static bool is_inner(const char *name)
+{
+	return name[lock_outer_length(name)];
+}
+
 bool lock_term_address(const char *term, uint64_t *address)
 {
 	const char *digits = strncasecmp(term, "0x", 2) ? term : term + 2;
@@ -91,9 +103,16 @@ bool lock_term_may_match(const char *term, const char *lock)
 	return strstr(term, "kmalloc");
 }
 
+/* @rest is what follows the name of a symbol or cache, such as "+0x10". */
+static uint64_t offset_in(const char *rest)
+{
+	return *rest == '+' ? strtoull(rest, NULL, 16) : 0;
+}
+
 bool lock_term_matches(const char *term, const char *lock, const char *cache)
 {
-	size_t term_name = strcspn(term, "+?"), lock_name = strcspn(lock, "+?");
+	size_t term_name = MIN(strcspn(term, "+?"), lock_outer_length(term));
+	size_t lock_name = MIN(strcspn(lock, "+?"), lock_outer_length(lock));
 
 	if (*term == '&' && *lock != '&') {
 		cache = cache ?: home_cache(lock);
@@ -105,5 +124,6 @@ bool lock_term_matches(const char *term, const char *lock, const char *cache)
 		return false;
 	if (is_whole_cache(term))
 		return true;
-	return strtoull(term + term_name, NULL, 16) == strtoull(lock + lock_name, NULL, 16);
+	return is_inner(term) == is_inner(lock) &&
+	       offset_in(term + term_name) == offset_in(lock + lock_name);
 }

@@ -5,6 +5,11 @@
 
 #include "util/list.h"
 
+/* The spinlock inside a sleeping lock has that lock's name with this added. */
+#define INNER_LOCK_SUFFIX ".wait_lock"
+
+/* The length of @name without INNER_LOCK_SUFFIX, which it may or may not end with. */
+size_t lock_outer_length(const char *name);
 /* True if an item of -L is wholly hexadecimal, with or without "0x". */
 bool lock_term_address(const char *term, uint64_t *address);
 /*

@@ -7,8 +7,6 @@
 #include "kernel/host.h"
 #include "util/error.h"
 
-#define INNER_SUFFIX ".wait_lock"
-
 static enum filter_site add_range(struct capture_spec *spec, uint64_t start, uint64_t size)
 {
 	if (spec->range_count == ARRAY_SIZE(spec->ranges))
@@ -29,7 +27,7 @@ static enum filter_site add_class(struct capture_spec *spec, const char *name)
 }
 
 /* The module's list has the classes that it can filter by, then "", then the other classes. */
-static enum filter_site find_class(const struct link_hello *hello, const char *name, size_t length)
+static enum filter_site find_class(const struct link_hello *hello, const char *name)
 {
 	enum filter_site site = SITE_KERNEL;
 
@@ -38,19 +36,15 @@ static enum filter_site find_class(const struct link_hello *hello, const char *n
 
 		if (!*class)
 			site = SITE_TOOL;
-		else if (strlen(class) == length && !strncmp(class, name, length))
+		else if (!strcmp(class, name))
 			return site;
 	}
 	return SITE_NONE;
 }
 
 /* Whether @term is a name that reports use, but that is not in the module's list of classes. */
-static bool is_report_name(const struct link_hello *hello, const char *term)
+static bool is_report_name(const char *term)
 {
-	const char *suffix = strrchr(term, '.');
-
-	if (suffix && !strcmp(suffix, INNER_SUFFIX))
-		return find_class(hello, term, (size_t)(suffix - term)) != SITE_NONE;
 	return !strcmp(term, "rq_lock") || !strcmp(term, name_unknown) || !strcmp(term, name_other);
 }
 
@@ -139,21 +133,38 @@ static enum filter_site resolve_symbol(struct session *session, const char *term
 	return site;
 }
 
-static enum filter_site resolve_term(struct session *session, const char *term,
-				     struct capture_spec *spec)
+static enum filter_site resolve_outer(struct session *session, const char *term,
+				      struct capture_spec *spec)
 {
-	enum filter_site site = find_class(&session->link.hello, term, strlen(term));
+	enum filter_site site = find_class(&session->link.hello, term);
 	uint64_t address;
 
 	if (site != SITE_NONE)
 		return site == SITE_KERNEL ? add_class(spec, term) : site;
-	if (is_report_name(&session->link.hello, term))
+	if (is_report_name(term))
 		return SITE_TOOL;
 	if (*term == '&')
 		return resolve_cache(term, spec);
 	if (lock_term_address(term, &address))
 		return resolve_address(session, term, address, spec);
 	return resolve_symbol(session, term, true, spec);
+}
+
+/* Most inner spinlocks are named only after the wait, so the tool must filter by those. */
+static enum filter_site resolve_term(struct session *session, const char *term,
+				     struct capture_spec *spec)
+{
+	size_t length = lock_outer_length(term);
+	struct capture_spec unused = {};
+	enum filter_site site;
+	char *outer;
+
+	if (!term[length] || find_class(&session->link.hello, term) != SITE_NONE)
+		return resolve_outer(session, term, spec);
+	outer = xasprintf("%.*s", (int)length, term);
+	site = resolve_outer(session, outer, &unused);
+	free(outer);
+	return site == SITE_NONE ? site : SITE_TOOL;
 }
 
 enum filter_site locks_resolve(struct session *session, const struct string_list *terms,
@@ -185,8 +196,9 @@ static int resolve_delay(struct session *session, const struct delay *delay,
 
 	if (lock_term_address(delay->lock, &address))
 		site = resolve_address(session, delay->lock, address, &found);
-	else if (*delay->lock != '&' && !is_report_name(hello, delay->lock) &&
-		 find_class(hello, delay->lock, strlen(delay->lock)) == SITE_NONE)
+	else if (*delay->lock != '&' && !is_report_name(delay->lock) &&
+		 !delay->lock[lock_outer_length(delay->lock)] &&
+		 find_class(hello, delay->lock) == SITE_NONE)
 		site = resolve_symbol(session, delay->lock, false, &found);
 	if (site == SITE_NONE)
 		return -1;

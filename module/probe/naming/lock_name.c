@@ -19,13 +19,11 @@ struct lm_lock_name lm_lock_name_by_memory(unsigned long lock, enum lockmon_type
 			return lm_lock_class(LM_CLASS_PAGE_TABLE);
 	} else if (lm_slab_object_find(&object, lock)) {
 		class = lm_member_class(object, lock, type);
-		if (class >= 0)
-			return lm_lock_class(class);
-		if (lock - object.start <= U16_MAX)
+		if (class >= 0 || lock - object.start <= U16_MAX)
 			return (struct lm_lock_name){
-				.kind = LM_LOCK_SLAB,
+				.kind = class >= 0 ? LM_LOCK_CLASS : LM_LOCK_SLAB,
 				.value = (unsigned long)object.cache,
-				.offset = lock - object.start,
+				.offset = class >= 0 ? class : lock - object.start,
 			};
 	}
 	return (struct lm_lock_name){ .kind = LM_LOCK_ADDRESS, .value = lock };

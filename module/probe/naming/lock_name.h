@@ -25,7 +25,7 @@ u32 lm_mmap_lock_process(unsigned long lock);
 
 static __always_inline struct lm_lock_name lm_lock_class(unsigned int class)
 {
-	return (struct lm_lock_name){ .kind = LM_LOCK_CLASS, .value = class };
+	return (struct lm_lock_name){ .kind = LM_LOCK_CLASS, .offset = class };
 }
 
 static __always_inline struct lm_lock_name lm_lock_name(unsigned long lock, enum lockmon_type type)
@@ -43,7 +43,7 @@ static __always_inline u32 lm_lock_process(unsigned long lock, const struct lm_k
 	if ((lm_is_own_mmap_lock(lock) && !(current->flags & PF_KTHREAD)) ||
 	    lm_is_own_siglock(lock))
 		return current->tgid;
-	if (key->lock_kind != LM_LOCK_CLASS || key->lock != LM_CLASS_MMAP_LOCK)
+	if (key->lock_kind != LM_LOCK_CLASS || key->lock_offset != LM_CLASS_MMAP_LOCK)
 		return 0;
 	/* Under PREEMPT_RT a writer may wait for the rt-mutex inside it. */
 	if (key->type == LOCKMON_TYPE_RT_MUTEX)
