@@ -68,6 +68,9 @@ check "pipes are merged too, and other hosts are added" prints '[510007,2]' \
 reading 20 30 '.origin.capture_id = "0x78"' >restarted
 check "a capture that was started again is another capture" prints 500030 \
 	query .count -i first restarted
+reading 20 30 'del(.origin.capture)' >temporary
+check "a temporary capture that is given twice counts once" \
+	prints "$(query .count -i temporary)" query .count -i temporary temporary
 reading 20 30 'del(.origin.capture_id) | .origin.started_us += 6e10' >restarted
 check "without ids, its start tells" prints 500030 query .count -i first restarted
 

@@ -126,8 +126,10 @@ static int check_report(const struct query *query, const struct options *options
 
 	if (query->interval && format->single)
 		return fail("--format %s makes one document, so it does not go with -I", format->name);
-	if (options->waiting && (options->view.by.count || format->kind == FORMAT_OTHER))
-		return fail("--waiting lists single waits, as a table or JSON; it takes no --by");
+	if (options->waiting && options->view.by.count)
+		return fail("--waiting lists single waits, so it takes no --by");
+	if (options->waiting && format->kind == FORMAT_OTHER)
+		return fail("--waiting prints a table or JSON, not %s", format->name);
 	if (query->style.histogram && format->kind == FORMAT_OTHER)
 		return fail("--histogram goes with a table or JSON");
 	return format->check ? format->check(&query->view) : 0;

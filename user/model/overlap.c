@@ -6,13 +6,13 @@
 
 static bool is_same_capture(const struct origin *a, const struct origin *b)
 {
-	if (!a->capture || a->capture != b->capture || a->host != b->host ||
-	    a->kernel != b->kernel || a->merged != b->merged)
+	if (a->capture != b->capture || a->host != b->host || a->kernel != b->kernel ||
+	    a->merged != b->merged)
 		return false;
 	if (a->capture_id && b->capture_id)
 		return a->capture_id == b->capture_id;
-	/* Files of release 0.1.0 have no id. */
-	return a->started &&
+	/* Files of release 0.1.0 have no id. Temporary captures may have started together. */
+	return a->capture && a->started &&
 	       MAX(a->started, b->started) - MIN(a->started, b->started) <= START_TOLERANCE;
 }
 

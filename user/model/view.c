@@ -185,8 +185,10 @@ static void write_notes(struct view *view)
 	notes_on_snapshot(&view->notes, snapshot);
 	if (view->coarse.count || view->coarse.total)
 		notes_add(&view->notes,
-			  "The table overflowed, so %" PRIu64 " waits (%.1f%% of the time) are grouped as 'other'. Raise -M to see them.",
-			  view->coarse.count, 100 * fraction(view->coarse.total, total));
+			  "The table overflowed, so %" PRIu64 " wait%s (%.1f%% of the time) %s grouped as 'other'. Raise -M to see them.",
+			  view->coarse.count, plural(view->coarse.count),
+			  100 * fraction(view->coarse.total, total),
+			  view->coarse.count == 1 ? "is" : "are");
 	if (snapshot->dims & BIT(DIM_USER_STACK) && total)
 		notes_add(&view->notes, "%.1f%% of the wait time has a user stack.",
 			  100 * fraction(view->with_user_stack.total, total));
