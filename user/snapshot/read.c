@@ -161,11 +161,15 @@ static void read_skipped(struct snapshot_reader *reader, struct json_members *do
 	reader->skipped->waits = read_amount(reader, document, "skipped_count", "skipped_ns");
 }
 
-/* Files from release 0.1.0 have no "excluded" key, so recover it from -Y in the filters' text. */
-static void excluded_from_text(struct snapshot *heading)
+/*
+ * A file from release 0.1.0 has no "types" key. It has the lock types of that release, less
+ * any that -Y left out, and only the text of its filters says which those were.
+ */
+static void types_from_text(struct snapshot *heading)
 {
 	const char *text = heading->origin.filters;
 
+	heading->excluded = TYPES_KNOWN & ~(BIT(LOCKMON_TYPE_UNKNOWN) - 1);
 	for (const char *at = text; at && (at = strstr(at, "-Y ")); at++) {
 		const char *list = at + strlen("-Y ");
 		char *types = xasprintf("%.*s", (int)strcspn(list, " ;"), list);
@@ -191,12 +195,12 @@ static int read_heading(struct snapshot_file *file, uint32_t dims, bool waiters)
 	heading->duration = read_number(&reader, document, "duration_ns", TALLY_MAX);
 	heading->dims = (read_dims(&reader, document) & dims) | BIT(DIM_TYPE);
 	heading->uncovered = read_types(&reader, document, "uncovered");
-	heading->excluded = read_types(&reader, document, "excluded");
+	heading->excluded = TYPES_KNOWN & ~read_types(&reader, document, "types");
 	heading->by_kprobe = read_types(&reader, document, "by_kprobe");
 	heading->mutex_part = read_word(&reader, document, "mutex_part", part_words, PART_COUNT,
 					PART_WHOLE);
-	if (!member_get(document, "excluded").start)
-		excluded_from_text(heading);
+	if (!member_get(document, "types").start)
+		types_from_text(heading);
 	heading->left_out = (struct left_out){
 		.rejected = read_amount(&reader, document, "rejected_count", "rejected_ns"),
 		.undecided = read_amount(&reader, document, "undecided_count", "undecided_ns"),

@@ -97,7 +97,7 @@ static json_t *heading_json(const struct snapshot *snapshot)
 	json_set(object, "uncovered", json_types(snapshot->uncovered));
 	json_set(object, "by_kprobe", json_types(snapshot->by_kprobe));
 	json_set(object, "lost", json_losses(snapshot));
-	json_set(object, "excluded", json_types(snapshot->excluded));
+	json_set(object, "types", json_types(TYPES_KNOWN & ~snapshot->excluded));
 	set_text(object, "mutex_part",
 		 snapshot->mutex_part ? part_words[snapshot->mutex_part] : NULL);
 	set_amount(object, "rejected_count", "rejected_ns", left_out->rejected);
