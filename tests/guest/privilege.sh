@@ -26,7 +26,7 @@ for protocol in 1 3; do
 	modprobe stranger protocol=$protocol
 	refused '99\.9-stranger' lockmon dump -d 0.1
 	shows "and names the tool's version" "$(lockmon --version | grep -Eom 1 '[0-9]+\.[0-9.]+')" refusal
-	shows "and the mend" 'modprobe|rmmod|install|[Uu]pgrade|reload' refusal
+	shows "and the fix" 'modprobe|rmmod|install|[Uu]pgrade|reload' refusal
 	rmmod stranger
 done
 

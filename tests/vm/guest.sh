@@ -192,13 +192,23 @@ pin_hot_code()
 	fi
 }
 
+# An x86 guest measures its TSC as it boots. If the host is busy then, the result can be
+# out by a factor of three, and so is the guest's clock. The TSC is the host's, so give
+# its rate, which is half of the host's BogoMIPS.
+tsc_rate()
+{
+	[[ $(kernel_arch "$1") == amd64 && ${boot[icount]} != yes ]] || return 0
+	awk '$1 == "bogomips" { printf "tsc_early_khz=%d", $3 * 500; exit }' /proc/cpuinfo
+}
+
 kernel_cmdline()
 {
 	local console=ttyS0
 
 	[[ $(kernel_arch "$1") == amd64 ]] || console=ttyAMA0
 	echo "console=$console loglevel=5 panic=-1 oops=panic tsc=reliable no_timer_check" \
-		"cryptomgr.notests random.trust_cpu=on $(pin_hot_code "$1") KERNEL=$1 ${boot[cmdline]}"
+		"cryptomgr.notests random.trust_cpu=on $(tsc_rate "$1") $(pin_hot_code "$1")" \
+		"KERNEL=$1 ${boot[cmdline]}"
 }
 
 # watch_guest KERNEL WORK QEMU_COMMAND...: runs and judges it, then ends it.
