@@ -31,8 +31,8 @@ lockmon stop
 dump -i second third
 check "a capture that was started again is another capture" '.count == 12'
 
-# Four levels of paths push the system call's frames beyond the sixteenth.
-deep=(-L "$(at mutex)" -Y "$(type_of mutex)" -- lockfix wait count=2 paths=10000)
+# Nine levels of paths push the system call's frames beyond the sixteenth.
+deep=(-L "$(at mutex)" -Y "$(type_of mutex)" -- lockfix wait count=2 paths=1000000000)
 capture --by stack "${deep[@]}"
 check "a stack that was cut short is marked" '
 	.count == 2 and all(.rows[]; .stack_truncated and (.stack | passes("ksys_write") | not))'

@@ -115,7 +115,7 @@ void inner_prepare(const struct lock *outer);
 void inner_finish(const struct lock *outer);
 
 /* paths.c */
-#define MAX_PATHS 10000
+#define MAX_PATHS 1000000000
 void ask_by_path(struct attempt *attempt, unsigned int path, unsigned int paths);
 
 /* targets.c, objects.c */
