@@ -57,8 +57,9 @@ kill $load
 wait $load || true
 find /sys/fs/cgroup/private-locks -depth -type d -delete
 
+# Under PREEMPT_RT, a spinlock_t has another lock inside it, at the same address.
 check "each of these locks has one name, by whichever path it was taken" '
-	.rows | group_by(.address) | map(map(.lock | rtrimstr(".wait_lock")) | unique) |
+	.rows | group_by([.address, .type == "spinlock"]) | map(map(.lock) | unique) |
 	map(select(any(test("^(futex_hash_bucket|eventpoll)\\.")) and length > 1)) |
 	. == [] or (debug | false)'
 check "and no other lock has taken the name of the one eventpoll's" '
