@@ -35,7 +35,8 @@ with_compiler()
 	exec gcc "\$@"
 	EOF
 	chmod +x "$scratch/cc"
-	kbuild "$(kernel 6.12)/build" "CC=$scratch/cc" module/probe/delay.o
+	# One job at a time, so that it is always the same trial that runs first.
+	kbuild "$(kernel 6.12)/build" -j1 "CC=$scratch/cc" module/probe/delay.o
 }
 
 broken_toolchain_fails_the_build()
