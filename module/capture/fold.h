@@ -3,7 +3,8 @@
  * The fold empties the CPUs' tables into a capture's store. It runs once a second, when a
  * table is filling up, and before each read.
  *
- * Process context. The capture owns its fold, and the fold owns the store.
+ * Process context, except that @request runs in an interrupt. The capture owns its fold, and
+ * the fold owns the store.
  */
 #ifndef LM_CAPTURE_FOLD_H
 #define LM_CAPTURE_FOLD_H

@@ -40,7 +40,7 @@ static inline bool lm_spinlocks_may_be_untraced(void)
 	return boot_cpu_has(X86_FEATURE_HYPERVISOR);
 }
 
-/* Takes @lock, which is free, through the slow path. Preemption must be off. */
+/* Takes @lock, which is free, through the slow path. Process context, with preemption off. */
 static inline void lm_spin_lock_slowly(arch_spinlock_t *lock)
 {
 	queued_spin_lock_slowpath(lock, _Q_LOCKED_VAL | _Q_PENDING_VAL);
