@@ -18,7 +18,7 @@ check "also for a lock with 10,000 stacks" 'on("lockfix_closed"; "semaphore") | 
 check "the report says that detail was lost" '
 	.coarse_count > 0 and (.notes | length > 0) and any(.rows[]; .stack | index("other"))'
 lockmon dump --capture small --by lock,stack &>table
-shows "so does the table" 'detail' table
+shows "so does the table" 'table overflowed' table
 lockmon stop small
 
 # hot_lock_shows DESCRIPTION: after 17,000 cold locks. Its first waits may meet
