@@ -114,6 +114,16 @@ static struct lm_label *class_label(struct lm_resolver *resolver, const char *na
 	return name_label(resolver, LOCKMON_LABEL_CLASS, name, "", 0);
 }
 
+static struct lm_label *member_label(struct lm_resolver *resolver, unsigned int class)
+{
+	struct lm_label *label = follow_alias(resolver, ALIAS(CLASS, class));
+	char name[LM_CLASS_NAME_LEN];
+
+	if (label || !lm_class_name(class, name))
+		return label;
+	return add_alias(resolver, ALIAS(CLASS, class), class_label(resolver, name));
+}
+
 static const char *class_by_caller(struct lm_resolver *resolver, const struct lm_key *key,
 				   const struct lm_location *location)
 {
@@ -284,12 +294,10 @@ static struct lm_label *inner_label(struct lm_resolver *resolver, const struct l
 
 static struct lm_label *lock_label(struct lm_resolver *resolver, const struct lm_key *key)
 {
-	char name[LM_CLASS_NAME_LEN];
-
 	if (key->lock_kind == LM_LOCK_NONE)
 		return NULL;
 	if (key->lock_kind == LM_LOCK_CLASS)
-		return lm_class_name(key->lock_offset, name) ? class_label(resolver, name) : NULL;
+		return member_label(resolver, key->lock_offset);
 	return inner_label(resolver, key) ?: find_label(resolver, key);
 }
 

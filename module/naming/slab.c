@@ -93,15 +93,20 @@ void lm_slab_init(void)
 bool lm_cache_describe(const struct kmem_cache *cache, char name[LM_CACHE_NAME_LEN], int *users)
 {
 	const u8 *fields = (const u8 *)cache;
+	unsigned int i, readable;
 	const char *text;
-	unsigned int i;
 
 	/* A cache has no users once it is destroyed. */
 	if (copy_from_kernel_nofault(users, fields + lm_slab_layout.users, sizeof(*users)) ||
 	    !*users || copy_from_kernel_nofault(&text, fields + lm_slab_layout.name, sizeof(text)))
 		return false;
+	/* The name may end just before a page that is not there. */
+	readable = min_t(size_t, LM_CACHE_NAME_LEN, PAGE_SIZE - offset_in_page(text));
+	if (copy_from_kernel_nofault(name, text, readable))
+		return false;
 	for (i = 0; i < LM_CACHE_NAME_LEN; i++) {
-		if (copy_from_kernel_nofault(&name[i], text + i, 1))
+		if (i == readable &&
+		    copy_from_kernel_nofault(name + i, text + i, LM_CACHE_NAME_LEN - i))
 			return false;
 		if (!isascii(name[i]) || !isprint(name[i]))
 			return i && !name[i];

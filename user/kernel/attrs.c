@@ -3,21 +3,24 @@
 
 #include <string.h>
 
+#include "util/util.h"
+
 static void parse(struct attrs *attrs, const char *at, size_t left)
 {
 	*attrs = (struct attrs){};
 	while (left) {
 		const struct nlattr *attr = (const struct nlattr *)at;
+		unsigned int type;
 		size_t step;
 
 		if (!mnl_attr_ok(attr, (int)left)) {
 			attrs->bad = true;
 			return;
 		}
-		if (mnl_attr_get_type(attr) < ATTRS_MAX)
-			attrs->of[mnl_attr_get_type(attr)] = attr;
-		if (mnl_attr_get_type(attr) > attrs->highest)
-			attrs->highest = mnl_attr_get_type(attr);
+		type = mnl_attr_get_type(attr);
+		if (type < ATTRS_MAX)
+			attrs->of[type] = attr;
+		attrs->highest = MAX(attrs->highest, type);
 		step = MNL_ALIGN((size_t)attr->nla_len);
 		if (step >= left)
 			return;

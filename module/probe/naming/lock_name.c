@@ -9,6 +9,11 @@ static bool is_page_table_lock(unsigned long lock)
 	return expected && lm_offset_in_struct_page(lock, &offset) && offset == expected;
 }
 
+static struct lm_lock_name in_slab(struct lm_slab_object object, enum lm_lock_kind kind, u16 offset)
+{
+	return (struct lm_lock_name){ (unsigned long)object.cache, offset, kind };
+}
+
 struct lm_lock_name lm_lock_name_by_memory(unsigned long lock, enum lockmon_type type)
 {
 	struct lm_slab_object object;
@@ -19,12 +24,10 @@ struct lm_lock_name lm_lock_name_by_memory(unsigned long lock, enum lockmon_type
 			return lm_lock_class(LM_CLASS_PAGE_TABLE);
 	} else if (lm_slab_object_find(&object, lock)) {
 		class = lm_member_class(object, lock, type);
-		if (class >= 0 || lock - object.start <= U16_MAX)
-			return (struct lm_lock_name){
-				.kind = class >= 0 ? LM_LOCK_CLASS : LM_LOCK_SLAB,
-				.value = (unsigned long)object.cache,
-				.offset = class >= 0 ? class : lock - object.start,
-			};
+		if (class >= 0)
+			return in_slab(object, LM_LOCK_CLASS, class);
+		if (lock - object.start <= U16_MAX)
+			return in_slab(object, LM_LOCK_SLAB, lock - object.start);
 	}
 	return (struct lm_lock_name){ .kind = LM_LOCK_ADDRESS, .value = lock };
 }
