@@ -64,6 +64,7 @@ await grep -qs libstdc "/proc/$!/maps"
 rm doomed
 # shellcheck disable=SC2016 # until it has started a few rounds of threads
 profile -p $! -- bash -c '
-	until read -r _ _ _ _ last </proc/loadavg && ((last > $$ + 60)); do sleep 0.1; done'
+	read -r _ _ _ _ first </proc/loadavg
+	until read -r _ _ _ _ last </proc/loadavg && ((last > first + 120)); do sleep 0.1; done'
 kill $!
 traced "already running, and deleted"
