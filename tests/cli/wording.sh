@@ -105,3 +105,13 @@ old-members	kmalloc-cg-192		[2,5]
 END
 check "a lock has one row, whichever caches it is in" prints '[24]' \
 	query '[.rows[].count]' -i members --by lock -L inode.i_rwsem
+
+jq -n '{format: "lockmon-snapshot", version: 1, duration_ns: 1e9,
+	dimensions: ["lock", "type", "address"], rows: [
+		["rwsem:R", "kernfs_root.kernfs_rwsem", "0x10"], ["rwsem:W", "&kmalloc-512+0x80", "0x10"],
+		["spinlock", "unknown", "0x10"], ["rwsem:W", "&kmalloc-512+0x80", "0x20"],
+		["mutex", "a.lock", "0x30"], ["mutex", "b.lock", "0x30"], ["mutex", "unknown", "0x30"]] |
+	map({type: .[0], lock: .[1], address: .[2], wait: [1, 99, 99, 99], histogram: [2, 1]})}' >named
+check "a lock that is named on one path has that name on all, unless its address was reused" \
+	prints '["&kmalloc-512+0x80 1","a.lock 1","b.lock 1","kernfs_root.kernfs_rwsem 2","unknown 1","unknown 1"]' \
+	query '[.rows[] | "\(.lock) \(.count)"] | sort' -i named --by address

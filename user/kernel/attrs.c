@@ -51,11 +51,11 @@ bool attrs_copy(struct attrs *attrs, unsigned int type, void *value, size_t size
 
 	if (!attr)
 		return false;
-	if (mnl_attr_get_payload_len(attr) != size) {
+	if (attr->nla_len != NLA_HDRLEN + size) {
 		attrs->bad = true;
 		return false;
 	}
-	memcpy(value, mnl_attr_get_payload(attr), size);
+	memcpy(value, attr + 1, size);
 	return true;
 }
 

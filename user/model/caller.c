@@ -70,7 +70,7 @@ bool is_locking_code(const char *function, const char *module)
 		return false;
 	function += strspn(function, "_");
 	for (size_t i = 0; i < ARRAY_SIZE(locking_code); i++) {
-		if (matches(locking_code[i], function, module))
+		if (*locking_code[i] == *function && matches(locking_code[i], function, module))
 			return true;
 	}
 	return false;

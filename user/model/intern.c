@@ -42,10 +42,16 @@ static const char *store(const char *text, size_t length)
 
 const char *intern_bytes(const char *bytes, size_t length)
 {
-	char *sanitized = text_escape(bytes, strnlen(bytes, length));
-	const char *name = store(sanitized, strlen(sanitized));
+	const char *name;
+	char *text;
 
-	free(sanitized);
+	length = strnlen(bytes, length);
+	/* Nearly every name has nothing to escape. */
+	if (!memchr(bytes, '\\', length) && text_is_sanitized(bytes, length))
+		return store(bytes, length);
+	text = text_escape(bytes, length);
+	name = store(text, strlen(text));
+	free(text);
 	return name;
 }
 

@@ -10,6 +10,7 @@ struct builder {
 	const struct stack **shown;	/* view_stack() of each stack, by serial */
 	uint32_t dims;			/* of the view's keys */
 	struct row_table names;		/* for by_id: worst.task is each id's last name */
+	struct row_table locks;		/* by address: worst.task.name is its exact name */
 	bool actor_ids;
 };
 
@@ -98,6 +99,36 @@ static void remember_name(struct builder *builder, const struct actor *actor, ui
 		entry->tally.worst = (struct worst){ .began = seen, .task = *actor };
 }
 
+/* A sleeping lock can have the same address as the spinlock inside it. */
+static struct row instance_of(const struct row_key *key)
+{
+	return (struct row){ .key.address = key->address,
+			     .key.type = key->type == LOCKMON_TYPE_SPINLOCK };
+}
+
+static void remember_lock(struct builder *builder, const struct row_key *key)
+{
+	struct row instance = instance_of(key);
+	const char **name;
+
+	if (!key->address || key->address == NUMBER_OTHER || !key->lock || !lock_is_exact(key->lock))
+		return;
+	name = &row_table_add(&builder->locks, &instance)->tally.worst.task.name;
+	/* Two names mean that the memory was reused, and then neither can be passed on. */
+	*name = !*name || *name == key->lock ? key->lock : name_unknown;
+}
+
+/* Some locks are named by their caller, and so only on some paths. Give the rest that name too. */
+static const char *best_name(const struct builder *builder, const struct row_key *key)
+{
+	struct row instance = instance_of(key);
+	const struct row *known = row_table_find(&builder->locks, &instance.key);
+
+	if (!known || known->tally.worst.task.name == name_unknown)
+		return key->lock;
+	return known->tally.worst.task.name;
+}
+
 static void regroup_actor(const struct builder *builder, struct actor *actor)
 {
 	if (!builder->actor_ids)
@@ -117,6 +148,8 @@ static void regroup(struct builder *builder, struct row *row)
 
 	if (builder->dims & BIT(DIM_CALLER))
 		key->caller = caller_of(spec, key->stack);
+	if (builder->locks.count)
+		key->lock = best_name(builder, key);
 	if (key->lock && spec->by_name)
 		key->lock = lock_by_name(key->lock);
 	if (key->user_stack && spec->by_name)
@@ -211,6 +244,8 @@ static struct builder builder_for(struct view *view)
 		remember_name(&builder, &row->key.task, row->tally.worst.began);
 		remember_name(&builder, &row->key.holder, row->tally.worst.began);
 	}
+	for (size_t i = 0; spec->by.set & BIT(DIM_ADDRESS) && i < snapshot->table.count; i++)
+		remember_lock(&builder, &snapshot->table.rows[i]->key);
 	return builder;
 }
 
@@ -229,6 +264,7 @@ void view_build(struct view *view, const struct snapshot *snapshot, const struct
 			add_row(&builder, *row);
 	}
 	row_table_release(&builder.names);
+	row_table_release(&builder.locks);
 	free(builder.shown);
 	sort_rows(&view->table, spec->sort);
 	view->shown = spec->limit ? MIN(spec->limit, view->table.count) : view->table.count;
