@@ -55,9 +55,13 @@ fi
 capture -L "$(at closed)" --by holder -- lockfix miss count=2
 check "so is time behind nobody known" 'counts(.holder) == {"unknown": 2}'
 capture -L "$(at spinlock)" --by holder -- lockfix wait type=spinlock count=2 us=1000 holder=spinner
-# A spinlock does not record its owner, so only the release tracepoint can name it.
+# A spinlock does not record its owner, so only the release tracepoint can name it. That
+# fires for spinlocks only in some configurations.
 holder=unknown
-! grep -q ' __traceiter_contended_release$' /proc/kallsyms || holder=spinner
+if grep -q ' __traceiter_contended_release$' /proc/kallsyms &&
+	{ has_config PARAVIRT_SPINLOCKS || has_config QUEUED_SPINLOCKS_TRACE_CONTENDED_RELEASE; }; then
+	holder=spinner
+fi
 check "a spinlock's holder is $holder" 'counts(.holder) == {($holder): 2}' --arg holder "$holder"
 
 lockmon con -b -o -t -L "$(at mutex)" -x , -F contended -k contended -- \
