@@ -11,11 +11,14 @@ lockmon-y += $(call in,capture,capture.o fold.o store.o resolve.o label.o in_pro
 lockmon-y += $(call in,source,attach.o tracepoint.o)
 lockmon-y += $(call in,control,state.o active.o table_swap.o filter.o table.o waiter.o \
 	holder.o ustack.o)
-lockmon-y += $(call in,naming,members.o slab.o location.o caller.o inner.o symbol.o)
+lockmon-y += $(call in,naming,members.o slab.o location.o caller.o inner.o symbol.o \
+	function.o sleep.o)
 lockmon-y += $(call in,probe,event.o active.o cpu_state.o wait.o account.o waiter.o filter.o \
-	table.o table_swap.o holder.o owner.o ustack.o delay.o stack.o context.o dims.o)
-lockmon-y += $(call in,probe/handler,tracepoint.o)
-lockmon-y += $(call in,probe/naming,lock_name.o members.o typecheck.tried.o slab.o)
+	table.o table_swap.o holder.o owner.o ustack.o delay.o stack.o context.o dims.o \
+	sleep.o sample.o)
+lockmon-y += $(call in,probe/handler,tracepoint.o sched.o)
+lockmon-y += $(call in,probe/naming,lock_name.o members.o typecheck.tried.o slab.o \
+	function.o search.o)
 
 lockmon-$(CONFIG_CGROUPS) += module/naming/cgroup.o module/probe/naming/cgroup.o
 lockmon-$(CONFIG_X86_TSC) += module/probe/clock.o

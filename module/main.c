@@ -2,6 +2,7 @@
 #include <linux/module.h>
 
 #include "capture/capture.h"
+#include "naming/function.h"
 #include "naming/location.h"
 #include "naming/members.h"
 #include "naming/slab.h"
@@ -16,6 +17,7 @@ static int __init lockmon_init(void)
 	lm_slab_init();
 	lm_members_init();
 	lm_location_init();
+	lm_functions_init();
 	err = lm_captures_init();
 	if (err)
 		return err;

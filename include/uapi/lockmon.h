@@ -100,8 +100,32 @@ enum lockmon_type {
 	LOCKMON_TYPE_PCPU_SEM_READ,
 	LOCKMON_TYPE_PCPU_SEM_WRITE,
 	LOCKMON_TYPE_UNKNOWN,	/* the kernel reported flags that the module does not know */
+	/* The rest are uninterruptible sleeps, which are told apart by their stacks. */
+	LOCKMON_TYPE_BLOCKED_MISC,
+	LOCKMON_TYPE_SOCKET,
+	LOCKMON_TYPE_VMA,
+	LOCKMON_TYPE_BLOCKED_FOLIO,
+	LOCKMON_TYPE_BLOCKED_WRITEBACK,
+	LOCKMON_TYPE_BLOCKED_BUFFER,
+	LOCKMON_TYPE_BLOCKED_JOURNAL,
+	LOCKMON_TYPE_BLOCKED_IO,
+	LOCKMON_TYPE_BLOCKED_RCU,
+	LOCKMON_TYPE_BLOCKED_THROTTLE,
+	LOCKMON_TYPE_BLOCKED_WORK,
+	LOCKMON_TYPE_BLOCKED_REMOTE,
+	LOCKMON_TYPE_BLOCKED_TIMER,
+	LOCKMON_TYPE_BLOCKED_VFORK,
+	LOCKMON_TYPE_BLOCKED_FROZEN,
 	LOCKMON_TYPE_COUNT
 };
+
+/* The types of blocked waits, which are the sleeps that are not for a lock. */
+#define LOCKMON_BLOCKED_TYPES \
+	(1U << LOCKMON_TYPE_BLOCKED_MISC | \
+	 ((2U << LOCKMON_TYPE_BLOCKED_FROZEN) - (1U << LOCKMON_TYPE_BLOCKED_FOLIO)))
+/* The types that only the scheduler shows. */
+#define LOCKMON_SLEEP_TYPES \
+	(LOCKMON_BLOCKED_TYPES | 1U << LOCKMON_TYPE_SOCKET | 1U << LOCKMON_TYPE_VMA)
 
 /* Why a wait could not be counted at all. */
 enum lockmon_loss {

@@ -45,9 +45,10 @@
  *	caches) and, if addresses may pass, ANCHOR.
  * @LOCKMON_CMD_START: Starts a capture, named if NAME is given. A socket owns
  *	one temporary capture at most. Takes DIMS, DEPTH, ROWS, PROBE, NOTE,
- *	DELAYS and the filters TYPES, CPUS, PIDS, TIDS, CGROUPS, RANGES, CLASSES
- *	and MIN_WAIT. A wait must pass every filter given, except that PIDS and
- *	TIDS form one filter, as do RANGES and CLASSES. Replies with CAPTURE.
+ *	DELAYS, EVENTS_ONLY and the filters TYPES, CPUS, PIDS, TIDS, CGROUPS,
+ *	RANGES, CLASSES and MIN_WAIT. A wait must pass every filter given, except
+ *	that PIDS and TIDS form one filter, as do RANGES and CLASSES. Replies with
+ *	CAPTURE.
  * @LOCKMON_CMD_STOP: Ends the capture NAME, or the socket's own.
  * @LOCKMON_CMD_STATUS: A dump, with one CAPTURE in each message.
  * @LOCKMON_CMD_READ: A dump of the capture NAME, or the socket's own, as it
@@ -104,6 +105,8 @@ enum lockmon_cmd {
  *	with BEGAN in place of the figures. Whatever the capture keeps, its key has
  *	the address, task, process and CPU, and the holder at this moment.
  * @LOCKMON_A_SAMPLE: nest of enum lockmon_sample_attr
+ * @LOCKMON_A_EVENTS_ONLY: a flag. Count just what the locks' tracepoints and
+ *	kprobes report: do not watch the scheduler, and do not sample.
  *
  * Waits in interrupts belong to no task or cgroup, and pass no filter on them.
  */
@@ -134,6 +137,7 @@ enum lockmon_attr {
 	LOCKMON_A_ROW,
 	LOCKMON_A_WAIT,
 	LOCKMON_A_SAMPLE,
+	LOCKMON_A_EVENTS_ONLY,
 	LOCKMON_A_COUNT
 };
 
@@ -165,6 +169,7 @@ enum lockmon_capture_attr {
 	LOCKMON_C_BY_KPROBE,	/* u64, those of them that come from kprobes */
 	LOCKMON_C_FEATURES,	/* u32, as HELLO would give this reader */
 	LOCKMON_C_OWNER_PID,	/* u32, who started it */
+	LOCKMON_C_SAMPLED,	/* u64, the types whose spinning is also sampled */
 	LOCKMON_C_COUNT
 };
 
@@ -207,6 +212,8 @@ enum lockmon_label_attr {
  * @LOCKMON_R_HISTOGRAM: a u64 mask of buckets, then a u64 count for each
  * @LOCKMON_R_IN_PROGRESS: a flag. These waits have not ended, so their times are
  *	those so far, and there is no histogram.
+ * @LOCKMON_R_SAMPLED: u64, time spent spinning, as sampled from the timer tick.
+ *	It is in no other figure.
  *
  * Rows may repeat a key, and the reader adds them up.
  *
@@ -232,6 +239,7 @@ enum lockmon_row_attr {
 	LOCKMON_R_WORST,
 	LOCKMON_R_HISTOGRAM,
 	LOCKMON_R_IN_PROGRESS,
+	LOCKMON_R_SAMPLED,
 	LOCKMON_R_COUNT
 };
 

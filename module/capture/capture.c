@@ -142,6 +142,9 @@ static void configure(struct lm_capture *capture, const struct lm_capture_config
 	state->delays = config->delays;
 	state->dims = config->dims;
 	state->depth = config->dims & LOCKMON_DIM_STACK ? config->depth : LM_NAMING_DEPTH;
+	state->lock_depth = state->depth;
+	if (!config->filter->events_only && config->filter->types & LM_SCHEDULER_TYPES)
+		state->depth = max_t(unsigned int, state->depth, LM_SLEEP_DEPTH);
 	/* Any namespace may read a named capture, so it keeps global ids to translate from. */
 	state->ns = get_pid_ns(lm_capture_is_named(capture) ? &init_pid_ns :
 				  task_active_pid_ns(current));

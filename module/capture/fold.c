@@ -128,7 +128,8 @@ int lm_fold_init(struct lm_fold *fold, struct lm_probe_state *state, unsigned in
 	fold->throttled = throttled;
 	if (alloc_spares(fold))
 		return -ENOMEM;
-	fold->store = lm_store_alloc(state->dims, state->depth, rows, state->filter->cgroup_v1);
+	fold->store = lm_store_alloc(state->dims, state->lock_depth, rows, state->filter->types,
+				     state->filter->cgroup_v1);
 	if (!fold->store)
 		return -ENOMEM;
 	lm_quiet_mutex_init(&fold->mutex);

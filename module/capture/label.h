@@ -12,6 +12,7 @@
 #include <linux/hashtable.h>
 #include <linux/xarray.h>
 
+#include "naming/sleep.h"
 #include "uapi/lockmon.h"
 
 /* What a label names. @value is an address, an id or a hash, depending on @kind. */
@@ -31,6 +32,7 @@ struct lm_label {
 	u32 read;		/* the last read that it was sent in */
 	bool used;
 	bool ends_stack;	/* a frame at which an interrupt enters the kernel */
+	struct lm_sleep_hint hint;	/* for a frame, once it has been seen in a sleep */
 	const char *module;	/* may be empty */
 	char text[];
 };

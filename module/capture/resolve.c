@@ -7,6 +7,7 @@
 #include "naming/inner.h"
 #include "naming/members.h"
 #include "naming/slab.h"
+#include "util/locktype.h"
 
 #define SUBJECT(kind_name, ...) \
 	((struct lm_subject){ .kind = LOCKMON_LABEL_##kind_name, __VA_ARGS__ })
@@ -292,8 +293,32 @@ static struct lm_label *inner_label(struct lm_resolver *resolver, const struct l
 	return name_label(resolver, subject.kind, resolver->text, outer->module, 0);
 }
 
-static struct lm_label *lock_label(struct lm_resolver *resolver, const struct lm_key *key)
+static enum lockmon_type type_of(struct lm_resolver *resolver, const struct lm_key *key)
 {
+	struct lm_sleep_hint hints[LM_SLEEP_DEPTH];
+	unsigned int i;
+
+	if (key->type != LOCKMON_TYPE_BLOCKED_MISC)
+		return key->type;
+	for (i = 0; i < key->depth && i < ARRAY_SIZE(hints); i++) {
+		struct lm_label *frame = frame_label(resolver, key->frames[i].value);
+
+		if (!frame)
+			break;
+		if (frame->hint.role == LM_ROLE_UNDECIDED)
+			frame->hint = lm_sleep_hint(frame->text, frame->module);
+		hints[i] = frame->hint;
+	}
+	return lm_sleep_type(hints, i);
+}
+
+static struct lm_label *lock_label(struct lm_resolver *resolver, const struct lm_key *key,
+				   enum lockmon_type type)
+{
+	if (type == LOCKMON_TYPE_SOCKET)
+		return class_label(resolver, LM_SOCKET_LOCK);
+	if (type == LOCKMON_TYPE_VMA)
+		return class_label(resolver, LM_VMA_LOCK);
 	if (key->lock_kind == LM_LOCK_NONE)
 		return NULL;
 	if (key->lock_kind == LM_LOCK_CLASS)
@@ -330,25 +355,30 @@ static void resolve_extra(struct lm_resolver *resolver, struct lm_key_extra *to,
 	}
 }
 
-void lm_resolve(struct lm_resolver *resolver, struct lm_label_key *result,
+bool lm_resolve(struct lm_resolver *resolver, struct lm_label_key *result,
 		const struct lm_key *from)
 {
-	bool with_stack = resolver->keeps_stacks && from->detail == LOCKMON_DETAIL_FULL;
+	unsigned int depth = from->detail == LOCKMON_DETAIL_FULL ? resolver->depth : 0;
 	const struct lm_key_extra *extra = lm_key_extra(from);
-	const struct lm_label *lock = lock_label(resolver, from);
+	enum lockmon_type type = type_of(resolver, from);
 	struct lm_key *to = &result->labels;
+	const struct lm_label *lock;
 
-	to->type = from->type;
+	if (!lm_types_have(resolver->types, type))
+		return false;
+	lock = lock_label(resolver, from, type);
+	to->type = type;
 	to->detail = from->detail;
 	lm_key_set_labels(to, id_of(lock), id_of(cache_label(resolver, from, lock)));
 	to->cgroup = from->cgroup ? id_of(cgroup_label(resolver, from->cgroup)) : 0;
 	lm_key_set_depth(to, resolve_frames(resolver, to->frames, from->frames,
-					    with_stack ? from->depth : 0));
+					    min_t(unsigned int, from->depth, depth)));
 	if (extra) {
 		resolve_extra(resolver, lm_key_extra_slot(to), extra,
 			      (const u8 *)from + lm_key_size(from) - (const u8 *)extra);
 		lm_key_set_extra(to, offsetof(struct lm_key_extra, holder_frames) / sizeof(u64));
 	}
+	return true;
 }
 
 void lm_visit_labels(struct lm_labels *labels, const struct lm_label_key *label_key,

@@ -26,7 +26,8 @@ struct lm_label_key {
 
 struct lm_resolver {
 	struct lm_labels labels;
-	bool keeps_stacks;	/* else frames only serve to name locks */
+	unsigned int depth;	/* frames to keep; any more only serve to name the wait */
+	u32 types;		/* the types that the capture wants */
 	bool cgroup_v1;		/* the hierarchy that ids are from */
 	/* Recently seen static tables, so that their many locks need only one look-up. */
 	struct lockmon_range tables[LM_KNOWN_TABLES];
@@ -38,8 +39,11 @@ struct lm_resolver {
 /* Call this when a module is loaded or unloaded, after resolving all earlier keys. */
 void lm_resolver_expire(struct lm_resolver *resolver);
 
-/* @result must have room for a key as deep as @from, with a whole extra part. */
-void lm_resolve(struct lm_resolver *resolver, struct lm_label_key *result,
+/*
+ * @result must have room for a key as deep as @from, with a whole extra part. Returns false
+ * if @from is a sleep that turns out to be no wait, or of a type that is not wanted.
+ */
+bool lm_resolve(struct lm_resolver *resolver, struct lm_label_key *result,
 		const struct lm_key *from);
 
 /* Calls @visit on each label in @label_key, other than 0. */

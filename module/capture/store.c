@@ -12,6 +12,9 @@
 #define COOLING_PERIOD		(60 * HZ)
 #define COOLING_SHIFT		4
 
+/* Blocked waits are far longer than lock waits, and at full weight would crowd those out. */
+#define BLOCKED_SHIFT		8
+
 static size_t stride_for(u32 dims, unsigned int depth)
 {
 	return offsetof(struct lm_store_row, key) + lm_key_max_size(dims, depth);
@@ -28,14 +31,16 @@ size_t lm_store_base_cost(void)
 	return sizeof(struct lm_store) + LABEL_BASE_BYTES + SZ_64K;
 }
 
-struct lm_store *lm_store_alloc(u32 dims, unsigned int depth, unsigned int max_rows, bool cgroup_v1)
+struct lm_store *lm_store_alloc(u32 dims, unsigned int depth, unsigned int max_rows, u32 types,
+				bool cgroup_v1)
 {
 	struct lm_store *store = lm_alloc_large(sizeof(*store));
 
 	if (!store)
 		return NULL;
 	lm_labels_init(&store->resolver.labels);
-	store->resolver.keeps_stacks = dims & LOCKMON_DIM_STACK;
+	store->resolver.depth = dims & LOCKMON_DIM_STACK ? depth : 0;
+	store->resolver.types = types;
 	store->resolver.cgroup_v1 = cgroup_v1;
 	store->dims = dims;
 	store->max_rows = max_rows;
@@ -135,6 +140,7 @@ static void merge_tally(struct lm_tally *to, const struct lm_tally *from)
 	merge_times(&to->sleep, &from->sleep);
 	merge_times(&to->hold, &from->hold);
 	to->failed += from->failed;
+	to->sampled += from->sampled;
 }
 
 /* Merges @row into the next coarser row, or turns it into that row if there is none. */
@@ -267,12 +273,14 @@ void lm_store_add(struct lm_store *store, const struct lm_table_row *from)
 	unsigned int i;
 
 	make_room(store);
-	lm_resolve(&store->resolver, store->key, &from->key);
+	if (!lm_resolve(&store->resolver, store->key, &from->key))
+		return;
 	row = find(store, store->key) ?: create(store, store->key);
 	merge_tally(&row->tally, &from->tally);
 	for (i = 0; i < LOCKMON_BUCKETS; i++)
 		row->histogram[i] += from->histogram[i];
-	row->heat += from->tally.wait.total;
+	row->heat += (from->tally.wait.total + from->tally.sampled) >>
+		     (LOCKMON_BLOCKED_TYPES & BIT(row->key.labels.type) ? BLOCKED_SHIFT : 0);
 }
 
 void lm_store_maintain(struct lm_store *store)

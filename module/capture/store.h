@@ -45,12 +45,12 @@ size_t lm_store_row_cost(u32 dims, unsigned int depth);
 /* Returns the memory that it needs besides. */
 size_t lm_store_base_cost(void);
 
-/* Free the store with lm_store_free(), which also accepts NULL. */
-struct lm_store *lm_store_alloc(u32 dims, unsigned int depth, unsigned int max_rows,
+/* It keeps only waits of @types. Free it with lm_store_free(), which also accepts NULL. */
+struct lm_store *lm_store_alloc(u32 dims, unsigned int depth, unsigned int max_rows, u32 types,
 				bool cgroup_v1);
 void lm_store_free(struct lm_store *store);
 
-/* Adds a row from a per-CPU table. This cannot fail. */
+/* Adds a row from a per-CPU table, if its type is wanted. This cannot fail. */
 void lm_store_add(struct lm_store *store, const struct lm_table_row *from);
 /* Frees unused labels and lets heat decay. Call it about once a second. */
 void lm_store_maintain(struct lm_store *store);

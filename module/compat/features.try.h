@@ -13,12 +13,21 @@
 #include <linux/mmzone.h>
 #include <linux/rtmutex.h>
 #include <trace/events/lock.h>
+#include <trace/events/sched.h>
+#include <trace/events/timer.h>
 
 #define FEATURE(name, expression) _Static_assert(sizeof(typeof(expression) *), #name)
+#define TASK struct task_struct *
+/* This compiles only if the tracepoint @event has exactly these parameters. */
+#define TAKES(event, ...) \
+	(*(char (*)[__builtin_types_compatible_p(typeof(trace_##event), void (__VA_ARGS__)) ?: -1])0)
 #endif
 
 FEATURE(CONTENTION_TRACEPOINTS, check_trace_callback_type_contention_begin);
 FEATURE(RELEASE_TRACEPOINT, check_trace_callback_type_contended_release);
+FEATURE(SWITCH_STATE, TAKES(sched_switch, bool, TASK, TASK, unsigned int));
+FEATURE(HRTIMER_TIME_BY_VALUE, TAKES(hrtimer_expire_entry, struct hrtimer *, ktime_t));
+FEATURE(TASK___STATE, ((struct task_struct *)0)->__state);
 FEATURE(RT_MUTEX_BASE, ((struct rt_mutex_base *)0)->owner);
 FEATURE(MUTEX_FIRST_WAITER, ((struct mutex *)0)->first_waiter);
 FEATURE(OBJPOOL, ((struct objpool_head *)0)->cpu_slots);

@@ -69,6 +69,41 @@ static __always_inline bool lm_mutex_has_current_first(const struct mutex *mutex
 #endif
 }
 
+#if defined(CONFIG_RWSEM_SPIN_ON_OWNER) && !defined(CONFIG_PREEMPT_RT)
+#define LM_RWSEMS_SPIN		true
+#define LM_RWSEM_OWNER		offsetof(struct rw_semaphore, owner)
+#define LM_RWSEM_SPINNERS	offsetof(struct rw_semaphore, osq)
+#else
+#define LM_RWSEMS_SPIN		false
+#define LM_RWSEM_OWNER		0
+#define LM_RWSEM_SPINNERS	0
+#endif
+
+/* These are exported functions that are linked close to private ones; see naming/function.c. */
+#if defined(CONFIG_SMP) && defined(CONFIG_QUEUED_SPINLOCKS)
+#define LM_NEAR_OSQ_LOCK	in_lock_functions
+#ifdef CONFIG_PARAVIRT_SPINLOCKS
+#define LM_NEAR_SPIN_SLOW_PATH	native_queued_spin_lock_slowpath
+#else
+#define LM_NEAR_SPIN_SLOW_PATH	queued_spin_lock_slowpath
+#endif
+
+/* Whether a spinlock with this @value has a first waiter, which marks the lock as pending. */
+static inline bool lm_spinlock_is_pending(u32 value)
+{
+	return (value & ~_Q_TAIL_MASK & ~_Q_LOCKED_VAL) == _Q_PENDING_VAL &&
+	       value >> _Q_TAIL_CPU_OFFSET <= nr_cpu_ids;
+}
+#else
+#define LM_NEAR_OSQ_LOCK	NULL
+#define LM_NEAR_SPIN_SLOW_PATH	NULL
+
+static inline bool lm_spinlock_is_pending(u32 value)
+{
+	return false;
+}
+#endif
+
 /* These return a lock's owner field, flags included, or 0 if it cannot be read. */
 static inline unsigned long lm_rt_mutex_owner_word(unsigned long lock)
 {

@@ -5,6 +5,7 @@
 
 #include <linux/mm.h>
 #include <linux/uaccess.h>
+#include <linux/vmalloc.h>
 
 #ifdef CONFIG_KFENCE
 #include <linux/kfence.h>
@@ -27,6 +28,33 @@ static inline unsigned long lm_peek_word(unsigned long address)
 	unsigned long word;
 
 	return copy_from_kernel_nofault(&word, (const void *)address, sizeof(word)) ? 0 : word;
+}
+
+/*
+ * Whether it is harmless to read at @address, which may be any number. A read that cannot
+ * fault is not enough: a device's registers, or memory that a confidential guest has not
+ * accepted, must not be touched at all. So this allows only the kernel's and modules' own
+ * variables, and allocated memory.
+ */
+static inline bool lm_is_safe_to_read(unsigned long address)
+{
+	struct page *page;
+
+	if (lm_is_linear(address)) {
+		if (!virt_addr_valid((void *)address))
+			return false;
+		page = virt_to_head_page((void *)address);
+		return PageSlab(page) || (!PageReserved(page) && page_ref_count(page));
+	}
+#if defined(CONFIG_X86_64)
+	return address >= __START_KERNEL_map && address < MODULES_END;
+#elif defined(CONFIG_ARM64)
+	/* The kernel and its modules share their range of addresses with devices. */
+	page = is_vmalloc_addr((void *)address) ? vmalloc_to_page((void *)address) : NULL;
+	return page && virt_addr_valid(page_address(page));
+#else
+	return false;
+#endif
 }
 
 /* Finds which byte of a struct page @address is. Fails if it is not in one, or if unsure. */

@@ -10,6 +10,7 @@
 
 #include <trace/events/lock.h>
 #include <trace/events/sched.h>
+#include <trace/events/timer.h>
 
 /* Stand-ins let the code for a missing tracepoint compile. It is never registered. */
 #ifndef LM_HAVE_CONTENTION_TRACEPOINTS

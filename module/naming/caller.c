@@ -4,6 +4,7 @@
 #include <linux/wait.h>
 
 #include "naming/caller.h"
+#include "naming/sleep.h"
 #include "naming/symbol.h"
 #include "util/locktype.h"
 
@@ -118,7 +119,8 @@ static const struct {
 	{ "queued_write_", LM_RWLOCK_TYPES },
 	{ "mutex_lock", LM_TYPE(MUTEX) },
 	{ "__mutex_lock", LM_TYPE(MUTEX) },
-	{ "rwsem_down_", RWSEMS },
+	{ "osq_lock", RWSEMS },
+	{ "rwsem_", RWSEMS },
 	{ "down_", RWSEMS },
 	{ "rtlock_", LM_TYPE(RT_MUTEX) },
 	{ "rt_spin_", LM_TYPE(RT_MUTEX) },
@@ -177,10 +179,12 @@ const char *lm_class_by_caller(const char *function, const struct lm_key *key,
 
 const char *lm_fold_class(unsigned int index)
 {
-	static const char *const by_address[] = { LM_ZONE_LOCK, LM_LRU_LOCK };
+	static const char *const others[] = {
+		LM_ZONE_LOCK, LM_LRU_LOCK, LM_SOCKET_LOCK, LM_VMA_LOCK
+	};
 
-	if (index < ARRAY_SIZE(by_address))
-		return by_address[index];
-	index -= ARRAY_SIZE(by_address);
+	if (index < ARRAY_SIZE(others))
+		return others[index];
+	index -= ARRAY_SIZE(others);
 	return index < ARRAY_SIZE(caller_rules) ? caller_rules[index].class : NULL;
 }

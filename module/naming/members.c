@@ -32,7 +32,7 @@ static void add_inode_candidate(const struct lm_candidate *candidate)
 	unsigned long types = candidate->types;
 	unsigned int type, i;
 
-	for_each_set_bit(type, &types, LOCKMON_TYPE_COUNT) {
+	for_each_set_bit(type, &types, LM_PROBE_TYPES) {
 		/* The last entry stays empty, to mark the end of the list. */
 		for (i = 0; i < ARRAY_SIZE(lm_inode_candidates[type]) - 1; i++) {
 			if (!lm_inode_candidates[type][i].types) {

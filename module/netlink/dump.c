@@ -158,12 +158,12 @@ static void add_stored_rows(struct reading *reading)
 		add_row(reading, &(struct lm_row_record){ &row->key, &row->tally, row->histogram });
 }
 
-/* The result is left in store->key. */
-static void resolve(struct reading *reading, const struct lm_key *key)
+/* The result is left in store->key. Returns false if the wait is not wanted. */
+static bool resolve(struct reading *reading, const struct lm_key *key)
 {
 	struct lm_store *store = reading->store;
 
-	lm_resolve(&store->resolver, store->key, key);
+	return lm_resolve(&store->resolver, store->key, key);
 }
 
 static void add_pending_row(struct reading *reading)
@@ -178,9 +178,8 @@ static struct lm_tally *next_row(struct lm_sink *sink, const struct lm_key *key,
 	struct reading *reading = container_of(sink, struct reading, sink);
 
 	add_pending_row(reading);
-	resolve(reading, key);
+	reading->row_pending = resolve(reading, key);
 	memset(&reading->tally, 0, sizeof(reading->tally));
-	reading->row_pending = true;
 	return &reading->tally;
 }
 
@@ -213,9 +212,9 @@ static void add_wait(struct reading *reading, const struct lm_in_progress_wait *
 	rcu_read_unlock();
 	/* Check again after reading the holder, in case the wait ended meanwhile. */
 	smp_rmb();
-	if (!lm_waiter_in_progress(wait->original, waiter->began))
+	if (!lm_waiter_in_progress(wait->original, waiter->began) ||
+	    !resolve(reading, reading->workspace.key))
 		return;
-	resolve(reading, reading->workspace.key);
 	add_row(reading, &(struct lm_row_record){ reading->store->key, .began = waiter->began });
 }
 

@@ -152,11 +152,12 @@ int lm_put_capture(struct sk_buff *skb, const struct lm_reader *reader,
 			put_u64(skb, LOCKMON_C_MEMORY, capture->memory) ||
 			put_u64(skb, LOCKMON_C_DIMS, state->dims) ||
 			(state->dims & LOCKMON_DIM_STACK &&
-			 nla_put_u32(skb, LOCKMON_C_DEPTH, state->depth)) ||
+			 nla_put_u32(skb, LOCKMON_C_DEPTH, state->lock_depth)) ||
 			nla_put_u32(skb, LOCKMON_C_ROWS, READ_ONCE(store->nr_rows)) ||
 			nla_put_u32(skb, LOCKMON_C_MAX_ROWS, store->max_rows) ||
 			put_u64(skb, LOCKMON_C_COVERED, capture->attachment.covered) ||
 			put_u64_if_set(skb, LOCKMON_C_BY_KPROBE, capture->attachment.by_kprobe) ||
+			put_u64_if_set(skb, LOCKMON_C_SAMPLED, state->sampled_types) ||
 			nla_put_u32(skb, LOCKMON_C_FEATURES, features_for(reader)) ||
 			nla_put_u32(skb, LOCKMON_C_OWNER_PID,
 				    id_for(reader, &init_pid_ns, capture->starter)) ||
@@ -294,6 +295,7 @@ static int put_figures(struct sk_buff *skb, const struct lm_reader *reader,
 	       put_times(skb, LOCKMON_R_SLEEP, &tally->sleep) ?:
 	       put_times(skb, LOCKMON_R_HOLD, &tally->hold) ?:
 	       put_u64_if_set(skb, LOCKMON_R_FAILED, tally->failed) ?:
+	       put_u64_if_set(skb, LOCKMON_R_SAMPLED, tally->sampled) ?:
 	       put_u64_if_set(skb, LOCKMON_R_BEGAN, tally->worst_began) ?:
 	       put_actor(skb, LOCKMON_R_WORST, reader, ns, &tally->worst) ?:
 	       row->histogram ? put_histogram(skb, row->histogram) :

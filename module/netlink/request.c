@@ -29,6 +29,7 @@ const struct nla_policy lm_policy[LOCKMON_A_COUNT] = {
 	[LOCKMON_A_MIN_WAIT] = { .type = NLA_U64 },
 	[LOCKMON_A_DELAYS] = { .type = NLA_BINARY },
 	[LOCKMON_A_READ_FLAGS] = { .type = NLA_U32 },
+	[LOCKMON_A_EVENTS_ONLY] = { .type = NLA_FLAG },
 };
 
 static int invalid(const struct lm_request *request, const char *why)
@@ -184,6 +185,7 @@ static int parse_filter(const struct lm_request *request, struct lm_capture_conf
 	if (!types || types & ~(u64)LM_ALL_TYPES)
 		return invalid(request, "this version of the module does not know that lock type");
 	config->filter->types = types;
+	config->filter->events_only = request->attrs[LOCKMON_A_EVENTS_ONLY];
 	config->filter->min_wait = get_u64(request, LOCKMON_A_MIN_WAIT, 0);
 	err = parse_classes(request, config);
 	for (i = 0; !err && i < ARRAY_SIZE(lists); i++)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "probe/account.h"
 #include "probe/dims.h"
+#include "probe/owner.h"
 
 static __always_inline void add_time(struct lockmon_times *times, u64 time, u64 part)
 {
@@ -215,4 +216,21 @@ void lm_account_ended(struct lm_probe_state *state, struct lm_probe_cpu *cpu)
 		 */
 		smp_store_release(&cpu->next_ended, cpu->next_ended - 1);
 	}
+}
+
+void lm_account_sample(struct lm_probe_state *state, struct lm_probe_cpu *cpu,
+		       const struct lm_waiter *waiter, u64 time)
+{
+	enum lockmon_type type = waiter->key.type;
+	const struct lm_key *key = &waiter->key;
+	struct lm_key_extra *extra;
+
+	if (state->dims & LM_EXTRA_DIMS) {
+		extra = write_key(state, cpu->workspace.key, waiter);
+		key = cpu->workspace.key;
+		if (state->holders && waiter->lock)
+			lm_owner_describe(&extra->holder, lm_owner_read(waiter->lock, type),
+					  waiter->lock, type, state->ns);
+	}
+	find_row(state, cpu, key)->tally.sampled += time;
 }

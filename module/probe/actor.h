@@ -31,7 +31,7 @@ static __always_inline bool lm_actor_current(struct lockmon_actor *actor, struct
 	}
 	*actor = (struct lockmon_actor){
 		.kind = in_nmi() ? LOCKMON_ACTOR_NMI :
-			hardirq_count() ? LOCKMON_ACTOR_HARDIRQ : LOCKMON_ACTOR_SOFTIRQ,
+			lm_in_hardirq() ? LOCKMON_ACTOR_HARDIRQ : LOCKMON_ACTOR_SOFTIRQ,
 	};
 	return false;
 }

@@ -40,9 +40,10 @@ void lm_dims_save(struct lm_probe_state *state, struct lm_probe_cpu *cpu, struct
 		       (pid_alive(current) ? current->group_leader : current)->comm,
 		       LOCKMON_COMM_LEN);
 	/* Copying a user stack can fault, which must not happen under a spinlock. */
-	if (state->ustacks)
-		saved->ustack = lm_type_spins(waiter->key.type) ? 0 :
-			lm_ustack_take(state->ustacks, &cpu->ustack_rate, waiter, now);
+	saved->ustack = 0;
+	if (state->ustacks && !lm_type_spins(waiter->key.type) &&
+	    !(waiter->flags & LM_WAITER_INDIRECT))
+		saved->ustack = lm_ustack_take(state->ustacks, &cpu->ustack_rate, waiter, now);
 }
 
 struct lm_key_extra *lm_dims_write_key(struct lm_key *key, const struct lm_waiter *waiter, u32 dims,

@@ -40,3 +40,11 @@ bool lm_filter_wants_class(const struct lm_filter *filter, unsigned long lock,
 	return (name.kind == LM_LOCK_CLASS && test_bit(name.offset, filter->classes)) ||
 	       lm_filter_has_address(filter, lock) || has_cache_of(filter, lock);
 }
+
+bool lm_filter_wants_lock(const struct lm_filter *filter, unsigned long lock,
+			  enum lockmon_type type)
+{
+	if (filter->has_classes)
+		return lock && lm_filter_wants_class(filter, lock, type);
+	return !filter->nr_ranges || (lock && lm_filter_has_address(filter, lock));
+}

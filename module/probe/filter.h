@@ -18,6 +18,7 @@
 /* A set that is NULL, or a count that is 0, accepts every wait. */
 struct lm_filter {
 	u32 types;
+	bool events_only;	/* as in LOCKMON_A_EVENTS_ONLY */
 	bool has_more;	/* it tests more than @types, @classes and @min_wait */
 	bool has_classes;	/* it tests @classes or @caches */
 	bool cgroup_v1;
@@ -87,10 +88,18 @@ static __always_inline bool lm_filter_wants_task(const struct lm_filter *filter)
 		(filter->threads && test_bit(current->pid, filter->threads))) && lm_in_task();
 }
 
-/* Whether the filter can reject a wait as it begins. */
+/* Whether the filter can reject a lock's wait as it begins. */
 static inline bool lm_filter_rejects_early(const struct lm_filter *filter)
 {
-	return filter->has_more || filter->has_classes || filter->types != LM_ALL_TYPES;
+	return filter->has_more || filter->has_classes || ~filter->types & LM_EVENT_TYPES;
+}
+
+/* Applies the tests on who is waiting, and where. */
+static __always_inline bool lm_filter_wants_context(const struct lm_filter *filter)
+{
+	return (!filter->nr_cgroups || lm_filter_wants_cgroup(filter)) &&
+	       (!lm_filter_follows_tasks(filter) || lm_filter_wants_task(filter)) &&
+	       (!filter->cpus || test_bit(raw_smp_processor_id(), filter->cpus));
 }
 
 /* Applies every test except the lock's class and the wait's length. */
@@ -101,11 +110,12 @@ static __always_inline bool lm_filter_wants(const struct lm_filter *filter, unsi
 		return false;
 	if (likely(!filter->has_more))
 		return true;
-	return (!filter->nr_cgroups || lm_filter_wants_cgroup(filter)) &&
-	       lock >= filter->lowest_lock && lock <= filter->highest_lock &&
-	       (!lm_filter_follows_tasks(filter) || lm_filter_wants_task(filter)) &&
-	       (!filter->cpus || test_bit(raw_smp_processor_id(), filter->cpus)) &&
-	       lm_filter_may_want_lock(filter, lock);
+	return lock >= filter->lowest_lock && lock <= filter->highest_lock &&
+	       lm_filter_wants_context(filter) && lm_filter_may_want_lock(filter, lock);
 }
+
+/* Applies every test on the lock. @lock is 0 if there is none, or if it is unknown. */
+bool lm_filter_wants_lock(const struct lm_filter *filter, unsigned long lock,
+			  enum lockmon_type type);
 
 #endif /* LM_PROBE_FILTER_H */

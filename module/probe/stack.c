@@ -3,11 +3,10 @@
 
 #include "probe/stack.h"
 
-unsigned int lm_stack_save_by_kernel(struct lm_frame *frames, unsigned int depth,
-				     struct lm_stack_start start, unsigned long *scratch)
+unsigned int lm_stack_save_by_kernel(struct lm_frame *frames, unsigned int depth, unsigned long ip,
+				     unsigned long *scratch)
 {
 	unsigned int count = stack_trace_save(scratch, depth + LM_PROBE_FRAMES, 0);
-	unsigned long ip = lm_stack_start_ip(start);
 	unsigned int first = 0, i;
 
 	while (first < count && scratch[first] != ip)
@@ -23,7 +22,8 @@ unsigned int lm_stack_save_by_kernel(struct lm_frame *frames, unsigned int depth
 unsigned int lm_stack_save_slowly(struct lm_frame *frames, unsigned int depth,
 				  struct lm_stack_start start, unsigned long *scratch)
 {
-	unsigned int count = lm_stack_save_by_kernel(frames, depth, start, scratch);
+	unsigned int count = lm_stack_save_by_kernel(frames, depth, lm_stack_start_ip(start),
+						     scratch);
 
 	if (__is_defined(LM_HAVE_ORC))
 		lm_unwind_learn(frames, count, depth, start, (struct lm_frame *)scratch);

@@ -9,16 +9,16 @@
 #include "probe/orc_cache.h"
 #include "uapi/lockmon.h"
 
-/* The kernel's unwinder finds at most this many frames of lockmon and kprobes first. */
-#define LM_PROBE_FRAMES 16
+/* The kernel's unwinder finds at most this many frames of lockmon and its callers first. */
+#define LM_PROBE_FRAMES 24
 
 /* Entries in the per-CPU scratch space. */
 #define LM_STACK_SCRATCH (LOCKMON_MAX_DEPTH + LM_PROBE_FRAMES)
 
-/* Uses the kernel's unwinder. If @start is not among its frames, this keeps them all. */
-unsigned int lm_stack_save_by_kernel(struct lm_frame *frames, unsigned int depth,
-				     struct lm_stack_start start, unsigned long *scratch);
-/* The same, and teaches the cache, so that this stack is quick the next time. */
+/* Uses the kernel's unwinder, and begins at @ip. If that is not a frame, this keeps them all. */
+unsigned int lm_stack_save_by_kernel(struct lm_frame *frames, unsigned int depth, unsigned long ip,
+				     unsigned long *scratch);
+/* The same from @start. It also teaches the cache, so that this stack is quick the next time. */
 unsigned int lm_stack_save_slowly(struct lm_frame *frames, unsigned int depth,
 				  struct lm_stack_start start, unsigned long *scratch);
 

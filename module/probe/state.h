@@ -70,6 +70,9 @@ struct lm_probe_cpu {
  * @dims: LOCKMON_DIM_*
  * @extra_words: the length of a key's extra part for @dims
  * @depth: how many frames a waiter and a key have room for
+ * @lock_depth: how many frames to save when a lock's own hook reports the wait
+ * @watches_sleeps: whether the scheduler's events concern this capture
+ * @sampled_types: the lock types whose spinning it takes from the timer tick
  * @fast_path: whether LM_WAIT_FAST_PATH may be used. It may if the capture keeps
  *	LM_FAST_PATH_DIMS, with or without cgroups, and does not filter by class or CPU.
  * @waiters: slots for sleeping waits
@@ -88,6 +91,9 @@ struct lm_probe_state {
 	u32 dims;
 	unsigned int extra_words;
 	unsigned int depth;
+	unsigned int lock_depth;
+	bool watches_sleeps;
+	u32 sampled_types;
 	bool fast_path;
 	struct lm_waiters waiters;
 	size_t table_size;

@@ -6,7 +6,7 @@
 
 #define MAX_STEPS	16
 #define HEADER_WORDS	(offsetof(struct lm_table_row, key) / sizeof(u64))
-#define TYPE_ROWS_WORDS	(LOCKMON_TYPE_COUNT * sizeof(struct lm_table_row) / sizeof(u64))
+#define TYPE_ROWS_WORDS	(LM_PROBE_TYPES * sizeof(struct lm_table_row) / sizeof(u64))
 
 static struct lm_table_row *append(struct lm_table *table, const struct lm_key *key, u16 *entry)
 {
@@ -44,29 +44,30 @@ struct lm_table_row *lm_table_search(struct lm_table *table, const struct lm_key
 	return find_or_append(table, key, hash, table->size - table->size / 4 - TYPE_ROWS_WORDS);
 }
 
-/* Outside slabs, naming/caller.c and naming/inner.c name only spinlocks. */
-static bool name_may_depend_on_caller(const struct lm_key *key)
+/* Returns how many frames the fold may need to find @key's type and to name its lock. */
+static unsigned int frames_needed(const struct lm_key *key)
 {
+	if (key->type == LOCKMON_TYPE_BLOCKED_MISC)
+		return LM_SLEEP_DEPTH;
 	if (key->lock_kind != LM_LOCK_ADDRESS)
-		return key->lock_kind == LM_LOCK_SLAB;
-	return key->type == LOCKMON_TYPE_SPINLOCK ||
-	       (IS_ENABLED(CONFIG_PREEMPT_RT) && key->type == LOCKMON_TYPE_RT_MUTEX);
+		return key->lock_kind == LM_LOCK_SLAB ? LM_NAMING_DEPTH : 0;
+	/* Outside slabs, naming/caller.c and naming/inner.c name only spinlocks. */
+	if (key->type == LOCKMON_TYPE_SPINLOCK ||
+	    (IS_ENABLED(CONFIG_PREEMPT_RT) && key->type == LOCKMON_TYPE_RT_MUTEX))
+		return LM_NAMING_DEPTH;
+	return 0;
 }
 
 struct lm_table_row *lm_table_coarse_row(struct lm_table *table, const struct lm_key *key)
 {
-	u64 words[(sizeof(*key) + (LM_NAMING_DEPTH + 1) * sizeof(struct lm_frame)) / sizeof(u64)];
+	u64 words[(sizeof(*key) + (LM_SLEEP_DEPTH + 1) * sizeof(struct lm_frame)) / sizeof(u64)];
+	unsigned int depth = min_t(unsigned int, key->depth, frames_needed(key));
 	struct lm_key *coarse = (struct lm_key *)words;
 	struct lm_table_row *row;
 
 	lm_key_coarsen(coarse, key, LOCKMON_DETAIL_LOCK);
-	/* Keep the first frames, or the fold might give this lock a different name. */
-	if (name_may_depend_on_caller(key)) {
-		unsigned int depth = min_t(unsigned int, key->depth, LM_NAMING_DEPTH);
-
-		memcpy(coarse->frames, key->frames, depth * sizeof(*key->frames));
-		lm_key_set_depth(coarse, depth);
-	}
+	memcpy(coarse->frames, key->frames, depth * sizeof(*key->frames));
+	lm_key_set_depth(coarse, depth);
 	row = find_or_append(table, coarse, lm_key_hash(coarse), table->size - TYPE_ROWS_WORDS);
 	if (row)
 		return row;

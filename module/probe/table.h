@@ -30,7 +30,7 @@ struct lm_table {
 	struct lm_table *filled;	/* the full table that this one was borrowed to follow */
 	bool fold_asked;
 	bool reserve_empty;
-	u16 by_type[LOCKMON_TYPE_COUNT];
+	u16 by_type[LM_PROBE_TYPES];
 	u16 index[];
 };
 

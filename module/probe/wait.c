@@ -13,10 +13,23 @@ void lm_wait_fill_extra(struct lm_probe_state *state, struct lm_probe_cpu *cpu,
 	 */
 	if (state->dims & LOCKMON_DIM_HOLDER_STACK && !lm_type_spins(key->type))
 		lm_waiter_note_use(&state->waiters, waiter);
-	if (state->holders)
+	if (waiter->flags & LM_WAITER_INDIRECT)
+		waiter->ring = 0;
+	else if (state->holders)
 		lm_holders_join(state->holders, waiter, now);
 	if (!(waiter->flags & LM_WAITER_HOLDER_ONLY))
 		lm_dims_save(state, cpu, waiter, now);
+}
+
+void lm_wait_fill_indirect(struct lm_probe_state *state, struct lm_probe_cpu *cpu,
+			   struct lm_waiter *waiter, unsigned long lock, enum lockmon_type type,
+			   u8 flags)
+{
+	lm_wait_init(waiter, lock, type, flags);
+	lm_wait_identify(state, state->dims, waiter, lock, lock);
+	/* The time is used only for holders and user stacks, and these waits have neither. */
+	if (unlikely(state->dims & LM_WAIT_EXTRA_DIMS))
+		lm_wait_fill_extra(state, cpu, waiter, 0);
 }
 
 u64 lm_wait_count_now(struct lm_probe_state *state, struct lm_waiter *waiter)

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Follows one wait for one capture, from its beginning to its end. Probe context. Only
- * event.c calls these, between lm_probe_enter() and lm_probe_leave(), when it owns the
- * CPU's part of the state.
+ * Follows one wait for one capture, from its beginning to its end. Probe context. Call
+ * these between lm_probe_enter() and lm_probe_leave(), when the probe owns the CPU's part
+ * of the state.
  *
  * They are inline because the calls between them would be a tenth of a probe's cost.
  */
@@ -29,21 +29,50 @@ void lm_wait_fill_extra(struct lm_probe_state *state, struct lm_probe_cpu *cpu,
 /* Counts a wait that has just ended, if that cannot be deferred. Returns the delay to inject. */
 u64 lm_wait_count_now(struct lm_probe_state *state, struct lm_waiter *waiter);
 
-static __always_inline void lm_wait_fill_key(const struct lm_probe_state *state, u32 dims,
-					     struct lm_probe_cpu *cpu, struct lm_key *key,
-					     unsigned long lock, struct lm_stack_start start)
-{
-	struct lm_lock_name name = {};
-	unsigned int depth = 0;
+/*
+ * Fills in a wait with LM_WAITER_INDIRECT among its @flags. The caller has saved its stack,
+ * and sets ->began. @lock is 0 if the wait is for no lock, or for an unknown one.
+ */
+void lm_wait_fill_indirect(struct lm_probe_state *state, struct lm_probe_cpu *cpu,
+			   struct lm_waiter *waiter, unsigned long lock, enum lockmon_type type,
+			   u8 flags);
 
-	if (likely(dims & LOCKMON_DIM_LOCK))
+static __always_inline void lm_wait_init(struct lm_waiter *waiter, unsigned long lock,
+					 enum lockmon_type type, u8 flags)
+{
+	waiter->lock = lock;
+	waiter->ended = 0;
+	waiter->flags = flags;
+	waiter->cpu = raw_smp_processor_id();
+	waiter->key.type = type;
+}
+
+/* Notes who is waiting and, if @named, the name of the lock. */
+static __always_inline void lm_wait_identify(const struct lm_probe_state *state, u32 dims,
+					     struct lm_waiter *waiter, unsigned long lock,
+					     bool named)
+{
+	struct lm_key *key = &waiter->key;
+	struct lm_lock_name name = {};
+
+	key->cgroup = 0;
+	if (lm_actor_current(&waiter->actor, state->ns) && state->dims & LOCKMON_DIM_CGROUP)
+		key->cgroup = lm_cgroup_current_id(state->filter->cgroup_v1);
+	if (likely(named && dims & LOCKMON_DIM_LOCK))
 		name = lm_lock_name(lock, key->type);
 	key->lock_kind = name.kind;
 	key->lock_offset = name.offset;
 	key->lock = name.value;
-	if (dims & LOCKMON_DIM_STACK || name.kind > LM_LOCK_CLASS)
-		depth = lm_stack_save(key->frames, state->depth, start, cpu->scratch);
-	lm_key_set_depth(key, depth);
+	if (unlikely(dims & LOCKMON_DIM_ADDRESS))
+		waiter->saved.place_id = named ? lm_id_in(state->ns, lm_lock_process(lock, key)) : 0;
+}
+
+/* Counts the waits that have ended on this CPU. That may free the slot that a new one needs. */
+static __always_inline void lm_wait_count_ended(struct lm_probe_state *state,
+						struct lm_probe_cpu *cpu)
+{
+	if (lm_probe_state_has_ended(cpu))
+		lm_account_ended(state, cpu);
 }
 
 static __always_inline struct lm_waiter *lm_wait_claim(struct lm_probe_state *state,
@@ -79,9 +108,7 @@ static __always_inline void lm_wait_begin(struct lm_probe_state *state, unsigned
 	     !lm_filter_wants_class(state->filter, lock, type)))
 		return;
 	now = lm_event_time();
-	/* Do this first, since it may free the slot that is needed. */
-	if (lm_probe_state_has_ended(cpu))
-		lm_account_ended(state, cpu);
+	lm_wait_count_ended(state, cpu);
 	waiter = lm_wait_claim(state, cpu, level);
 	if (unlikely(!waiter)) {
 		if (wanted)
@@ -90,21 +117,16 @@ static __always_inline void lm_wait_begin(struct lm_probe_state *state, unsigned
 	}
 
 	dims = fast_path ? LM_FAST_PATH_DIMS : state->dims;
-	waiter->lock = lock;
-	waiter->ended = 0;
+	lm_wait_init(waiter, lock, type, type == LOCKMON_TYPE_MUTEX ? LM_WAITER_SPINNING : 0);
 	waiter->spun = -now;
-	waiter->flags = type == LOCKMON_TYPE_MUTEX ? LM_WAITER_SPINNING : 0;
-	waiter->cpu = raw_smp_processor_id();
-	waiter->key.type = type;
 	if (likely(wanted)) {
-		waiter->key.cgroup = 0;
-		if (lm_actor_current(&waiter->actor, state->ns) &&
-		    state->dims & LOCKMON_DIM_CGROUP)
-			waiter->key.cgroup = lm_cgroup_current_id(state->filter->cgroup_v1);
-		lm_wait_fill_key(state, dims, cpu, &waiter->key, lock, start);
-		if (unlikely(dims & LOCKMON_DIM_ADDRESS))
-			waiter->saved.place_id = lm_id_in(state->ns,
-							  lm_lock_process(lock, &waiter->key));
+		unsigned int depth = 0;
+
+		lm_wait_identify(state, dims, waiter, lock, true);
+		if (dims & LOCKMON_DIM_STACK || waiter->key.lock_kind > LM_LOCK_CLASS)
+			depth = lm_stack_save(waiter->key.frames, state->lock_depth, start,
+					      cpu->scratch);
+		lm_key_set_depth(&waiter->key, depth);
 	} else {
 		waiter->flags |= LM_WAITER_HOLDER_ONLY;
 	}

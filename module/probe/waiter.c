@@ -22,16 +22,17 @@ void lm_waiter_note_use(struct lm_waiters *waiters, const struct lm_waiter *wait
 		set_bit(slot, waiters->used);
 }
 
-struct lm_waiter *lm_waiter_find_displaced(const struct lm_waiters *waiters, unsigned long lock,
+struct lm_waiter *lm_waiter_find_displaced(const struct lm_waiters *waiters,
+					   const struct task_struct *task, unsigned long lock,
 					   unsigned long span)
 {
-	unsigned long home = lm_waiter_home();
+	unsigned long home = lm_waiter_home_of(task);
 	u32 steps = atomic_read(&slot_at(waiters, home)->displaced);
 
 	for (; steps; steps &= steps - 1) {
 		struct lm_waiter *waiter = slot_at(waiters, home + distance(__ffs(steps)));
 
-		if (lm_waiter_is_mine(waiter, lock, span))
+		if (lm_waiter_is(waiter, task, lock, span))
 			return waiter;
 	}
 	return NULL;

@@ -29,15 +29,20 @@
 #define LM_WAITER_SLEPT		0x2
 #define LM_WAITER_FAILED	0x4
 #define LM_WAITER_HOLDER_ONLY	0x8	/* not counted, but followed as it may get the lock */
+#define LM_WAITER_ASLEEP	0x10	/* the scheduler began it, and will end it */
+#define LM_WAITER_SAMPLED	0x20	/* not a wait, but one sample of spinning */
+/* The lock's own hooks do not report these waits, and their probes run under other locks. */
+#define LM_WAITER_INDIRECT	(LM_WAITER_ASLEEP | LM_WAITER_SAMPLED)
 
 /**
  * struct lm_waiter - the slot that holds one wait
  * @task: the task that has claimed the slot, LM_WAITER_ENDED, or 0
- * @lock: the lock's address, which must not be dereferenced once the wait has ended
+ * @lock: the lock's address, or 0. It must not be dereferenced once the wait has ended.
  * @began: when the wait began; it is written last, to publish the other fields
  * @ended: when the wait ended
  * @spun: the time for which a mutex waiter has spun. While it is spinning, this is that
  *	time minus the clock, so that adding the clock brings it up to date.
+ * @switches: for LM_WAITER_ASLEEP, how often the task had been switched out
  * @displaced: a bit for each later step at which there is a waiter whose home is this slot.
  *	It belongs to the slot, and stays as waits come and go.
  * @cpu: where the wait began
@@ -69,7 +74,10 @@ struct lm_waiter {
 	unsigned long lock;
 	u64 began;
 	u64 ended;
-	u64 spun;
+	union {
+		u64 spun;
+		unsigned long switches;
+	};
 	atomic_t displaced;
 	u16 cpu;
 	u8 step;
@@ -90,7 +98,8 @@ struct lm_waiters {
 /* Marks the current task's slot as used. Call it before the wait is published. */
 void lm_waiter_note_use(struct lm_waiters *waiters, const struct lm_waiter *waiter);
 
-struct lm_waiter *lm_waiter_find_displaced(const struct lm_waiters *waiters, unsigned long lock,
+struct lm_waiter *lm_waiter_find_displaced(const struct lm_waiters *waiters,
+					   const struct task_struct *task, unsigned long lock,
 					   unsigned long span);
 struct lm_waiter *lm_waiter_claim_displaced(const struct lm_waiters *waiters);
 void lm_waiter_forget_displaced(const struct lm_waiters *waiters, struct lm_waiter *waiter);
@@ -101,28 +110,48 @@ static __always_inline struct lm_waiter *lm_waiter_at(const struct lm_waiters *w
 	return (struct lm_waiter *)(waiters->slots + slot * waiters->stride);
 }
 
+static __always_inline unsigned long lm_waiter_home_of(const struct task_struct *task)
+{
+	return hash_ptr(task, LM_WAITER_BITS);
+}
+
 static __always_inline unsigned long lm_waiter_home(void)
 {
-	return hash_ptr(current, LM_WAITER_BITS);
+	return lm_waiter_home_of(current);
 }
 
-static __always_inline bool lm_waiter_is_mine(const struct lm_waiter *waiter, unsigned long lock,
-					      unsigned long span)
+static __always_inline bool lm_waiter_is(const struct lm_waiter *waiter,
+					 const struct task_struct *task, unsigned long lock,
+					 unsigned long span)
 {
-	return READ_ONCE(waiter->task) == (unsigned long)current && lock - waiter->lock <= span;
+	return READ_ONCE(waiter->task) == (unsigned long)task && lock - waiter->lock <= span;
 }
 
-/* Finds the current task's wait for a lock that starts at @lock or up to @span bytes before. */
-static __always_inline struct lm_waiter *lm_waiter_find(const struct lm_waiters *waiters,
-							unsigned long lock, unsigned long span)
+/* Finds @task's wait for a lock that starts at @lock or up to @span bytes before. */
+static __always_inline struct lm_waiter *lm_waiter_find_of(const struct lm_waiters *waiters,
+							   const struct task_struct *task,
+							   unsigned long lock, unsigned long span)
 {
-	struct lm_waiter *home = lm_waiter_at(waiters, lm_waiter_home());
+	struct lm_waiter *home = lm_waiter_at(waiters, lm_waiter_home_of(task));
 
-	if (lm_waiter_is_mine(home, lock, span))
+	if (lm_waiter_is(home, task, lock, span))
 		return home;
 	if (likely(!atomic_read(&home->displaced)))
 		return NULL;
-	return lm_waiter_find_displaced(waiters, lock, span);
+	return lm_waiter_find_displaced(waiters, task, lock, span);
+}
+
+static __always_inline struct lm_waiter *lm_waiter_find(const struct lm_waiters *waiters,
+							unsigned long lock, unsigned long span)
+{
+	return lm_waiter_find_of(waiters, current, lock, span);
+}
+
+/* Finds @task's wait, whatever it is for. @task is the current one, or is about to be. */
+static __always_inline struct lm_waiter *lm_waiter_find_any(const struct lm_waiters *waiters,
+							    const struct task_struct *task)
+{
+	return lm_waiter_find_of(waiters, task, 0, ULONG_MAX);
 }
 
 /* Returns false only if the current task has no slot. Interrupts may be on. */

@@ -53,12 +53,13 @@ static u32 tracepoint_types(void)
 {
 	if (!have_tracepoints())
 		return 0;
-	return LM_ALL_TYPES & ~(lm_tracepoints_miss_spinlocks() ? LM_TYPE(SPINLOCK) : 0);
+	return LM_EVENT_TYPES & ~(lm_tracepoints_miss_spinlocks() ? LM_TYPE(SPINLOCK) : 0);
 }
 
 u32 lm_sources_types(void)
 {
-	return have_kprobes() ? LM_ALL_TYPES : tracepoint_types();
+	return (have_kprobes() ? LM_EVENT_TYPES : tracepoint_types()) |
+	       (lm_tracepoint_source(LM_TRACE_SWITCH) ? LOCKMON_SLEEP_TYPES : 0);
 }
 
 size_t lm_sources_size(enum lockmon_probe mode)
@@ -112,7 +113,7 @@ static int use_lock_sources(struct lm_attachment *attachment, const struct lm_pr
 			    enum lockmon_probe mode)
 {
 	/* To know holders, see every type: a reader, for instance, waits behind a writer. */
-	u32 types = state->holders ? LM_ALL_TYPES : state->filter->types;
+	u32 types = LM_EVENT_TYPES & (state->holders ? LM_ALL_TYPES : state->filter->types);
 	u32 traced = kprobes_only ? 0 : tracepoint_types();
 	int err = 0;
 
@@ -129,6 +130,27 @@ static int use_lock_sources(struct lm_attachment *attachment, const struct lm_pr
 	attachment->covered = traced | attachment->by_kprobe | ABSENT_TYPES |
 			      (LM_ALL_TYPES & ~state->filter->types);
 	return err;
+}
+
+/* These sources find the waits that the locks' own hooks do not report. */
+static int use_indirect_sources(struct lm_attachment *attachment, struct lm_probe_state *state)
+{
+	const struct lm_filter *filter = state->filter;
+	struct lm_source *switches = lm_tracepoint_source(LM_TRACE_SWITCH);
+	struct lm_source *timers = lm_tracepoint_source(LM_TRACE_TIMER);
+	int err = 0;
+
+	if (filter->events_only)
+		return 0;
+	if (switches && filter->types & (LM_SCHEDULER_TYPES | LM_TYPE(SEMAPHORE))) {
+		state->watches_sleeps = filter->types & LM_SCHEDULER_TYPES;
+		attachment->covered |= LOCKMON_SLEEP_TYPES;
+		err = use(attachment, switches);
+	}
+	/* Kprobes see all the spinning, and a sample cannot tell how long its wait is. */
+	if (timers && !kprobes_only && !filter->min_wait)
+		state->sampled_types = filter->types & LM_SAMPLED_TYPES & tracepoint_types();
+	return err ?: state->sampled_types ? use(attachment, timers) : 0;
 }
 
 static int use_other_sources(struct lm_attachment *attachment, const struct lm_probe_state *state)
@@ -187,7 +209,7 @@ static int attach_all(struct lm_attachment *attachment, struct lm_probe_state *s
 		err = lm_active_start();
 	}
 	err = err ?: use_other_sources(attachment, state) ?:
-	      use_lock_sources(attachment, state, mode);
+	      use_lock_sources(attachment, state, mode) ?: use_indirect_sources(attachment, state);
 	if (!err && state->filter->types & ~ABSENT_TYPES &&
 	    !(state->filter->types & ~ABSENT_TYPES & attachment->covered)) {
 		*why = "no probe can be attached for those lock types on this kernel";

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "compat/tracepoints.h"
 #include "naming/cgroup.h"
+#include "probe/handler/sched.h"
 #include "probe/handler/tracepoint.h"
 #include "source/tracepoint.h"
 #include "uapi/lockmon.h"
@@ -72,6 +73,10 @@ static void detach_rmdir(struct lm_source *source)
 	};								\
 } while (0)
 
+/* Unlike ?:, this allows two functions that have different prototypes. */
+#define IF_HAVE(feature, function, otherwise) \
+	__builtin_choose_expr(__is_defined(LM_HAVE_##feature), function, otherwise)
+
 static void match_tracepoint(struct tracepoint *tracepoint, void *data)
 {
 	struct hook *hook;
@@ -113,6 +118,10 @@ int lm_tracepoints_init(void)
 	}
 	if (__is_defined(LM_HAVE_RELEASE_TRACEPOINT))
 		SET_HOOK(LM_TRACE_RELEASE, contended_release, lm_on_release);
+	SET_HOOK(LM_TRACE_SWITCH, sched_switch,
+		 IF_HAVE(SWITCH_STATE, lm_on_switch_with_state, lm_on_switch));
+	SET_HOOK(LM_TRACE_TIMER, hrtimer_expire_entry,
+		 IF_HAVE(HRTIMER_TIME_BY_VALUE, lm_on_timer_by_value, lm_on_timer));
 	SET_HOOK(LM_TRACE_FORK, sched_process_fork, lm_on_fork);
 	if (IS_ENABLED(CONFIG_CGROUPS)) {
 		SET_HOOK(LM_TRACE_CGROUP, cgroup_rmdir, lm_on_rmdir);

@@ -21,6 +21,10 @@
 
 /* A capture that keeps no stacks still saves this many frames, to name a lock by its caller. */
 #define LM_NAMING_DEPTH 5
+/* The type of a sleep is decided from this many frames, which every capture of sleeps saves. */
+#define LM_SLEEP_DEPTH 12
+/* Probes give every sleep the type BLOCKED_MISC, and the fold finds its true type. */
+#define LM_PROBE_TYPES (LOCKMON_TYPE_BLOCKED_MISC + 1)
 #define LM_EXTRA_DIMS (LOCKMON_DIM_ALL & ~LOCKMON_DEFAULT_DIMS)
 
 /* What struct lm_key's @lock holds. */

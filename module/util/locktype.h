@@ -16,6 +16,12 @@
 #define LM_READ_TYPES	(LM_TYPE(RWLOCK_READ) | LM_TYPE(RWSEM_READ) | \
 			 LM_TYPE(RWLOCK_RT_READ) | LM_TYPE(PCPU_SEM_READ))
 #define LM_ALL_TYPES	((1U << LOCKMON_TYPE_COUNT) - 1)
+/* The types that the locks' own tracepoints and kprobes report. */
+#define LM_EVENT_TYPES	(LM_ALL_TYPES & ~LOCKMON_SLEEP_TYPES)
+/* The types that have waits which only the scheduler shows. */
+#define LM_SCHEDULER_TYPES (LOCKMON_SLEEP_TYPES | LM_TYPE(PCPU_SEM_WRITE))
+/* The types whose spinning the tracepoints partly miss, and that is therefore sampled. */
+#define LM_SAMPLED_TYPES (LM_TYPE(SPINLOCK) | LM_TYPE(RWSEM_WRITE))
 
 /* The types that a wait has on this kernel, for a spinlock_t, a mutex, and so on. */
 #define LM_IF_RT(rt, other)	(IS_ENABLED(CONFIG_PREEMPT_RT) ? (rt) : (other))

@@ -14,6 +14,7 @@ struct lm_tally {
 	struct lockmon_times sleep;
 	struct lockmon_times hold;
 	u64 failed;
+	u64 sampled;
 	u64 worst_began;
 	struct lockmon_actor worst;
 };

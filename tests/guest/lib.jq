@@ -9,10 +9,10 @@ def rows(condition): [.rows[] | select(condition)];
 def on($lock; $type): rows(.lock == $lock and .type == $type);
 
 # Given rows: whether their counts equal those in one of the fixture's tallies, and
-# their time lies within its bounds.
+# their time lies within its bounds. Sampled time is too coarse for that, and is left out.
 def agree($tally):
 	$tally.count > 0 and sum(.count) == $tally.count and sum(.failed) == $tally.failed and
-	(sum(.total_ns) | between($tally.least; $tally.most));
+	(sum(.total_ns - .sampled_ns) | between($tally.least; $tally.most));
 
 # Given a report: whether no wait was lost. With kprobes there is one exception.
 # The kernel skips a kprobe that fires inside another's handler, as when a lock in

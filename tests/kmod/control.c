@@ -26,6 +26,8 @@ static const struct verb {
 	{ "release", order_release },
 	{ "crowd", order_crowd },
 	{ "convoy", order_convoy },
+	{ "sleep", order_sleep },
+	{ "idle", order_idle },
 	{ "spray", order_spray },
 	{ "reset", order_reset },
 };
@@ -38,7 +40,7 @@ static const struct setting {
 	size_t offset;
 	bool is_number;
 } settings[] = {
-	WORD(type), WORD(lock), WORD(then), WORD(holder), WORD(interrupt),
+	WORD(type), WORD(lock), WORD(then), WORD(holder), WORD(interrupt), WORD(on),
 	NUMBER(count), NUMBER(us), NUMBER(spin_us), NUMBER(paths), NUMBER(locks),
 	NUMBER(pid), NUMBER(fd), NUMBER(tight), NUMBER(first), NUMBER(migrate),
 	NUMBER(readers), NUMBER(from), NUMBER(inner),
@@ -116,7 +118,7 @@ static int run_verb(const struct verb *verb, struct order *order)
 static int run_order(char *line)
 {
 	struct order order = {
-		.type = "mutex", .holder = "lockfix-holder", .count = 1, .paths = 1,
+		.type = "mutex", .holder = "lockfix-holder", .on = "", .count = 1, .paths = 1,
 	};
 	const char *name = strsep(&line, " ");
 	const struct verb *verb;

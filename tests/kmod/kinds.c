@@ -18,6 +18,7 @@ const char *const kind_names[ALL_KINDS] = {
 	[KIND_HARDIRQ] = "hardirq",
 	[KIND_NMI] = "nmi",
 	[KIND_SPRAY] = "spray",
+	[KIND_SLEEP] = "sleep",
 };
 
 bool kind_holder_may_sleep(enum kind kind)
@@ -54,7 +55,7 @@ struct lock lock_to_block(const struct order *order)
 	return lock;
 }
 
-static __always_inline void announce(struct attempt *a)
+void attempt_announce(struct attempt *a)
 {
 	a->sleeps = current->nvcsw;
 	a->asked = fixture_clock();
@@ -64,7 +65,7 @@ static __always_inline void announce(struct attempt *a)
 
 static bool has_asked(const struct attempt *a)
 {
-	/* Pairs with announce(). */
+	/* Pairs with attempt_announce(). */
 	return smp_load_acquire(&a->task);
 }
 
@@ -72,7 +73,7 @@ static bool has_asked(const struct attempt *a)
 #define DEFINE_CALLER(name, request)					\
 static noinline void fixture_wants_##name(struct attempt *a)		\
 {									\
-	announce(a);							\
+	attempt_announce(a);							\
 	request;							\
 	a->got = fixture_clock();					\
 }
@@ -169,7 +170,7 @@ void lock_drop(const struct lock *lock)
 }
 
 /*
- * Between announce() and the lock, only the lock's slow path gives up the CPU
+ * Between attempt_announce() and the lock, only the lock's slow path gives up the CPU
  * of its own accord. Preemption is counted elsewhere.
  */
 bool attempt_sleeps(const struct attempt *a)

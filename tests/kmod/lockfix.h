@@ -36,6 +36,7 @@ enum kind {
 	KIND_HARDIRQ,
 	KIND_NMI,
 	KIND_SPRAY,
+	KIND_SLEEP,
 	ALL_KINDS
 };
 
@@ -57,7 +58,7 @@ struct lock {
 };
 
 struct order {
-	const char *type, *lock, *then, *holder, *interrupt;
+	const char *type, *lock, *then, *holder, *interrupt, *on;
 	unsigned int count, us, spin_us, paths, from, locks, pid, fd;
 	unsigned int tight, first, migrate, readers, inner;
 	struct lock target;
@@ -92,6 +93,7 @@ extern const char *const kind_names[ALL_KINDS];
 bool kind_spins(enum kind kind);
 bool kind_holder_may_sleep(enum kind kind);
 struct lock lock_to_block(const struct order *order);
+void attempt_announce(struct attempt *attempt);
 void lock_ask(struct attempt *attempt);
 void lock_hold(const struct lock *lock);
 void lock_drop(const struct lock *lock);
@@ -153,6 +155,8 @@ void parties_show(struct seq_file *out);
 int order_crowd(struct order *order);
 int order_convoy(struct order *order);
 void convoy_show(struct seq_file *out);
+int order_sleep(struct order *order);
+int order_idle(struct order *order);
 int order_spray(struct order *order);
 void spray_exit(void);
 

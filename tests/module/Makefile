@@ -5,10 +5,11 @@ MODULE := ../../module
 
 # What each test links, from module/ and stand-ins/.
 table := probe/table control/table
-store := capture/store capture/label capture/resolve stand-ins/naming
+store := capture/store capture/label capture/resolve naming/sleep stand-ins/naming
 waiter := probe/waiter control/waiter
 holder := probe/holder control/holder
 limits := probe/delay
+sleep := naming/sleep
 
 # Each kernel header that the module names is an empty file, since kernel.h has
 # all that is needed. These few come from the host, as its C library uses them.
@@ -17,7 +18,7 @@ headers := $(filter-out $(from_host),$(sort $(shell \
 	grep -rhoP '^.include <\K(linux|asm)/[^>]+' --include='*.[ch]' $(MODULE))))
 
 # stand-ins/ comes first, so that its headers replace the module's of that name.
-flags := -std=gnu11 -O1 -g -Wall -Werror -fno-strict-aliasing \
+flags := -std=gnu11 -O1 -g -Wall -Werror -fno-strict-aliasing -DKBUILD_MODNAME='"lockmon"' \
 	-fsanitize=address,undefined -fno-sanitize-recover=all \
 	-include stand-ins/kernel.h -Istand-ins -I$(MODULE) -I../../include -I$(O)/include
 

@@ -3,6 +3,7 @@
 #include "../unit/unit.h"
 #include "capture/store.h"
 #include "keys.h"
+#include "util/locktype.h"
 
 #define DIMS	(LOCKMON_DIM_LOCK | LOCKMON_DIM_STACK | LOCKMON_DIM_CGROUP)
 #define ROWS	64
@@ -76,7 +77,7 @@ static void rows_with_the_same_names_are_merged(void **state)
 	const struct lockmon_times expected = { 3, 1101, 100, 701 };
 	const struct lm_store_row *row;
 
-	store = lm_store_alloc(DIMS, DEPTH, ROWS, false);
+	store = lm_store_alloc(DIMS, DEPTH, ROWS, LM_ALL_TYPES, false);
 	add(1, 2, 3, 300);
 	add(1 + NAMESAKE, 2, 3, 701);
 	add(1, 2 + NAMESAKE, 3, 100);
@@ -93,7 +94,7 @@ static void a_row_without_finished_waits_leaves_the_minimum_alone(void **state)
 {
 	union row_buffer buffer;
 
-	store = lm_store_alloc(DIMS, DEPTH, ROWS, false);
+	store = lm_store_alloc(DIMS, DEPTH, ROWS, LM_ALL_TYPES, false);
 	add(1, 1, 1, 300);
 	/* A holder's share of a wait that another row counts. */
 	make_key(&buffer, 1, 1, 1, DEPTH);
@@ -108,7 +109,7 @@ static void check_coldest_merge_into(u32 dims, enum lockmon_detail detail)
 {
 	const struct lm_store_row *coarse;
 
-	store = lm_store_alloc(dims, DEPTH, ROWS, false);
+	store = lm_store_alloc(dims, DEPTH, ROWS, LM_ALL_TYPES, false);
 	for (u32 path = 1; path <= ROWS; path++)
 		add(1, 7, path, path % 8 ? 100000 : 100);
 	assert_null(row_of(1, detail));
@@ -134,7 +135,7 @@ static void without_cgroups_they_merge_by_lock(void **state)
 
 static void a_hot_row_outlasts_any_number_of_cold_ones(void **state)
 {
-	store = lm_store_alloc(DIMS, DEPTH, ROWS, false);
+	store = lm_store_alloc(DIMS, DEPTH, ROWS, LM_ALL_TYPES, false);
 	add(1, 1, 1, NSEC_PER_SEC);
 	for (u32 lock = 2; lock <= 5000; lock++)
 		add(lock, 1, 1, 100);
@@ -149,7 +150,7 @@ static void heat_halves_in_eleven_minutes(void **state)
 
 	/* The kernel's tick count wraps too. */
 	jiffies = -5 * MINUTE;
-	store = lm_store_alloc(DIMS, DEPTH, ROWS, false);
+	store = lm_store_alloc(DIMS, DEPTH, ROWS, LM_ALL_TYPES, false);
 	add(1, 1, 1, 1000000);
 	row = row_of(1, LOCKMON_DETAIL_FULL);
 	for (unsigned int second = 1; second <= 11 * 60; second++) {
@@ -207,7 +208,7 @@ static void a_sum_by_lock_or_cgroup_is_whole_or_absent(void **state)
 	struct sums expected = {};
 	unsigned int gone = 0;
 
-	store = lm_store_alloc(DIMS, DEPTH, ROWS, false);
+	store = lm_store_alloc(DIMS, DEPTH, ROWS, LM_ALL_TYPES, false);
 	for (unsigned int i = 0; i < 10000; i++) {
 		u32 lock = 1 + pick(1 + pick(LOCKS)), cgroup = 1 + pick(CGROUPS);
 		u64 time = 1 + pick(BIT(pick(24)));
@@ -231,7 +232,7 @@ static void totals_by_type_stay_exact(void **state)
 	struct lm_store_row *row;
 	unsigned int rows = 0;
 
-	store = lm_store_alloc(DIMS, DEPTH, ROWS, false);
+	store = lm_store_alloc(DIMS, DEPTH, ROWS, LM_ALL_TYPES, false);
 	for (unsigned int i = 0; i < 20000; i++) {
 		unsigned int type = pick(LOCKMON_TYPE_COUNT);
 		u64 time = 1 + pick(BIT(pick(31)));
@@ -293,7 +294,7 @@ static void sweeping_bounds_the_labels_and_keeps_those_in_use(void **state)
 		size_t promised = lm_store_base_cost() + rows * lm_store_row_cost(LOCKMON_DIM_ALL, DEPTH);
 		struct lm_store_row *row;
 
-		store = lm_store_alloc(LOCKMON_DIM_ALL, DEPTH, rows, false);
+		store = lm_store_alloc(LOCKMON_DIM_ALL, DEPTH, rows, LM_ALL_TYPES, false);
 		for (u32 n = 1; n <= 3000; n++) {
 			add_with_new_names(n);
 			assert_true(sizeof(*store) + rows * store->stride +
@@ -310,7 +311,7 @@ static void sweeping_bounds_the_labels_and_keeps_those_in_use(void **state)
 
 static void a_name_keeps_its_label_when_modules_come_and_go(void **state)
 {
-	store = lm_store_alloc(DIMS, DEPTH, ROWS, false);
+	store = lm_store_alloc(DIMS, DEPTH, ROWS, LM_ALL_TYPES, false);
 	add(1, 1, 1, 100);
 	lm_resolver_expire(&store->resolver);
 	add(1, 1, 1, 100);
@@ -319,7 +320,7 @@ static void a_name_keeps_its_label_when_modules_come_and_go(void **state)
 
 static void a_cleared_store_starts_again(void **state)
 {
-	store = lm_store_alloc(DIMS, DEPTH, ROWS, false);
+	store = lm_store_alloc(DIMS, DEPTH, ROWS, LM_ALL_TYPES, false);
 	for (u32 round = 0; round < 3; round++) {
 		for (u32 path = 1; path <= 3 * ROWS + round; path++)
 			add(1, 1, path, 100);
@@ -334,7 +335,7 @@ static void without_memory_names_are_lost_but_waits_are_not(void **state)
 {
 	for (long allowed = 0; !store; allowed++) {
 		allocations_left = allowed;
-		store = lm_store_alloc(DIMS, DEPTH, ROWS, false);
+		store = lm_store_alloc(DIMS, DEPTH, ROWS, LM_ALL_TYPES, false);
 	}
 	add(1, 1, 1, 100);
 	add(2, 2, 2, 100);

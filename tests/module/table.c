@@ -121,7 +121,7 @@ static void a_cleared_table_is_like_a_new_one(void **state)
 
 static void check_random_waits(struct lm_table *table, unsigned int locks, unsigned int paths)
 {
-	u64 by_type[LOCKMON_TYPE_COUNT] = {};
+	u64 by_type[LM_PROBE_TYPES] = {};
 	struct lm_table_row *row;
 	union row_buffer buffer;
 
@@ -129,7 +129,7 @@ static void check_random_waits(struct lm_table *table, unsigned int locks, unsig
 		struct lm_key *key = make_key(&buffer, 1 + pick(locks), 1, pick(paths),
 					      pick(DEPTH + 1));
 
-		key->type = pick(LOCKMON_TYPE_COUNT);
+		key->type = pick(LM_PROBE_TYPES);
 		key->lock_kind = pick(2) ? LM_LOCK_SLAB : LM_LOCK_ADDRESS;
 		by_type[key->type]++;
 		row = count(table, key);
@@ -142,7 +142,7 @@ static void check_random_waits(struct lm_table *table, unsigned int locks, unsig
 	assert_true(table->next_row <= table->size);
 	for (row = NULL; (row = lm_table_next(table, row));)
 		by_type[row->key.type] -= row->tally.wait.count;
-	for (unsigned int type = 0; type < LOCKMON_TYPE_COUNT; type++)
+	for (unsigned int type = 0; type < LM_PROBE_TYPES; type++)
 		assert_int_equal(by_type[type], 0);
 }
 

@@ -49,7 +49,7 @@ int cmd_diff(const struct options *options)
 	int status;
 
 	status = query_for_diff(&query, options) ?: files_load_pair(&query, snapshots) ?:
-		 threshold ? comparison_check(snapshots) : 0;
+		 threshold ? comparison_check(snapshots, &query.view) : 0;
 	if (!status) {
 		comparison_build(&comparison, snapshots, &query.view, threshold);
 		status = print(&comparison, &query) ?: exit_status(&comparison, &query);

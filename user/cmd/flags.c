@@ -28,7 +28,7 @@ const struct flag flag_table[FLAG_COUNT] = {
 	[FLAG_CGROUP] = { TAKES_FILTERS, 'G', "cgroup-filter", "LIST",
 		"these cgroups, and those below them" },
 	[FLAG_TYPE] = { TAKES_FILTERS, 'Y', "type-filter", "LIST",
-		"these types: spinlock, rwsem:W, mutex:spin..." },
+		"these types: spinlock, rwsem:W, blocked, all..." },
 	[FLAG_LOCK] = { TAKES_FILTERS, 'L', "lock-filter", "LIST",
 		"these locks, by name or address" },
 	[FLAG_SYMBOL] = { TAKES_FILTERS, 'S', "callstack-filter", "LIST",

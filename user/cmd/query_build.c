@@ -4,6 +4,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "model/type.h"
 #include "query/output.h"
 #include "util/error.h"
 
@@ -14,6 +15,8 @@
 #define PERF_MAX_STACK	8
 /* Screen lines to leave for the typed command, the report's heading and the next prompt. */
 #define SCREEN_MARGIN	9
+/* The lines that the largest blocked waits take, below the rows. */
+#define BLOCKED_LINES	9
 #define MIN_SCREEN_ROWS	10
 
 /* Returns the first flag that an already running capture cannot honour, or NULL. */
@@ -87,6 +90,9 @@ static void begin(struct query *query, const struct options *options)
 		.output = options->output,
 	};
 	query->style.repeated = options->interval;
+	/* Blocked waits are listed apart from the rows, unless -Y names them. */
+	if (!(options->filter.types & TYPES_BLOCKED))
+		query->view.without_types = TYPES_BLOCKED;
 }
 
 /*
@@ -112,12 +118,12 @@ static void choose_format(struct query *query, const struct options *options)
 /* Without -E, limit a table on a terminal so that its first rows do not scroll away. */
 static void fit_to_screen(struct query *query)
 {
+	size_t margin = SCREEN_MARGIN + (query->filter.types ? 0 : BLOCKED_LINES);
 	struct winsize screen;
 
 	if (!query->view.limit && !query->output && query->format->kind == FORMAT_TABLE &&
 	    !ioctl(STDOUT_FILENO, TIOCGWINSZ, &screen))
-		query->view.limit = MAX(screen.ws_row, SCREEN_MARGIN + MIN_SCREEN_ROWS) -
-				    SCREEN_MARGIN;
+		query->view.limit = MAX(screen.ws_row, margin + MIN_SCREEN_ROWS) - margin;
 }
 
 static int check_report(const struct query *query, const struct options *options)
@@ -182,6 +188,12 @@ int query_for_contention(struct query *query, const struct options *options)
 {
 	begin(query, options);
 	query->until_signal = true;
+	/* Keep to what perf would see, unless -Y asks for a type that it cannot. */
+	if (!(options->filter.types & LOCKMON_SLEEP_TYPES)) {
+		query->events_only = true;
+		query->view.without_types = LOCKMON_SLEEP_TYPES;
+		query->view.without_sampled = true;
+	}
 	if (!options->view.by.count)
 		dim_list_add_set(&query->view.by, perf_grouping(options));
 	if (options->view.by.count || options->format)

@@ -146,6 +146,10 @@ json_t *json_summary(const struct view *view)
 	json_set(object, "count", json_count(tally_count(&view->sum)));
 	json_set(object, "total_ns", json_count(tally_total(&view->sum)));
 	json_set(object, "waiting", json_count(view->sum.in_progress[PART_WHOLE].count));
+	json_set(object, "sampled_ns", json_count(view->sum.sampled));
+	json_set(object, "blocked_count",
+		 view->blocked ? json_count(tally_count(&view->blocked->sum)) : NULL);
+	json_set(object, "blocked_ns", view->blocked ? json_count(view_blocked_time(view)) : NULL);
 	json_set(object, "lost", json_count(snapshot_lost(snapshot)));
 	json_set(object, "lost_by_reason", json_losses(snapshot));
 	json_set(object, "coarse_count", json_count(view->coarse.count));
@@ -206,6 +210,7 @@ static json_t *row_json(const struct view *view, const struct row *row, const st
 		else if (column < COLUMN_SPIN)
 			json_set(object, columns[column].key, NULL);
 	}
+	json_set(object, "sampled_ns", json_count(row->tally.sampled));
 	if (row->tally.hold.count)
 		json_set(object, "hold_count", json_count(row->tally.hold.count));
 	if (row->tally.worst.task.name)

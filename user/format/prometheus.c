@@ -39,6 +39,11 @@ static uint64_t finished_total(const struct tally *tally)
 	return tally->finished[PART_WHOLE].total;
 }
 
+static uint64_t total_with_sampled(const struct tally *tally)
+{
+	return capped_sum(finished_total(tally), tally->sampled);
+}
+
 static uint64_t failed_count(const struct tally *tally)
 {
 	return tally->failed;
@@ -57,8 +62,8 @@ static uint64_t oldest_wait(const struct tally *tally)
 static const struct family lock_families[] = {
 	{ "lockmon_waits_total", "counter", "Finished waits for a kernel lock.",
 	  UNIT_NUMBER, finished_count },
-	{ "lockmon_wait_seconds_total", "counter", "Time spent in finished waits.",
-	  UNIT_NS, finished_total },
+	{ "lockmon_wait_seconds_total", "counter", "Time in finished waits and sampled spinning.",
+	  UNIT_NS, total_with_sampled },
 	{ "lockmon_failed_waits_total", "counter", "Waits that ended without the lock.",
 	  UNIT_NUMBER, failed_count },
 	{ "lockmon_waiters", "gauge", "Waits in progress.",
@@ -71,7 +76,19 @@ static const struct family cgroup_families[] = {
 	{ "lockmon_cgroup_waits_total", "counter", "Finished waits, by the waiter's cgroup.",
 	  UNIT_NUMBER, finished_count },
 	{ "lockmon_cgroup_wait_seconds_total", "counter",
-	  "Time spent in finished waits, by the waiter's cgroup.", UNIT_NS, finished_total },
+	  "Time in finished waits and sampled spinning, by the waiter's cgroup.",
+	  UNIT_NS, total_with_sampled },
+};
+
+static const struct family blocked_families[] = {
+	{ "lockmon_blocked_waits_total", "counter",
+	  "Finished uninterruptible sleeps that were not for a lock.", UNIT_NUMBER, finished_count },
+	{ "lockmon_blocked_seconds_total", "counter", "Time spent in finished blocked waits.",
+	  UNIT_NS, finished_total },
+	{ "lockmon_blocked_tasks", "gauge", "Blocked waits in progress.",
+	  UNIT_NUMBER, waiter_count },
+	{ "lockmon_oldest_blocked_seconds", "gauge",
+	  "Age of the oldest blocked wait in progress, or 0.", UNIT_NS, oldest_wait },
 };
 
 static void print_heading(FILE *out, const char *name, const char *type, const char *help)
@@ -181,6 +198,28 @@ static void print_locks_and_cgroups(FILE *out, const struct row_table *cgroups)
 		print_family(out, &cgroup_families[i], cgroups);
 }
 
+static void print_blocked(FILE *out, const struct view *blocked)
+{
+	uint32_t types = snapshot_types(blocked->snapshot) & TYPES_BLOCKED;
+	struct tally sums[LOCKMON_TYPE_COUNT] = {};
+
+	for (size_t i = 0; i < blocked->table.count; i++)
+		tally_add(&sums[blocked->table.rows[i]->key.type], &blocked->table.rows[i]->tally);
+	for (size_t i = 0; i < ARRAY_SIZE(blocked_families); i++) {
+		const struct family *family = &blocked_families[i];
+
+		print_heading(out, family->name, family->type, family->help);
+		for (unsigned int type = 0; type < LOCKMON_TYPE_COUNT; type++) {
+			if (!(types & BIT(type)))
+				continue;
+			fprintf(out, "%s{type=\"%s", family->name, type_name(type));
+			end_series(out, family->unit, family->value(&sums[type]));
+		}
+	}
+	for (unsigned int type = 0; type < LOCKMON_TYPE_COUNT; type++)
+		tally_release(&sums[type]);
+}
+
 static void print_time(FILE *out, const char *name, const char *help, uint64_t ns)
 {
 	print_heading(out, name, "gauge", help);
@@ -201,7 +240,7 @@ static void print_capture(FILE *out, const struct view *view)
 	print_heading(out, "lockmon_type_covered", "gauge",
 		      "0 if the host cannot show waits for this type of lock.");
 	for (unsigned int type = 0; type < LOCKMON_TYPE_COUNT; type++) {
-		if (!(TYPES_KNOWN & BIT(type)))
+		if (!(TYPES_KNOWN & TYPES_LOCKS & BIT(type)))
 			continue;
 		fprintf(out, "lockmon_type_covered{type=\"%s", type_name(type));
 		end_series(out, UNIT_NUMBER, !(snapshot->uncovered & BIT(type)));
@@ -232,6 +271,8 @@ int prometheus_print(FILE *out, const struct view *view, const struct style *sty
 		print_locks_and_cgroups(out, &view->table);
 	else
 		print_locks(out, &view->table);
+	if (view->blocked)
+		print_blocked(out, view->blocked);
 	print_capture(out, view);
 	notes_to_stderr(view->snapshot);
 	return 0;

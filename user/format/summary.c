@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "model/rate.h"
+#include "model/type.h"
 
 /* The average number of waiting tasks is not worth printing below this. */
 #define MIN_AVERAGE 0.01
@@ -25,9 +26,14 @@ char *summary_totals(const struct view *view)
 	if (count)
 		fprintf(out, "%" PRIu64 " wait%s in %s, %s in total", count, plural(count),
 			duration, text);
+	else if (view->sum.sampled == total && total)
+		fprintf(out, "Tasks spun on locks for %s in %s, according to samples", text,
+			duration);
 	else if (view->table.count)
 		fprintf(out, "No new waits in %s, but earlier ones went on for %s in total",
 			duration, text);
+	else if (view_omits_blocked(view))
+		fprintf(out, "No task waited for a lock in %s, but some were blocked", duration);
 	else if (snapshot->origin.filters || snapshot->origin.read_filters)
 		fprintf(out, "No waits matched the filters in %s", duration);
 	else
@@ -39,6 +45,22 @@ char *summary_totals(const struct view *view)
 		fprintf(out, "; %" PRIu64 " still waiting", waiting);
 	fclose(out);
 	return line;
+}
+
+char *summary_proportion(const struct view *view)
+{
+	uint64_t blocked = view_blocked_time(view), locks = view_lock_time(view);
+	uint64_t all = capped_sum(blocked, locks), still;
+	char text[TEXT_SIZE], more[TEXT_SIZE] = "";
+
+	if (!blocked || !(snapshot_types(view->snapshot) & TYPES_LOCKS))
+		return NULL;
+	still = view->blocked->sum.in_progress[PART_WHOLE].count;
+	if (still)
+		snprintf(more, sizeof(more), "; %" PRIu64 " still blocked", still);
+	return xasprintf("Tasks waited %s in all: %.1f%% for locks, %.1f%% blocked otherwise%s",
+			 text_duration(text, all), 100 * fraction(locks, all),
+			 100 * fraction(blocked, all), more);
 }
 
 static void put_capture(FILE *out, const struct origin *origin)
@@ -105,9 +127,12 @@ void summary_print_origin(FILE *out, int indent, const struct snapshot *snapshot
 
 void summary_print(FILE *out, int indent, const struct view *view)
 {
-	char *totals = summary_totals(view);
+	char *totals = summary_totals(view), *proportion = summary_proportion(view);
 
 	fprintf(out, "%s\n", totals);
+	if (proportion)
+		fprintf(out, "%*s%s\n", indent, "", proportion);
+	free(proportion);
 	summary_print_origin(out, indent, view->snapshot, &view->notes);
 	free(totals);
 }

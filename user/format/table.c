@@ -106,9 +106,13 @@ static void print_details(const struct table *table, const struct row *row)
 {
 	struct row_key key = row->key;
 	FILE *out = table->out;
+	char text[TEXT_SIZE];
 
 	if (table->style->verbose) {
 		print_parts(out, &row->tally);
+		if (row->tally.sampled)
+			fprintf(out, "      sampled spinning: %s\n",
+				text_duration(text, row->tally.sampled));
 		if (row->tally.worst.task.name)
 			print_worst(out, &row->tally);
 		key.stack = key.stack ? key.stack : row->tally.worst.stack;
@@ -135,7 +139,9 @@ static bool shows_parts_of_waits(const struct view *view)
 	uint64_t average;
 
 	for (size_t i = 0; i < view->shown; i++) {
-		if (!column_value(COLUMN_AVG, &view->table.rows[i]->tally, &average))
+		const struct tally *tally = &view->table.rows[i]->tally;
+
+		if (tally_timed(tally) && !column_value(COLUMN_AVG, tally, &average))
 			return true;
 	}
 	return false;
@@ -143,7 +149,12 @@ static bool shows_parts_of_waits(const struct view *view)
 
 static void print_footer(FILE *out, const struct view *view)
 {
+	char text[TEXT_SIZE];
+
 	layout_print_limit(out, view->shown, view->table.count);
+	if (view->sum.sampled)
+		fprintf(out, "The totals include %s of sampled spinning, which is in no count or average.\n",
+			text_duration(text, view->sum.sampled));
 	if (shows_merged_cache(view))
 		fputs("? means that the slab cache is merged, so the object may be of another kind.\n",
 		      out);
@@ -155,6 +166,17 @@ static void print_footer(FILE *out, const struct view *view)
 	else
 		fputs("A wait is counted in the period in which it began, and each period has its part of the time.\n",
 		      out);
+}
+
+static void print_blocked(FILE *out, const struct view *blocked)
+{
+	struct table table = { .out = out, .view = blocked, .style = &(struct style){} };
+
+	lay_out(&table);
+	fputs("\nLargest blocked waits (-Y blocked shows them all):\n", out);
+	print_line(&table, NULL);
+	for (size_t i = 0; i < blocked->shown; i++)
+		print_line(&table, blocked->table.rows[i]);
 }
 
 int table_print(FILE *out, const struct view *view, const struct style *style)
@@ -177,5 +199,7 @@ int table_print(FILE *out, const struct view *view, const struct style *style)
 	}
 	if (!style->quiet)
 		print_footer(out, view);
+	if (!style->quiet && view_omits_blocked(view))
+		print_blocked(out, view->blocked);
 	return 0;
 }

@@ -21,10 +21,13 @@
 struct waiter_list {
 	const struct snapshot *snapshot;
 	const struct view_spec *spec;
-	const struct chain_link **links;	/* the waiters that pass the filters */
+	const struct chain_link **links;	/* the lock waits that pass the filters */
+	const struct waiter **blocked;		/* the blocked waits that do */
 	struct string_list notes;
 	size_t count;
 	size_t shown;
+	size_t blocked_count;
+	size_t blocked_shown;
 	size_t deadlocks;			/* the cycles that they are in or blocked by */
 };
 
@@ -110,6 +113,17 @@ static void print_waiter(FILE *out, const struct waiter_list *list, const struct
 		print_chain(out, link);
 }
 
+static void print_blocked(FILE *out, const struct waiter_list *list, const struct waiter *waiter)
+{
+	struct row row = shown_row(list, waiter);
+	char text[TEXT_SIZE];
+
+	fprintf(out, "%11s", text_duration(text, waiter->age));
+	print_actor(out, "  ", &row.key.task);
+	fprintf(out, " is blocked (%s)\n", type_name(row.key.type));
+	layout_print_frames(out, FRAME_INDENT, row.key.stack);
+}
+
 static void print_table(FILE *out, const struct waiter_list *list, const struct style *style)
 {
 	if (!style->quiet) {
@@ -117,8 +131,11 @@ static void print_table(FILE *out, const struct waiter_list *list, const struct 
 		if (list->deadlocks)
 			fprintf(out, ", %zu deadlock%s", list->deadlocks,
 				list->deadlocks == 1 ? "" : "s");
-		if (list->shown < list->count)
-			fprintf(out, "; showing the oldest %zu", list->shown);
+		if (list->blocked_count)
+			fprintf(out, ", and %zu task%s blocked on other things", list->blocked_count,
+				plural(list->blocked_count));
+		if (list->shown < list->count || list->blocked_shown < list->blocked_count)
+			fprintf(out, "; showing the oldest %zu", list->spec->limit);
 		fputc('\n', out);
 		summary_print_origin(out, 0, list->snapshot, &list->notes);
 	}
@@ -126,6 +143,11 @@ static void print_table(FILE *out, const struct waiter_list *list, const struct 
 		if (i || !style->quiet)
 			fputc('\n', out);
 		print_waiter(out, list, list->links[i], style->verbose);
+	}
+	for (size_t i = 0; i < list->blocked_shown; i++) {
+		if (i || list->shown || !style->quiet)
+			fputc('\n', out);
+		print_blocked(out, list, list->blocked[i]);
 	}
 }
 
@@ -151,6 +173,19 @@ static json_t *waiter_object(const struct waiter_list *list, const struct chain_
 	return object;
 }
 
+static json_t *blocked_object(const struct waiter_list *list, const struct waiter *waiter)
+{
+	json_t *object = json_pack("{s:I}", "age_ns", (json_int_t)waiter->age);
+	struct row row = shown_row(list, waiter);
+	struct dim_list by = {};
+
+	row.key.lock = NULL;
+	dim_list_add_set(&by, BIT(DIM_CALLER) | BIT(DIM_STACK) | BIT(DIM_TASK) | BIT(DIM_PROCESS) |
+			 BIT(DIM_CGROUP) | BIT(DIM_CPU));
+	json_set_dims(object, &row, &by);
+	return object;
+}
+
 static void print_json(FILE *out, const struct waiter_list *list)
 {
 	const struct snapshot *snapshot = list->snapshot;
@@ -168,6 +203,16 @@ static void print_json(FILE *out, const struct waiter_list *list)
 			fputc(',', out);
 		json_put(out, waiter_object(list, list->links[i]));
 	}
+	if (!(snapshot_types(snapshot) & TYPES_BLOCKED)) {
+		fputs("],\"blocked\":null}\n", out);
+		return;
+	}
+	fputs("],\"blocked\":[", out);
+	for (size_t i = 0; i < list->blocked_shown; i++) {
+		if (i)
+			fputc(',', out);
+		json_put(out, blocked_object(list, list->blocked[i]));
+	}
 	fputs("]}\n", out);
 }
 
@@ -179,16 +224,22 @@ static void choose(struct waiter_list *list, const struct chain_link *links)
 	bool *counted = xcalloc(count + 1, sizeof(*counted));
 
 	list->links = xcalloc(count + 1, sizeof(const struct chain_link *));
+	list->blocked = xcalloc(count + 1, sizeof(const struct waiter *));
 	for (const struct chain_link *link = links; link < links + count; link++) {
 		size_t cycle = link->last->cycle;
 
 		if (link->waiter >= snapshot->waiters + snapshot->waiter_count)
 			continue;
+		if (type_is_blocked(link->waiter->key.type)) {
+			list->blocked[list->blocked_count++] = link->waiter;
+			continue;
+		}
 		list->links[list->count++] = link;
 		list->deadlocks += cycle && !counted[cycle];
 		counted[cycle] = true;
 	}
-	list->shown = spec->limit ? MIN(spec->limit, list->count) : list->count;
+	list->shown = MIN(spec->limit ?: SIZE_MAX, list->count);
+	list->blocked_shown = MIN(spec->limit ?: SIZE_MAX, list->blocked_count);
 	free(counted);
 }
 
@@ -209,6 +260,7 @@ int waiting_print(FILE *out, const struct snapshot *snapshot, const struct view_
 		print_json(out, &list);
 	else
 		print_table(out, &list, style);
+	free(list.blocked);
 	free(list.links);
 	free(links);
 	string_list_release(&list.notes);

@@ -233,6 +233,9 @@ static uint32_t get_key(const struct decoder *decoder, struct attrs *attrs, stru
 		if (dim_table[dim].protocol)
 			get_dim(decoder, &dims, &row->key, dim);
 	}
+	/* A blocked wait has no lock, and "unknown" would suggest one. */
+	if (type_is_blocked(row->key.type))
+		row->key.lock = intern(type_name(row->key.type));
 	sample = get_u32(&dims, lockmon_dim_attr(LOCKMON_DIM_USER_STACK));
 	attrs->bad |= dims.bad || !attrs->of[LOCKMON_R_TYPE];
 	return sample;
@@ -287,6 +290,7 @@ static const char *decode_row(const struct decoder *decoder, const struct nlattr
 	times[PART_SPIN] = get_times(&attrs, LOCKMON_R_SPIN);
 	times[PART_SLEEP] = get_times(&attrs, LOCKMON_R_SLEEP);
 	row.tally.hold = get_times(&attrs, LOCKMON_R_HOLD);
+	row.tally.sampled = get_u64(&attrs, LOCKMON_R_SAMPLED);
 	row.tally.failed = get_u64(&attrs, LOCKMON_R_FAILED);
 	if (times[PART_WHOLE].count) {
 		row.tally.worst.began = capped_sum(decoder->epoch,
@@ -294,7 +298,8 @@ static const char *decode_row(const struct decoder *decoder, const struct nlattr
 		row.tally.worst.task = get_actor(decoder, &attrs, LOCKMON_R_WORST);
 	}
 	get_histogram(&attrs, &row.tally.histogram, row.tally.finished[PART_WHOLE].count);
-	if (attrs.bad || row.tally.failed > times[PART_WHOLE].count)
+	if (attrs.bad || row.tally.failed > times[PART_WHOLE].count ||
+	    row.tally.sampled > TALLY_MAX)
 		return MALFORMED("row");
 	if (row.key.type == LOCKMON_TYPE_COUNT)
 		amount_add(&skipped_of(decoder)->waits, &row.tally);
@@ -371,6 +376,7 @@ static void get_info(struct attrs *attrs, struct capture_info *info)
 		.max_rows = get_u32(attrs, LOCKMON_C_MAX_ROWS),
 		.covered = get_u64(attrs, LOCKMON_C_COVERED) & TYPES_ALL,
 		.by_kprobe = get_u64(attrs, LOCKMON_C_BY_KPROBE) & TYPES_ALL,
+		.sampled = get_u64(attrs, LOCKMON_C_SAMPLED) & TYPES_ALL,
 		.features = get_u32(attrs, LOCKMON_C_FEATURES),
 		.owner_pid = get_u32(attrs, LOCKMON_C_OWNER_PID),
 	};

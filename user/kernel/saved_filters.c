@@ -67,7 +67,7 @@ int saved_filters_write(struct capture_spec *spec, const struct filter *filter, 
 			return fail("a named capture cannot keep '-L %s' unless the kernel can apply every -L; give it to 'lockmon dump' instead",
 				    filter->locks.items[i]);
 	if (put_description(spec, filter_text(filter)) &&
-	    put_number(spec, TAG_TYPES, filter->types) &&
+	    put_number(spec, TAG_TYPES, spec->types) &&
 	    put_number(spec, TAG_MUTEX_PART, filter->mutex_part) &&
 	    (!(in_tool & FILTER_CGROUPS) || put_list(spec, TAG_CGROUP, &filter->cgroups)) &&
 	    (!(in_tool & FILTER_LOCKS) || put_list(spec, TAG_LOCK, &filter->locks)) &&

@@ -31,7 +31,8 @@ static const char *const locking_code[] = {
 
 	/* Sleeping locks. Releasing one takes its inner spinlock. */
 	"mutex_lock*", "mutex_unlock*", "mutex_trylock*", "mutex_optimistic_spin", "ww_mutex_*",
-	"rwsem_*", "down_read*", "down_write*", "up_read*", "up_write*", "downgrade_write",
+	"osq_lock", "rwsem_*",
+	"down_read*", "down_write*", "up_read*", "up_write*", "downgrade_write",
 	"down", "down_common", "down_interruptible", "down_killable", "down_timeout",
 	"down_trylock", "up", "percpu_down_*", "percpu_up_*", "percpu_rwsem_*",
 
@@ -51,6 +52,19 @@ static const char *const locking_code[] = {
 	"cpus_read_lock", "rtnl_lock", "rtnl_lock_killable", "rtnl_lock_interruptible",
 };
 
+/* The scheduler, and the ways to wait that are built on it. */
+static const char *const waiting_code[] = {
+	"traceiter_sched_switch", "trace_sched_switch", "do_trace_sched_switch",
+	"schedule", "schedule_preempt_disabled", "schedule_timeout*", "schedule_hrtimeout*",
+	"io_schedule*", "blk_io_schedule", "blk_wait_io", "msleep", "usleep_range*",
+	"wait_for_completion*", "wait_for_common*", "do_wait_for_common",
+	"bit_wait*", "wait_on_bit*", "out_of_line_wait_on_bit*", "lock_buffer", "wait_on_buffer",
+	"folio_wait_*", "folio_lock*", "folio_put_wait_locked", "wait_on_page_*", "lock_page*",
+	"put_and_wait_on_page_locked", "lock_sock*", "vma_start_write*", "vma_enter_locked",
+	"vma_start_exclude_readers", "vma_exclude_readers*", "wait_rcu_gp", "synchronize_rcu*",
+	"synchronize_srcu*", "flush_work*",
+};
+
 static bool matches(const char *pattern, const char *function, bool in_module)
 {
 	while (*pattern && *pattern == *function) {
@@ -60,20 +74,36 @@ static bool matches(const char *pattern, const char *function, bool in_module)
 	return *pattern == '*' ? !in_module : *pattern == *function;
 }
 
+static bool matches_any(const char *const *patterns, size_t count, const char *function,
+			const char *module)
+{
+	if (!function)
+		return false;
+	function += strspn(function, "_");
+	for (size_t i = 0; i < count; i++) {
+		if (*patterns[i] == *function && matches(patterns[i], function, module))
+			return true;
+	}
+	return false;
+}
+
 bool is_locking_code(const char *function, const char *module)
 {
 	/* The kernel reports generated trampolines as part of these pseudo-modules. */
 	if (module && (!strcmp(module, "lockmon") || !strcmp(module, "__builtin__ftrace") ||
 		       !strcmp(module, "__builtin__kprobes")))
 		return true;
-	if (!function)
-		return false;
-	function += strspn(function, "_");
-	for (size_t i = 0; i < ARRAY_SIZE(locking_code); i++) {
-		if (*locking_code[i] == *function && matches(locking_code[i], function, module))
-			return true;
-	}
-	return false;
+	return matches_any(locking_code, ARRAY_SIZE(locking_code), function, module);
+}
+
+bool is_scheduler_code(const char *function)
+{
+	return function && (!strcmp(function, "__schedule") || strstr(function, "_sched_switch"));
+}
+
+bool is_waiting_code(const char *function, const char *module)
+{
+	return matches_any(waiting_code, ARRAY_SIZE(waiting_code), function, module);
 }
 
 bool is_outermost_code(const char *function)

@@ -7,6 +7,10 @@
 
 /* @function must have no compiler suffix such as ".isra.0". Either argument may be NULL. */
 bool is_locking_code(const char *function, const char *module);
+/* Whether @function is where a sleeping task's stack begins. It may be NULL. */
+bool is_scheduler_code(const char *function);
+/* Whether @function is a general way to sleep, which says nothing of the reason. */
+bool is_waiting_code(const char *function, const char *module);
 /* Whether @function can be the outermost frame of a complete kernel stack. It may be NULL. */
 bool is_outermost_code(const char *function);
 

@@ -19,6 +19,7 @@ struct capture_info {
 	uint32_t max_rows;
 	uint32_t covered;
 	uint32_t by_kprobe;
+	uint32_t sampled;
 	uint32_t features;
 	uint32_t owner_pid;
 	struct skipped skipped;	/* what was skipped anywhere in the same read */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/chain.h"
+#include "model/type.h"
 
 #include <stdlib.h>
 
@@ -36,6 +37,9 @@ static void connect_links(struct chain_link *links, size_t count)
 	for (size_t i = 0; i < count; i++) {
 		const struct actor *task = &links[i].waiter->key.task;
 
+		/* A blocked wait has no holder, so a chain ends at a task that is in one. */
+		if (type_is_blocked(links[i].waiter->key.type))
+			continue;
 		if (is_identified(task) && !wait_of(&waits, task))
 			hash_insert(&waits, hash_bytes(&task->id, sizeof(task->id)), &links[i]);
 	}

@@ -91,7 +91,7 @@ static bool average_wait(const struct tally *tally, uint64_t *value)
 {
 	bool all_finished = !tally->in_progress[PART_WHOLE].count;
 
-	return average(tally_total(tally), tally_count(tally), value) &&
+	return average(tally_timed(tally), tally_count(tally), value) &&
 	       *value <= tally_max(tally) &&
 	       (!all_finished || *value >= tally->finished[PART_WHOLE].min);
 }

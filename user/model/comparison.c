@@ -12,8 +12,9 @@
 /* If a side lost more than this share of its waits, a regression could hide among them. */
 #define MAX_LOST_SHARE 0.01
 
-/* Only PREEMPT_RT kernels have these. Elsewhere they count as covered, and never occur. */
-#define RT_ONLY_TYPES (BIT(LOCKMON_TYPE_RWLOCK_RT_READ) | BIT(LOCKMON_TYPE_RWLOCK_RT_WRITE))
+/* These count as covered on every kernel, but on many they never or hardly ever occur. */
+#define RARE_TYPES (BIT(LOCKMON_TYPE_RWLOCK_RT_READ) | BIT(LOCKMON_TYPE_RWLOCK_RT_WRITE) | \
+		    LOCKMON_SLEEP_TYPES)
 
 const char *side_name(enum side side)
 {
@@ -78,11 +79,6 @@ static void match_rows(struct comparison *comparison, const struct view_spec *sp
 	comparison->shown = spec->limit ? MIN(spec->limit, comparison->count) : comparison->count;
 }
 
-static uint32_t measured_types(const struct snapshot *snapshot)
-{
-	return TYPES_KNOWN & ~(snapshot->uncovered | snapshot->excluded);
-}
-
 /*
  * Returns the types that both sides measured in the same way. Kprobes see some waits that
  * tracepoints do not, so a type that changed source cannot be compared.
@@ -94,14 +90,15 @@ static uint32_t comparable_types(const struct snapshot snapshots[SIDE_COUNT])
 
 	if (before->mutex_part != after->mutex_part)
 		differing |= BIT(LOCKMON_TYPE_MUTEX);
-	return measured_types(before) & measured_types(after) & ~differing;
+	return snapshot_types(before) & snapshot_types(after) & ~differing;
 }
 
-/* Returns the other types that either side measured. */
-static uint32_t differing_types(const struct snapshot snapshots[SIDE_COUNT])
+/* Returns the other types that either side measured, and that @spec shows. */
+static uint32_t differing_types(const struct snapshot snapshots[SIDE_COUNT],
+				const struct view_spec *spec)
 {
-	return (measured_types(&snapshots[SIDE_BEFORE]) | measured_types(&snapshots[SIDE_AFTER])) &
-	       ~comparable_types(snapshots);
+	return (snapshot_types(&snapshots[SIDE_BEFORE]) | snapshot_types(&snapshots[SIDE_AFTER])) &
+	       ~comparable_types(snapshots) & ~spec->without_types;
 }
 
 /* Counts all waits, including filtered ones, and adds the rows' lock types to @types. */
@@ -120,7 +117,7 @@ static uint64_t count_waits(const struct snapshot *snapshot, uint32_t *types)
 	return all.count;
 }
 
-int comparison_check(const struct snapshot snapshots[SIDE_COUNT])
+int comparison_check(const struct snapshot snapshots[SIDE_COUNT], const struct view_spec *spec)
 {
 	char types[TYPES_TEXT_SIZE];
 	uint32_t seen = 0;
@@ -133,21 +130,25 @@ int comparison_check(const struct snapshot snapshots[SIDE_COUNT])
 			return fail("%s: %" PRIu64 " of %" PRIu64 " waits were lost, which is over %g%%, so --threshold cannot tell whether waiting grew",
 				    side_name(side), lost, made, 100 * MAX_LOST_SHARE);
 	}
-	if (comparable_types(snapshots) & (seen | ~RT_ONLY_TYPES))
+	if (comparable_types(snapshots) & ~spec->without_types & (seen | ~RARE_TYPES))
 		return 0;
 	return fail("--threshold has nothing to compare: no lock type was covered by both snapshots and counted from the same source of events (they differ in: %s)",
-		    types_list(types, differing_types(snapshots)));
+		    types_list(types, differing_types(snapshots, spec)));
 }
 
-static void write_notes(struct comparison *comparison, const struct snapshot snapshots[SIDE_COUNT])
+static void write_notes(struct comparison *comparison, const struct snapshot snapshots[SIDE_COUNT],
+			const struct view_spec *spec)
 {
 	const struct origin *before = &snapshots[SIDE_BEFORE].origin;
 	const struct origin *after = &snapshots[SIDE_AFTER].origin;
-	uint32_t unlike = differing_types(snapshots);
+	uint32_t unlike = differing_types(snapshots, spec);
 	char types[TYPES_TEXT_SIZE];
 
 	if (before->filters != after->filters)
 		notes_add(&comparison->notes, "The two snapshots were made with different filters.");
+	if (comparison->views->spec.without_sampled)
+		notes_add(&comparison->notes,
+			  "Sampled spinning is left out, because only one side has it.");
 	if (unlike)
 		notes_add(&comparison->notes,
 			  "These lock types %s, because only one side covered them, or the two used different sources of events: %s.",
@@ -183,17 +184,19 @@ void comparison_build(struct comparison *comparison, const struct snapshot snaps
 
 	*comparison = (struct comparison){
 		.threshold = threshold,
-		.uncompared = threshold ? differing_types(snapshots) : 0,
+		.uncompared = threshold ? differing_types(snapshots, spec) : 0,
 	};
 	by_name.by_name = true;
 	by_name.limit = 0;
 	by_name.without_types |= comparison->uncompared;
+	by_name.without_sampled = comparable_types(snapshots) &
+				  (snapshots[SIDE_BEFORE].sampled ^ snapshots[SIDE_AFTER].sampled);
 	for (unsigned int side = 0; side < SIDE_COUNT; side++) {
 		view_build(&comparison->views[side], &snapshots[side], &by_name);
 		comparison->whole.tally[side] = &comparison->views[side].sum;
 	}
 	match_rows(comparison, spec);
-	write_notes(comparison, snapshots);
+	write_notes(comparison, snapshots, spec);
 	if (threshold)
 		mark_regressions(comparison, threshold);
 }

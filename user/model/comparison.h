@@ -62,7 +62,7 @@ static inline struct row change_row(const struct change *change)
 const char *side_name(enum side side);
 
 /* Fails if --threshold could not be trusted: a side lost too many waits, or no type compares. */
-int comparison_check(const struct snapshot snapshots[SIDE_COUNT]);
+int comparison_check(const struct snapshot snapshots[SIDE_COUNT], const struct view_spec *spec);
 
 /*
  * Neither snapshot's duration may be 0. With a @threshold, it compares only the lock types

@@ -109,9 +109,12 @@ static int add_type(struct filter *filter, char *item)
 		part = PART_SPIN;
 	else if (keyword_is(item, "mutex:sleep") || keyword_is(item, "mutex-sleep"))
 		part = PART_SLEEP;
+	else if (!types && !strncasecmp(item, "blocked", strlen("blocked")))
+		return fail("unknown type '%s'; choose from blocked, %s, blocked:misc", item,
+			    types_list(known, TYPES_BLOCKED & ~BIT(LOCKMON_TYPE_BLOCKED_MISC)));
 	else if (!types)
-		return fail("unknown lock type '%s'; choose from %s, mutex:spin, mutex:sleep",
-			    item, types_list(known, TYPES_KNOWN));
+		return fail("unknown lock type '%s'; choose from %s, mutex:spin, mutex:sleep, locks, blocked, all",
+			    item, types_list(known, TYPES_KNOWN & TYPES_LOCKS));
 	if (part != PART_WHOLE || types == mutex) {
 		/* Asking for both mutex:spin and mutex:sleep means the whole wait. */
 		filter->mutex_part = filter->types & mutex && filter->mutex_part != part ?
@@ -222,10 +225,21 @@ static void put_strings(FILE *out, const char *flag, const struct string_list *l
 static void put_types(FILE *out, const struct filter *filter)
 {
 	static const char *const parts[PART_COUNT] = { "", ":spin", ":sleep" };
+	static const char *const sets[] = { "all", "locks", "blocked" };
 	const char *before = " -Y ";
+	uint32_t types = filter->types;
 
+	for (size_t i = 0; i < ARRAY_SIZE(sets); i++) {
+		uint32_t set = types_named(sets[i]);
+
+		if (set & ~types || (filter->mutex_part && set & BIT(LOCKMON_TYPE_MUTEX)))
+			continue;
+		fprintf(out, "%s%s", before, sets[i]);
+		before = ",";
+		types &= ~set;
+	}
 	for (unsigned int type = 0; type < LOCKMON_TYPE_COUNT; type++) {
-		if (!(filter->types & BIT(type)))
+		if (!(types & BIT(type)))
 			continue;
 		fprintf(out, "%s%s%s", before, type_name(type),
 			type == LOCKMON_TYPE_MUTEX ? parts[filter->mutex_part] : "");

@@ -65,13 +65,12 @@ void holder_samples_add(struct holder_samples *samples, const struct row_key *ke
 	holder->stacks[i].ns += ns;
 }
 
-/* Moves the fraction @part / @whole of @from's total to @to. Returns false if that is 0. */
-static bool move_time(struct lockmon_times *from, struct lockmon_times *to, uint64_t part,
-		      uint64_t whole)
+/* Moves @part of every @whole from *@from to *@to. Returns whether that was anything. */
+static bool move_time(__u64 *from, __u64 *to, uint64_t part, uint64_t whole)
 {
-	to->total = (uint64_t)((__uint128_t)from->total * part / whole);
-	from->total -= to->total;
-	return to->total;
+	*to = (uint64_t)((__uint128_t)*from * part / whole);
+	*from -= *to;
+	return *to;
 }
 
 /*
@@ -89,11 +88,12 @@ static void split_off(struct row_table *table, struct row *rest, uint64_t *weigh
 	share.key.holder_stack = stack_time->stack;
 	share.tally = (struct tally){};
 	for (unsigned int part = 0; part < PART_COUNT; part++) {
-		any |= move_time(&rest->tally.finished[part], &share.tally.finished[part],
-				 stack_time->ns, *weight);
-		any |= move_time(&rest->tally.in_progress[part], &share.tally.in_progress[part],
-				 stack_time->ns, *weight);
+		any |= move_time(&rest->tally.finished[part].total,
+				 &share.tally.finished[part].total, stack_time->ns, *weight);
+		any |= move_time(&rest->tally.in_progress[part].total,
+				 &share.tally.in_progress[part].total, stack_time->ns, *weight);
 	}
+	any |= move_time(&rest->tally.sampled, &share.tally.sampled, stack_time->ns, *weight);
 	*weight -= stack_time->ns;
 	if (any)
 		row_table_add(table, &share);

@@ -54,12 +54,18 @@ static uint64_t subtract_common(uint64_t *now, uint64_t *before)
 	return common;
 }
 
+/* The same, for the protocol's type. */
+static void subtract_time(__u64 *now, __u64 *before)
+{
+	__u64 common = MIN(*now, *before);
+
+	*now -= common;
+	*before -= common;
+}
+
 static void subtract_total(struct lockmon_times *now, struct lockmon_times *before)
 {
-	uint64_t common = MIN(now->total, before->total);
-
-	now->total -= common;
-	before->total -= common;
+	subtract_time(&now->total, &before->total);
 }
 
 static void subtract_times(struct lockmon_times *now, struct lockmon_times *before)
@@ -98,6 +104,7 @@ static void subtract_finished_tally(struct tally *tally, struct tally *old)
 	subtract_times(&tally->finished[PART_SLEEP], &old->finished[PART_SLEEP]);
 	subtract_times(&tally->hold, &old->hold);
 	subtract_common(&tally->failed, &old->failed);
+	subtract_time(&tally->sampled, &old->sampled);
 }
 
 static void subtract_in_progress_tally(struct tally *tally, struct tally *old)
@@ -117,7 +124,7 @@ static void subtract_in_progress_tally(struct tally *tally, struct tally *old)
 
 static bool is_empty(const struct tally *tally)
 {
-	uint64_t any = tally->failed | tally->hold.count | tally->hold.total;
+	uint64_t any = tally->failed | tally->sampled | tally->hold.count | tally->hold.total;
 
 	for (unsigned int part = 0; part < PART_COUNT; part++)
 		any |= tally->finished[part].count | tally->finished[part].total |
@@ -177,7 +184,8 @@ static bool contains(const struct tally *tally, const struct tally *earlier)
 		    *bucket_of(&earlier->histogram, bucket))
 			return false;
 	}
-	return tally->finished[PART_WHOLE].total >= earlier->finished[PART_WHOLE].total;
+	return tally->finished[PART_WHOLE].total >= earlier->finished[PART_WHOLE].total &&
+	       tally->sampled >= earlier->sampled;
 }
 
 static void drop_empty_buckets(struct histogram *histogram)

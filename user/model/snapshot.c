@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "model/snapshot.h"
+#include "model/type.h"
 #include "util/error.h"
 
 static void fill_value(union dim_value *value, enum dim_kind kind, bool lost)
@@ -105,6 +106,7 @@ void snapshot_merge_heading(struct snapshot *snapshot, const struct snapshot *fi
 		snapshot->excluded |= BIT(LOCKMON_TYPE_MUTEX);
 	snapshot->has_caches &= file->has_caches;
 	snapshot->by_kprobe |= file->by_kprobe;
+	snapshot->sampled &= file->sampled;
 	for (int reason = 0; reason < LOCKMON_LOST_COUNT; reason++)
 		snapshot->lost[reason] = capped_sum(snapshot->lost[reason], file->lost[reason]);
 	amount_sum(&snapshot->left_out.rejected, file->left_out.rejected);
@@ -124,6 +126,11 @@ void snapshot_release(struct snapshot *snapshot)
 	row_table_release(&snapshot->table);
 	free(snapshot->waiters);
 	*snapshot = (struct snapshot){};
+}
+
+uint32_t snapshot_types(const struct snapshot *snapshot)
+{
+	return TYPES_KNOWN & ~(snapshot->uncovered | snapshot->excluded);
 }
 
 uint64_t snapshot_lost(const struct snapshot *snapshot)

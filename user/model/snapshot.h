@@ -51,6 +51,7 @@ struct waiter {
  * @uncovered: the lock types that were wanted, but that the kernel could not report
  * @excluded: the types that a filter left out
  * @by_kprobe: the types that were counted by kprobes
+ * @sampled: the types whose spinning was also sampled
  * @mutex_part: the part of each mutex wait that the rows hold
  * @lost: waits that could not be counted at all
  * @left_out: waits that filters took out
@@ -69,6 +70,7 @@ struct snapshot {
 	uint32_t uncovered;
 	uint32_t excluded;
 	uint32_t by_kprobe;
+	uint32_t sampled;
 	enum part mutex_part;
 	uint64_t lost[LOCKMON_LOST_COUNT];
 	struct left_out left_out;
@@ -104,6 +106,8 @@ void snapshot_release(struct snapshot *snapshot);
 /* Fails unless the snapshot has all of @dims. The error says how to capture them. */
 int snapshot_require(const struct snapshot *snapshot, uint32_t dims);
 
+/* The types of which the snapshot has every wait. */
+uint32_t snapshot_types(const struct snapshot *snapshot);
 uint64_t snapshot_lost(const struct snapshot *snapshot);
 /* "waiters", "nested" or "missed". */
 const char *loss_name(enum lockmon_loss reason);

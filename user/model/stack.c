@@ -125,6 +125,9 @@ static const struct frame *function_of(const struct frame *frame)
 		function->function = function;
 		function->locking = !function->user &&
 				    is_locking_code(function->symbol, function->module);
+		function->waiting = !function->user &&
+				    is_waiting_code(function->symbol, function->module);
+		function->scheduler = function->waiting && is_scheduler_code(function->symbol);
 	}
 	return function;
 }
@@ -247,11 +250,12 @@ void stacks_retain(const struct hash_set *addresses)
 
 size_t stack_caller(const struct stack *stack)
 {
+	bool asleep = stack->depth && stack->frames[0]->function->scheduler;
 	size_t caller = 0;
 
 	/* Skip a nameless frame if more locking code follows it: it is a probe's trampoline. */
 	for (size_t i = 0; i < stack->depth; i++) {
-		if (stack->frames[i]->locking)
+		if (stack->frames[i]->locking || (asleep && stack->frames[i]->function->waiting))
 			caller = i + 1;
 		else if (stack->frames[i]->symbol)
 			break;

@@ -23,6 +23,8 @@
  * @function: the frame of the function as a whole: no offset, line, address or
  *	compiler's suffix such as ".isra.0". It compares across builds.
  * @locking: belongs to lockmon, tracing or locking code
+ * @waiting: belongs to the scheduler, or to a general way of sleeping
+ * @scheduler: a stack that begins with it is a sleeping task's
  * @ambiguous: it has been seen at two addresses
  * @serial: a number from 0 up, for indexing arrays of per-frame data
  */
@@ -37,6 +39,8 @@ struct frame {
 	bool inlined;
 
 	bool locking;
+	bool waiting;
+	bool scheduler;
 	bool ambiguous;
 	uint32_t serial;
 	const char *text;
@@ -77,7 +81,10 @@ size_t stack_serials(void);
 /* For the garbage collector: frees frames and stacks not in @addresses, and renumbers the rest. */
 void stacks_retain(const struct hash_set *addresses);
 
-/* The index of the first frame outside locking code, or the depth if none is. */
+/*
+ * The index of the first frame outside locking code, or the depth if none is. If the stack
+ * begins in the scheduler, the ways of sleeping are skipped too.
+ */
 size_t stack_caller(const struct stack *stack);
 /* That frame, or the unknown one. */
 const struct frame *stack_caller_frame(const struct stack *stack);

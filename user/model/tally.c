@@ -80,9 +80,14 @@ uint64_t tally_count(const struct tally *tally)
 	return waits_seen(tally) - MIN(tally->carried[PART_WHOLE], waits_seen(tally));
 }
 
-uint64_t tally_total(const struct tally *tally)
+uint64_t tally_timed(const struct tally *tally)
 {
 	return capped_sum(tally->finished[PART_WHOLE].total, tally->in_progress[PART_WHOLE].total);
+}
+
+uint64_t tally_total(const struct tally *tally)
+{
+	return capped_sum(tally_timed(tally), tally->sampled);
 }
 
 uint64_t tally_max(const struct tally *tally)
@@ -127,6 +132,7 @@ void tally_add(struct tally *sum, const struct tally *more)
 		times_add(&sum->in_progress[part], &more->in_progress[part]);
 		sum->carried[part] = capped_sum(sum->carried[part], more->carried[part]);
 	}
+	sum->sampled = capped_sum(sum->sampled, more->sampled);
 	times_add(&sum->hold, &more->hold);
 	sum->failed = capped_sum(sum->failed, more->failed);
 	if (more->histogram.mask)
@@ -277,6 +283,8 @@ bool tally_longer(struct tally *out, const struct tally *tally, uint64_t min_wai
 	/* We cannot tell which waits were carried over. Those in progress are the likeliest. */
 	for (int part = 0; some_short && part < PART_COUNT; part++)
 		whole.carried[part] = MIN(tally->carried[part], whole.in_progress[part].count);
+	/* A sample does not say how long its wait was. */
+	whole.sampled = 0;
 	estimate.worst = tally->worst;
 	tally_add(out, &whole);
 	tally_add(out, &estimate);

@@ -42,6 +42,7 @@ struct worst {
  * @finished: waits that are over
  * @in_progress: waits in progress, with their time so far
  * @carried: how many of those waits an earlier interval has already counted
+ * @sampled: time spent spinning, as sampled. It is in the total, but belongs to no wait.
  * @hold: holds seen from start to finish
  * @failed: finished waits that did not get the lock
  * @worst: the longest wait, finished or not
@@ -51,6 +52,7 @@ struct tally {
 	struct lockmon_times finished[PART_COUNT];
 	struct lockmon_times in_progress[PART_COUNT];
 	uint64_t carried[PART_COUNT];
+	__u64 sampled;
 	struct lockmon_times hold;
 	uint64_t failed;
 	struct worst worst;
@@ -83,8 +85,10 @@ void amount_add(struct amount *amount, const struct tally *tally);
 bool tally_is_empty(const struct tally *tally);
 /* These include both finished waits and waits in progress. */
 uint64_t tally_count(const struct tally *tally);
-uint64_t tally_total(const struct tally *tally);
 uint64_t tally_max(const struct tally *tally);
+uint64_t tally_timed(const struct tally *tally);
+/* That time, and the sampled time too. */
+uint64_t tally_total(const struct tally *tally);
 
 /* Fills the empty @out with just the spinning or the sleeping @part of @tally. */
 void tally_part(struct tally *out, const struct tally *tally, enum part part);

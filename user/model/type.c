@@ -25,6 +25,21 @@ static const struct type_info type_infos[LOCKMON_TYPE_COUNT] = {
 	[LOCKMON_TYPE_PCPU_SEM_READ]	= { "pcpu-sem:R", "percpu-rwsem", "pcpu-sem" },
 	[LOCKMON_TYPE_PCPU_SEM_WRITE]	= { "pcpu-sem:W", "percpu-rwsem", "pcpu-sem" },
 	[LOCKMON_TYPE_UNKNOWN]		= { "unknown", "unknown", NULL },
+	[LOCKMON_TYPE_SOCKET]		= { "socket", "socket", NULL },
+	[LOCKMON_TYPE_VMA]		= { "vma", "vma", NULL },
+	[LOCKMON_TYPE_BLOCKED_MISC]	= { "blocked:misc", "blocked", NULL },
+	[LOCKMON_TYPE_BLOCKED_FOLIO]	= { "blocked:folio", "blocked", NULL },
+	[LOCKMON_TYPE_BLOCKED_WRITEBACK] = { "blocked:writeback", "blocked", NULL },
+	[LOCKMON_TYPE_BLOCKED_BUFFER]	= { "blocked:buffer", "blocked", NULL },
+	[LOCKMON_TYPE_BLOCKED_JOURNAL]	= { "blocked:journal", "blocked", NULL },
+	[LOCKMON_TYPE_BLOCKED_IO]	= { "blocked:io", "blocked", NULL },
+	[LOCKMON_TYPE_BLOCKED_RCU]	= { "blocked:rcu", "blocked", NULL },
+	[LOCKMON_TYPE_BLOCKED_THROTTLE]	= { "blocked:throttle", "blocked", NULL },
+	[LOCKMON_TYPE_BLOCKED_WORK]	= { "blocked:work", "blocked", NULL },
+	[LOCKMON_TYPE_BLOCKED_REMOTE]	= { "blocked:remote", "blocked", NULL },
+	[LOCKMON_TYPE_BLOCKED_TIMER]	= { "blocked:timer", "blocked", NULL },
+	[LOCKMON_TYPE_BLOCKED_VFORK]	= { "blocked:vfork", "blocked", NULL },
+	[LOCKMON_TYPE_BLOCKED_FROZEN]	= { "blocked:frozen", "blocked", NULL },
 };
 
 const char *type_name(enum lockmon_type type)
@@ -66,8 +81,10 @@ const char *types_list(char buffer[TYPES_TEXT_SIZE], uint32_t types)
 
 	*end = '\0';
 	for (types &= TYPES_ALL; types;) {
-		uint32_t related = types & family_of(first_type(types));
+		uint32_t related = family_of(first_type(types));
 
+		if (related & ~types)
+			related = BIT(first_type(types));
 		end = stpcpy(stpcpy(end, end == buffer ? "" : ", "), types_name(related));
 		types &= ~related;
 	}
@@ -78,6 +95,10 @@ uint32_t types_named(const char *name)
 {
 	uint32_t types = 0;
 
+	if (keyword_is(name, "all"))
+		return TYPES_ALL;
+	if (keyword_is(name, "locks"))
+		return TYPES_LOCKS;
 	for (unsigned int type = 0; type < LOCKMON_TYPE_COUNT; type++) {
 		const struct type_info *info = &type_infos[type];
 

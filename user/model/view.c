@@ -3,7 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/type.h"
 #include "model/view.h"
+
+/* How many rows of blocked waits a report shows. */
+#define BLOCKED_ROWS 5
 
 struct builder {
 	struct view *view;
@@ -249,7 +253,8 @@ static struct builder builder_for(struct view *view)
 	return builder;
 }
 
-void view_build(struct view *view, const struct snapshot *snapshot, const struct view_spec *spec)
+static void build_rows(struct view *view, const struct snapshot *snapshot,
+		       const struct view_spec *spec)
 {
 	struct builder builder;
 
@@ -258,21 +263,61 @@ void view_build(struct view *view, const struct snapshot *snapshot, const struct
 	dim_list_add_shown(&view->spec.by, snapshot->dims);
 	builder = builder_for(view);
 	for (size_t i = 0; i < snapshot->table.count; i++) {
-		const struct row *row = snapshot->table.rows[i];
+		struct row row;
 
-		if (!(spec->without_types & BIT(row->key.type)) && !tally_is_empty(&row->tally))
-			add_row(&builder, *row);
+		if (spec->without_types & BIT(snapshot->table.rows[i]->key.type))
+			continue;
+		row = *snapshot->table.rows[i];
+		if (spec->without_sampled)
+			row.tally.sampled = 0;
+		if (!tally_is_empty(&row.tally))
+			add_row(&builder, row);
 	}
 	row_table_release(&builder.names);
 	row_table_release(&builder.locks);
 	free(builder.shown);
 	sort_rows(&view->table, spec->sort);
 	view->shown = spec->limit ? MIN(spec->limit, view->table.count) : view->table.count;
+}
+
+void view_build(struct view *view, const struct snapshot *snapshot, const struct view_spec *spec)
+{
+	struct view_spec blocked = { .without_types = TYPES_LOCKS, .limit = BLOCKED_ROWS };
+
+	build_rows(view, snapshot, spec);
 	write_notes(view);
+	if (!(snapshot_types(snapshot) & TYPES_BLOCKED))
+		return;
+	dim_list_add(&blocked.by, DIM_TYPE);
+	if (snapshot->dims & BIT(DIM_STACK))
+		dim_list_add(&blocked.by, DIM_CALLER);
+	view->blocked = xcalloc(1, sizeof(*view->blocked));
+	build_rows(view->blocked, snapshot, &blocked);
+}
+
+uint64_t view_blocked_time(const struct view *view)
+{
+	return view->blocked ? tally_total(&view->blocked->sum) : 0;
+}
+
+uint64_t view_lock_time(const struct view *view)
+{
+	uint64_t total = tally_total(&view->sum);
+
+	return view_omits_blocked(view) ? total : total - MIN(total, view_blocked_time(view));
+}
+
+bool view_omits_blocked(const struct view *view)
+{
+	return view->spec.without_types & TYPES_BLOCKED && view->blocked &&
+	       view->blocked->table.count;
 }
 
 void view_release(struct view *view)
 {
+	if (view->blocked)
+		view_release(view->blocked);
+	free(view->blocked);
 	row_table_release(&view->table);
 	tally_release(&view->sum);
 	string_list_release(&view->notes);

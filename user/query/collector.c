@@ -119,7 +119,7 @@ int collector_start(struct collector *collector, pid_t only)
 		return -1;
 	if (only)
 		spec.pids = (struct id_list){ &pid, 1 };
-	collector->saved.types = query->filter.types ?: TYPES_KNOWN;
+	collector->saved.types = spec.types ?: TYPES_KNOWN;
 	collector->by_interval = query->interval;
 	if (spec.dims & BIT(DIM_HOLDER_STACK))
 		prepare_sampling(collector);
@@ -186,6 +186,7 @@ static void describe(const struct collector *collector, struct snapshot *snapsho
 	snapshot->uncovered = TYPES_KNOWN & collector->saved.types & ~info->covered;
 	snapshot->excluded = TYPES_KNOWN & ~collector->saved.types;
 	snapshot->by_kprobe = TYPES_KNOWN & info->by_kprobe;
+	snapshot->sampled = info->sampled;
 	memcpy(snapshot->lost, info->lost, sizeof(snapshot->lost));
 	snapshot->has_caches = true;
 	snapshot->has_waiters = collector->query->waiters;
@@ -210,6 +211,8 @@ static void explain_missing_stacks(const struct snapshot *snapshot)
 	for (size_t i = 0; i < snapshot->table.count; i++) {
 		const struct row *row = snapshot->table.rows[i];
 
+		if (type_is_blocked(row->key.type))
+			continue;
 		all = capped_sum(all, tally_total(&row->tally));
 		if (!row->key.holder_stack->depth)
 			missing = capped_sum(missing, tally_total(&row->tally));

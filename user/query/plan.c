@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "kernel/host.h"
+#include "model/type.h"
 #include "query/lock_terms.h"
 #include "util/error.h"
 
@@ -112,6 +113,9 @@ int plan_for_new(struct plan *plan, const struct query *query, struct session *s
 	spec->rows = query->settings.rows;
 	spec->probe = query->settings.probe;
 	spec->types = filter->types;
+	spec->events_only = query->events_only;
+	if (query->events_only && !filter->types)
+		spec->types = TYPES_ALL & ~LOCKMON_SLEEP_TYPES;
 	spec->min_wait = filter->min_wait;
 	spec->cpus = filter->cpus;
 	spec->pids = filter->pids;

@@ -54,6 +54,7 @@ struct capture_settings {
  * @command_to_stderr: send @command's stdout to stderr, so that it cannot corrupt the report
  * @why_temporary: a flag that ruled out reading the default capture, or NULL
  * @settings: for a new capture
+ * @events_only: a new capture counts only what the locks' own tracepoints or kprobes report
  * @depth: frames that a new capture keeps, or 0 for the default
  * @required_dims: the query fails if its source lacks one of these
  * @dims: the dimensions to load if the source has them. The plan adds those that filters need.
@@ -81,6 +82,7 @@ struct query {
 	bool command_to_stderr;
 	const char *why_temporary;
 	struct capture_settings settings;
+	bool events_only;
 	uint32_t depth;
 
 	uint32_t required_dims;

@@ -353,6 +353,7 @@ void read_row(struct snapshot_reader *reader, struct json_slice text)
 		tally->finished[part] = read_times(reader, &entry, finished_keys[part]);
 		tally->in_progress[part] = read_times(reader, &entry, in_progress_keys[part]);
 	}
+	tally->sampled = read_number(reader, &entry, "sampled_ns", TALLY_MAX);
 	tally->hold = read_times(reader, &entry, "hold");
 	tally->failed = read_number(reader, &entry, "failed", TALLY_MAX);
 	tally->worst.began = read_timestamp(reader, &entry, "worst_us");

@@ -96,6 +96,7 @@ static json_t *heading_json(const struct snapshot *snapshot)
 	json_set(object, "dimensions", json_dims(snapshot->dims | BIT(DIM_TYPE)));
 	json_set(object, "uncovered", json_types(snapshot->uncovered));
 	json_set(object, "by_kprobe", json_types(snapshot->by_kprobe));
+	json_set(object, "sampled", json_types(snapshot->sampled));
 	json_set(object, "lost", json_losses(snapshot));
 	json_set(object, "types", json_types(TYPES_KNOWN & ~snapshot->excluded));
 	set_text(object, "mutex_part",
@@ -244,6 +245,7 @@ static json_t *row_json(const struct writer *writer, const struct row *row)
 		set_times(object, finished_keys[part], &tally->finished[part]);
 		set_times(object, in_progress_keys[part], &tally->in_progress[part]);
 	}
+	set_count(object, "sampled_ns", tally->sampled);
 	set_times(object, "hold", &tally->hold);
 	set_count(object, "failed", tally->failed);
 	for (uint64_t left = tally->histogram.mask; left; left &= left - 1) {

@@ -4,9 +4,11 @@
 #include <string.h>
 
 #include "format/histogram.h"
+#include "format/summary.h"
 #include "model/rate.h"
-#include "top/screen.h"
+#include "model/type.h"
 #include "top/grid.h"
+#include "top/screen.h"
 
 #define FRAME_INDENT 12
 
@@ -89,10 +91,14 @@ static void draw_sum(const struct top *top, struct window *window, const struct 
 static void draw_summary(const struct top *top, struct window *window)
 {
 	const struct view *view = &top->list.view;
+	char *proportion = summary_proportion(view);
 
 	draw_title(top, window);
 	if (top->has_snapshot)
 		draw_sum(top, window, &view->sum);
+	if (proportion)
+		window_text(window, 0, TONE_PLAIN, proportion);
+	free(proportion);
 	if (top->fault)
 		print_lines(window, 0, TONE_ALARM, "STOPPED: %s", top->fault);
 	for (size_t i = 0; i < view->notes.count; i++)
@@ -126,16 +132,46 @@ static void draw_rows(struct top *top, struct window *window)
 							 "Nobody waited for a lock.");
 }
 
-/* The oldest waits in progress take up to a quarter of the window, below the rows. */
+static void draw_blocked(const struct top *top, struct window *window)
+{
+	const struct view *blocked = top->list.view.blocked;
+	char rate[TEXT_SIZE];
+
+	window_text(window, 0, TONE_STRONG, "Largest blocked waits (-Y blocked shows them all)");
+	for (size_t i = 0; i < blocked->shown && window->y < window->end; i++) {
+		const struct row *row = blocked->table.rows[i];
+
+		rate_text(rate, per_second(tally_total(&row->tally), top->snapshot.duration),
+			  UNIT_NS);
+		print_lines(window, 0, TONE_PLAIN, "%10s/s  %-17s  %s", rate,
+			    type_name(row->key.type), row->key.caller ? row->key.caller->text : "");
+	}
+}
+
+/* Takes room for a heading and up to @lines, but at most @most, from the end of @window. */
+static struct window split_off(struct window *window, size_t lines, int most)
+{
+	int taken = (int)MIN(lines, (size_t)MAX(most, 0));
+	struct window part = { .y = window->end - (taken ? taken + 1 : 0), .end = window->end };
+
+	if (taken)
+		window->end = part.y - 1;
+	return part;
+}
+
+/* Below the rows come the largest blocked waits, and then the oldest waits in progress. */
 static void draw_list(struct top *top, struct window *window)
 {
-	int shown = (int)MIN(top->waiter_count, (size_t)MAX(window->end - window->y, 0) / 4);
-	struct window waiters = { .y = window->end - shown - 1, .end = window->end };
+	const struct view *view = &top->list.view;
+	int height = window->end - window->y;
+	struct window waiters = split_off(window, top->waiter_count, height / 4);
+	struct window blocked = split_off(window, view_omits_blocked(view) ? view->blocked->shown : 0,
+					  height / 6);
 
-	if (shown)
-		window->end = waiters.y - 1;
 	draw_rows(top, window);
-	if (shown)
+	if (blocked.y < blocked.end)
+		draw_blocked(top, &blocked);
+	if (waiters.y < waiters.end)
 		grid_waiters(top, &waiters);
 }
 

@@ -4,6 +4,9 @@
 
 #include "top/state.h"
 
+/* Unless -Y asks for them, only blocked waits that are this old are listed. */
+#define STUCK_NS NSEC_PER_SEC
+
 void top_init(struct top *top, const struct view_spec *spec, const struct column_list *figures)
 {
 	*top = (struct top){ .spec = *spec, .figures = figures->count ? *figures : top_columns };
@@ -183,6 +186,8 @@ static void list_waiters(struct top *top)
 		const struct waiter *waiter = &top->snapshot.waiters[i];
 		struct row row = { .key = waiter->key };
 
+		if (top->spec.without_types & BIT(row.key.type) && waiter->age < STUCK_NS)
+			continue;
 		if (row_mentions(&row, searched, top->search))
 			top->waiters[top->waiter_count++] = waiter;
 	}

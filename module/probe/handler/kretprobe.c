@@ -12,9 +12,9 @@ static unsigned long *saved_lock(struct kretprobe_instance *instance)
 static int begin(struct kretprobe_instance *instance, struct pt_regs *regs, enum lockmon_type type)
 {
 	*saved_lock(instance) = regs_get_kernel_argument(regs, 0);
-	lm_context_enter_task_probe();
+	lm_context_enter_trap();
 	lm_event_begin(*saved_lock(instance), type, lm_stack_start_at_entry(regs));
-	lm_context_leave_task_probe();
+	lm_context_leave_trap();
 	return 0;
 }
 

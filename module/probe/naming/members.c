@@ -3,7 +3,7 @@
 #include "probe/naming/members.h"
 
 const struct lm_candidate *lm_candidates[LM_CANDIDATE_LISTS];
-struct lm_candidate lm_inode_candidates[LOCKMON_TYPE_COUNT][LM_INODE_CANDIDATES];
+struct lm_candidate lm_inode_candidates[LM_PROBE_TYPES][LM_INODE_CANDIDATES];
 
 static bool is_of_type(struct lm_slab_object object, struct lm_object_type *type)
 {

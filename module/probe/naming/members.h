@@ -9,6 +9,7 @@
 #define LM_PROBE_NAMING_MEMBERS_H
 
 #include "probe/naming/slab.h"
+#include "util/key.h"
 #include "util/locktype.h"
 
 /*
@@ -58,7 +59,7 @@ struct lm_candidate {
 
 extern const struct lm_candidate *lm_candidates[LM_CANDIDATE_LISTS];
 /* Each filesystem embeds its inodes at a different offset, so these are listed by lock type. */
-extern struct lm_candidate lm_inode_candidates[LOCKMON_TYPE_COUNT][LM_INODE_CANDIDATES];
+extern struct lm_candidate lm_inode_candidates[LM_PROBE_TYPES][LM_INODE_CANDIDATES];
 
 /* Locks are 4-byte aligned, which leaves a spare bit to give spinlocks lists of their own. */
 static inline unsigned int lm_candidate_list(unsigned int offset, bool spinlock)

@@ -11,6 +11,7 @@
 #include <linux/types.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <limits.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -204,6 +205,7 @@ extern u64 clock_ns;
 #define cpu_relax()			(clock_ns++)
 #define cond_resched()			((void)0)
 #define in_task()			true
+#define in_serving_softirq()	false
 #define in_nmi()			false
 #define hardirq_count()			0
 #define pid_nr_ns(pid, ns)		0

@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "compat/sched.h"
+#include "probe/handler/sched.h"
+#include "probe/sample.h"
+#include "probe/sleep.h"
+
+/* A worker is not idle while it runs a work item, which is the only place that it takes locks. */
+static __always_inline bool may_idle_on_semaphore(const struct task_struct *task)
+{
+	return (task->flags & (PF_KTHREAD | PF_WQ_WORKER)) == PF_KTHREAD;
+}
+
+/* This must be inline, for a saved stack to start in the scheduler. */
+static __always_inline void on_switch(bool preempt, const struct task_struct *prev,
+				      const struct task_struct *next, unsigned int state)
+{
+	/* A task can be preempted after it has set its state, and before it goes to sleep. */
+	if (!preempt) {
+		if (lm_state_is_blocked(state)) {
+			if (lm_sleep_may_begin())
+				lm_sleep_begin(LM_STACK_START_HERE);
+		} else if (unlikely(may_idle_on_semaphore(prev)) && state & TASK_INTERRUPTIBLE) {
+			lm_sleep_idle();
+		}
+	}
+	if (lm_sleep_may_end(next))
+		lm_sleep_end(next);
+}
+
+void lm_on_switch(void *data, bool preempt, struct task_struct *prev, struct task_struct *next)
+{
+	on_switch(preempt, prev, next, lm_task_state(prev));
+}
+
+void lm_on_switch_with_state(void *data, bool preempt, struct task_struct *prev,
+			     struct task_struct *next, unsigned int prev_state)
+{
+	on_switch(preempt, prev, next, prev_state);
+}
+
+/* @now is on the timer's own clock, which is never behind CLOCK_MONOTONIC. */
+static __always_inline void on_timer(ktime_t now)
+{
+	/* Some timers run in a softirq, which has interrupted nothing in particular. */
+	if (unlikely(now >= raw_cpu_read(lm_sample_due)) && hardirq_count())
+		lm_sample();
+}
+
+void lm_on_timer(void *data, struct hrtimer *timer, ktime_t *now)
+{
+	on_timer(*now);
+}
+
+void lm_on_timer_by_value(void *data, struct hrtimer *timer, ktime_t now)
+{
+	on_timer(now);
+}

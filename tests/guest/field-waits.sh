@@ -1,0 +1,77 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# Real loads whose waiting the lock tracepoints miss.
+#
+# vm-kernels: 5.10 6.12 newest
+# vm-packages: e2fsprogs
+# vm-modules: loop ext4
+# vm-timeout: 120
+
+# shellcheck source=tests/guest/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+load
+
+# Prints the command for COUNT copies of COMMAND at once. "$i" is each one's number.
+several()
+{
+	echo "for i in {1..$1}; do $2 & done; wait"
+}
+
+# Given a report: the share of its time that some of its rows have.
+share='def share(condition): (rows(condition) | sum(.total_ns)) / .total_ns;'
+
+ip link set lo up
+mkdir memory ext4
+ln -s /sys/fs/cgroup cgroup
+mount -t tmpfs none memory
+truncate -s 128M memory/disk
+mke2fs -qt ext4 -E lazy_itable_init=0,lazy_journal_init=0 memory/disk
+modprobe loop
+has_config EXT4_FS || modprobe ext4
+mount -o loop memory/disk ext4
+
+# Each write holds the inode's lock for a long time, so one writer spins while the other copies.
+dump --by lock -- bash -c "$(several 2 \
+	'for _ in {1..20}; do dd if=/dev/zero of=memory/file bs=16M count=1 conv=notrunc status=none; done')"
+check "two writers of one file: its rwsem comes first" '
+	.rows[0] | [.lock, .type] == ["inode.i_rwsem", "rwsem:W"]'
+
+dump -Y all --by type -- bash -c "$(several 4 \
+	'dd if=/dev/zero of=ext4/synced bs=4k count=150 oflag=sync,append conv=notrunc status=none')"
+check "fsync: the journal comes first" '.rows[0].type == "blocked:journal"'
+check "and little is unexplained" "$share"' share(.type == "blocked:misc") < 0.1'
+
+dd if=/dev/zero of=ext4/cold bs=1M count=32 conv=fsync status=none
+echo 3 >/proc/sys/vm/drop_caches
+dump -Y blocked --by type -- bash -c "$(several 4 'cat ext4/cold >/dev/null')"
+check "cold reads wait for folios" '.rows[0].type == "blocked:folio"'
+
+echo +memory >cgroup/cgroup.subtree_control
+mkdir cgroup/{tight,a,b}
+echo 8M >cgroup/tight/memory.high
+# shellcheck disable=SC2016 # the inner shell expands it
+dump -Y blocked --by type,cgroup -- bash -c \
+	'echo $$ >cgroup/tight/cgroup.procs; timeout -s KILL 2 head -c 10M /dev/zero >memory/big || true'
+check "a cgroup over memory.high is throttled" '
+	.rows[0] | [.type, .cgroup] == ["blocked:throttle", "/tight"]'
+rm memory/big
+
+# shellcheck disable=SC2016 # the inner shell expands it
+dump -- bash -c 'for to in a b a b; do sleep 0.15; echo $$ >cgroup/$to/cgroup.procs; done'
+if [[ $KERNEL == 5.10 ]]; then
+	# Before 6.0 this lock's readers always take the slow path, so it needs no grace period.
+	check "moving a process does not wait" 'on("cgroup_threadgroup_rwsem"; "pcpu-sem:W") == []'
+else
+	check "moving a process waits for cgroup_threadgroup_rwsem" '
+		on("cgroup_threadgroup_rwsem"; "pcpu-sem:W") | sum(.count) > 0 and
+		all(.caller | test("cgroup"))'
+fi
+rmdir cgroup/{tight,a,b}
+echo -memory >cgroup/cgroup.subtree_control
+
+dump -- tcp-writers
+check "eight writers of one socket" '
+	on("sock.sk_lock"; "socket") | sum(.count) > 0 and any(.caller == "tcp_sendmsg")'
+umount ext4 memory
