@@ -7,7 +7,8 @@
 set -euo pipefail
 cd "$(dirname "$0")"
 
-ALL=(default modes holders spin scale cpus mutex klockstat kretprobe startup counts offline)
+ALL=(default modes holders spin scale cpus switches mutex klockstat kretprobe startup counts blocking
+	offline)
 
 script_of()
 {

@@ -49,32 +49,34 @@ heading()
 {
 	meter env >baseline
 	printf '\n%s, on %s\n' "$1" "$(uname -r)"
-	printf '%-44s %7s %7s %6s %6s %7s %7s %7s\n' \
-		'instructions per wait' waits begin end other probes workers reader
+	printf '%-44s %7s %7s %6s %6s %7s %7s %7s %8s\n' \
+		'instructions per wait' waits begin end other probes workers reader switches
 }
 
 # cost PROFILER [LABEL]: prints a row, and sets "probes", "held" and "all".
 cost()
 {
-	local waits begin other workers reader
+	local waits begin other workers reader switches
 
 	meter "$1" >reading
-	read -r waits begin held other workers reader < <(awk '
+	read -r waits begin held other workers reader switches < <(awk '
 		NR == FNR { idle[$1] = $2 ? $3 / $2 : $3; next }
 		$1 == "contention_begin" { begin = $3 - $2 * idle[$1]; next }
 		$1 == "contention_end" { end = $3 - $2 * idle[$1]; waits = $2; next }
 		$1 == "=workers" { workers = $3 > idle[$1] ? $3 - idle[$1] : 0 }
+		$1 == "sched_switch" { switches = $2 }
 		$1 == "=readers" { reader = $3 }
 		$1 !~ /^=/ { other += $3 - $2 * idle["contention_end"] }
 		END {
 			if (waits >= 200)
-				printf "%d %.0f %.0f %.0f %.0f %.0f\n", waits, begin / waits,
-					end / waits, other / waits, workers / waits, reader / waits
+				printf "%d %.0f %.0f %.0f %.0f %.0f %.1f\n", waits, begin / waits,
+					end / waits, other / waits, workers / waits, reader / waits,
+					switches / waits
 		}' baseline reading) || { echo "too few waits under $1" >&2; return 1; }
 	probes=$((begin + held + other))
 	all=$((probes + workers + reader))
-	printf '%-44s %7d %7d %6d %6d %7d %7d %7d\n' "${2:-$1}" \
-		"$waits" "$begin" "$held" "$other" "$probes" "$workers" "$reader"
+	printf '%-44s %7d %7d %6d %6d %7d %7d %7d %8s\n' "${2:-$1}" \
+		"$waits" "$begin" "$held" "$other" "$probes" "$workers" "$reader" "$switches"
 }
 
 ratio()
@@ -125,4 +127,15 @@ throughput()
 			END { printf "%-52s %9d %6.1f%%  %d %d\n", label, rate,
 				100 * (1 - rate / idle), least, $1 }'
 	done
+}
+
+# offcputime -- COMMAND...: bcc's offcputime as a profiler, for TASK_UNINTERRUPTIBLE. It takes
+# no command, and prints its first line once it is attached.
+offcputime()
+{
+	local output pid
+
+	exec {output}< <(exec stdbuf -oL offcputime-libbpf --stack-storage-size 16384 --state 2)
+	pid=$!
+	read -r -u "$output" && "${@:2}" && kill -INT "$pid" && cat <&"$output" && wait "$pid"
 }
