@@ -131,7 +131,8 @@ enum lockmon_type {
 enum lockmon_loss {
 	LOCKMON_LOST_WAITERS,	/* too many tasks were waiting */
 	LOCKMON_LOST_NESTED,	/* it began inside a probe, or inside too many other waits */
-	LOCKMON_LOST_MISSED,	/* a kprobe did not run */
+	LOCKMON_LOST_MISSED,	/* a kprobe or tracepoint did not run */
+	LOCKMON_LOST_OVERFLOW,	/* a full table had no room for a sleep's stack, and so its type */
 	LOCKMON_LOST_COUNT
 };
 

@@ -364,7 +364,7 @@ bool lm_resolve(struct lm_resolver *resolver, struct lm_label_key *result,
 	struct lm_key *to = &result->labels;
 	const struct lm_label *lock;
 
-	if (!lm_types_have(resolver->types, type))
+	if (!lm_types_have(resolver->types, type) || lm_key_is_undecidable(from, resolver->types))
 		return false;
 	lock = lock_label(resolver, from, type);
 	to->type = type;

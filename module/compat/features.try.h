@@ -12,6 +12,7 @@
 #include <linux/list_lru.h>
 #include <linux/mmzone.h>
 #include <linux/rtmutex.h>
+#include <linux/vmalloc.h>
 #include <trace/events/lock.h>
 #include <trace/events/sched.h>
 #include <trace/events/timer.h>
@@ -28,6 +29,7 @@ FEATURE(RELEASE_TRACEPOINT, check_trace_callback_type_contended_release);
 FEATURE(SWITCH_STATE, TAKES(sched_switch, bool, TASK, TASK, unsigned int));
 FEATURE(HRTIMER_TIME_BY_VALUE, TAKES(hrtimer_expire_entry, struct hrtimer *, ktime_t));
 FEATURE(TASK___STATE, ((struct task_struct *)0)->__state);
+FEATURE(HUGE_VMALLOC, arch_vmap_pmd_supported);
 FEATURE(RT_MUTEX_BASE, ((struct rt_mutex_base *)0)->owner);
 FEATURE(MUTEX_FIRST_WAITER, ((struct mutex *)0)->first_waiter);
 FEATURE(OBJPOOL, ((struct objpool_head *)0)->cpu_slots);

@@ -7,6 +7,8 @@
 #include <linux/uaccess.h>
 #include <linux/vmalloc.h>
 
+#include "compat/compat.h"
+
 #ifdef CONFIG_KFENCE
 #include <linux/kfence.h>
 #else
@@ -43,13 +45,20 @@ static inline bool lm_is_safe_to_read(unsigned long address)
 	if (lm_is_linear(address)) {
 		if (!virt_addr_valid((void *)address))
 			return false;
-		page = virt_to_head_page((void *)address);
+		page = virt_to_page((void *)address);
+		/* A page that a balloon has taken, or that has a memory error, looks allocated. */
+		if (PageOffline(page) || PageHWPoison(page) || PageHWPoison(compound_head(page)))
+			return false;
+		page = compound_head(page);
 		return PageSlab(page) || (!PageReserved(page) && page_ref_count(page));
 	}
 #if defined(CONFIG_X86_64)
 	return address >= __START_KERNEL_map && address < MODULES_END;
-#elif defined(CONFIG_ARM64)
-	/* The kernel and its modules share their range of addresses with devices. */
+#elif defined(CONFIG_ARM64) && defined(LM_HAVE_HUGE_VMALLOC)
+	/*
+	 * The kernel and its modules share their range of addresses with devices. On older
+	 * kernels, vmalloc_to_page() warns about the large pages that map the kernel itself.
+	 */
 	page = is_vmalloc_addr((void *)address) ? vmalloc_to_page((void *)address) : NULL;
 	return page && virt_addr_valid(page_address(page));
 #else

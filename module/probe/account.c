@@ -132,7 +132,10 @@ static noinline struct lm_table_row *search(struct lm_probe_state *state,
 	borrowed = table->reserve_empty ? NULL : lm_reserve_take(&state->reserve);
 	if (!borrowed) {
 		table->reserve_empty = true;
-		return lm_table_coarse_row(table, key);
+		row = lm_table_coarse_row(table, key);
+		if (lm_key_is_undecidable(&row->key, state->filter->types))
+			this_cpu_inc(state->cpu->lost[LOCKMON_LOST_OVERFLOW]);
+		return row;
 	}
 	borrowed->filled = table;
 	/*

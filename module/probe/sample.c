@@ -80,6 +80,9 @@ static void count(struct lm_probe_state *state, unsigned long ip, unsigned long 
 	/* A return address that the unwinder does not confirm was left over from an old call. */
 	if (!depth || key->frames[0].value != ip)
 		return;
+	/* Mutexes use osq_lock() too, and a register might only seem to point at an rwsem. */
+	if (lm_is_in_function(ip, LM_OSQ_LOCK) && (depth < 2 || !is_rwsem_spin(key->frames[1].value)))
+		return;
 	lm_key_set_depth(key, depth);
 	lm_wait_fill_indirect(state, cpu, waiter, lock, type, LM_WAITER_SAMPLED);
 	lm_account_sample(state, cpu, waiter, time);

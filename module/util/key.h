@@ -140,6 +140,16 @@ static inline u32 lm_key_cache_label(const struct lm_key *key)
 	return key->lock >> 32;
 }
 
+/*
+ * Whether a probe's @key is for sleeps whose stacks, and so whose types, were given up. They
+ * can be counted only by a capture whose @types are all that there are.
+ */
+static inline bool lm_key_is_undecidable(const struct lm_key *key, u32 types)
+{
+	return key->type == LOCKMON_TYPE_BLOCKED_MISC && key->detail == LOCKMON_DETAIL_TYPE &&
+	       ~types & (BIT(LOCKMON_TYPE_COUNT) - 1);
+}
+
 /* Copies to @coarse the parts of @key that @detail keeps. It needs no room for frames. */
 static inline void lm_key_coarsen(struct lm_key *coarse, const struct lm_key *key,
 				  enum lockmon_detail detail)

@@ -38,6 +38,8 @@ check "-Y takes one type, in any case" prints '[6000000000,6000000000,"-Y blocke
 	query '[.total_ns, .blocked_ns, .origin.read_filters]' -i both -Y Blocked:Journal
 check "-Y locks leaves blocked waits unmeasured" prints '[null,"-Y locks"]' \
 	query '[.blocked_ns, .origin.read_filters]' -i both -Y locks
+check "so does -L" prints null query .blocked_ns -i both -L inode.i_rwsem
+check "which cannot choose among them" refuses 'has none' dump -i both -L inode.i_rwsem -Y blocked
 check "a wrong type lists the right ones" refuses 'blocked:folio.*blocked:misc' \
 	dump -i both -Y blocked:disk
 check "--min-wait leaves out sampled time" prints '[600000000,0]' \
@@ -77,3 +79,6 @@ check "neither makes a regression against a snapshot that lacks them" \
 snapshot '.rows[3].sampled_ns = 9e8' >after
 check "more sampled spinning does" grep 'grew by 50.00 ms a second (inode.i_rwsem)' \
 	<(lockmon diff both after --threshold 10% 2>&1)
+snapshot '.lost.waiters = 2 | .rows[0] += {wait: [1000, 6e9, 6e6, 6e6], histogram: [34, 1000]}' >lossy
+check "blocked waits do not hide a loss of lock waits" refuses '2 of 5 waits were lost' \
+	diff both lossy --threshold 10%

@@ -36,7 +36,7 @@ check "nor is it when the lock's wait is filtered out" '
 capture -Y locks "${mixed[@]}"
 check "-Y locks leaves blocked waits unmeasured" '.blocked_ns == null and .count >= 3'
 capture --by lock -L sock.sk_lock "${mixed[@]}"
-check "-L takes a socket's lock" 'rows(.type == "socket") | sum(.count) == 1'
+check "-L takes a socket's lock" '.blocked_ns == null and (rows(.type == "socket") | sum(.count)) == 1'
 capture -Y blocked:io --by task "${mixed[@]}"
 check "a capture without stacks still knows the type" '.count == 3 and .rows[0].task == "lockfix"'
 lockmon contention --by type --format json "${mixed[@]}" >report.json
@@ -49,7 +49,7 @@ shows "and the largest blocked waits" ' 3 .* blocked:io +fixture_sleeps' table
 lacks "and no all-clear" 'No lock contention was seen' table
 
 for filter in -Ypcpu-sem "-L$(at pcpu_sem)"; do
-	capture "$filter" -- lockfix sleep on=readers type=pcpu-sem:W us=20000
+	capture "$filter" -- lockfix sleep on=readers type=pcpu-sem:W count=3 us=20000
 	check "a percpu-rwsem's writer waits for its readers ($filter)" '
 		(.rows | map([.lock, .type, .caller])) ==
 		[["lockfix_pcpu_sem", "pcpu-sem:W", "fixture_sleeps"]] and

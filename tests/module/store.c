@@ -223,6 +223,23 @@ static void a_sum_by_lock_or_cgroup_is_whole_or_absent(void **state)
 	assert_true(gone > 100);
 }
 
+static void a_sleep_without_a_stack_counts_only_if_every_type_is_wanted(void **state)
+{
+	union row_buffer buffer;
+	struct lm_key *key;
+
+	for (unsigned int all = 0; all < 2; all++) {
+		lm_store_free(store);
+		store = lm_store_alloc(DIMS, DEPTH, ROWS, all ? LM_ALL_TYPES : LOCKMON_BLOCKED_TYPES,
+				       false);
+		key = make_key(&buffer, 0, 0, 0, 0);
+		key->type = LOCKMON_TYPE_BLOCKED_MISC;
+		key->detail = LOCKMON_DETAIL_TYPE;
+		add_row(&buffer, 100);
+		assert_int_equal(store->nr_rows, all);
+	}
+}
+
 static void totals_by_type_stay_exact(void **state)
 {
 	struct {
@@ -354,6 +371,7 @@ int main(void)
 		store_test(a_hot_row_outlasts_any_number_of_cold_ones),
 		store_test(heat_halves_in_eleven_minutes),
 		store_test(a_sum_by_lock_or_cgroup_is_whole_or_absent),
+		store_test(a_sleep_without_a_stack_counts_only_if_every_type_is_wanted),
 		store_test(totals_by_type_stay_exact),
 		store_test(sweeping_bounds_the_labels_and_keeps_those_in_use),
 		store_test(a_name_keeps_its_label_when_modules_come_and_go),

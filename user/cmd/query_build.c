@@ -101,6 +101,8 @@ static void begin(struct query *query, const struct options *options)
  */
 static int finish(struct query *query, const struct options *options)
 {
+	if (query->filter.locks.count && query->filter.types && !(query->filter.types & TYPES_LOCKS))
+		return fail("-L chooses locks, and a blocked wait has none; -S chooses by function");
 	query->required_dims |= dims_stored_for(query->view.by.set);
 	query->dims = dims_loaded_for(query->dims | query->required_dims | query->view.by.set);
 	query->depth = choose_depth(query, options);

@@ -53,7 +53,7 @@ char *summary_proportion(const struct view *view)
 	uint64_t all = capped_sum(blocked, locks), still;
 	char text[TEXT_SIZE], more[TEXT_SIZE] = "";
 
-	if (!blocked || !(snapshot_types(view->snapshot) & TYPES_LOCKS))
+	if (!all || !view->blocked || !(snapshot_types(view->snapshot) & TYPES_LOCKS))
 		return NULL;
 	still = view->blocked->sum.in_progress[PART_WHOLE].count;
 	if (still)

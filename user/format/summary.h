@@ -9,7 +9,7 @@
 char *summary_totals(const struct view *view);
 /*
  * "Tasks waited 20.1 s in all: 6.5% for locks, 93.5% blocked otherwise", or NULL if
- * no task was blocked.
+ * nothing waited or one kind of wait was not measured.
  */
 char *summary_proportion(const struct view *view);
 /* "From capture 'default' on web1 (6.12.1), 2027-01-02 03:12:00 to 03:13:00 UTC" */

@@ -101,8 +101,9 @@ static uint32_t differing_types(const struct snapshot snapshots[SIDE_COUNT],
 	       ~comparable_types(snapshots) & ~spec->without_types;
 }
 
-/* Counts all waits, including filtered ones, and adds the rows' lock types to @types. */
-static uint64_t count_waits(const struct snapshot *snapshot, uint32_t *types)
+/* Counts the waits that @spec shows, and filtered ones. Adds the rows' lock types to @types. */
+static uint64_t count_waits(const struct snapshot *snapshot, const struct view_spec *spec,
+			    uint32_t *types)
 {
 	const struct left_out *left_out = &snapshot->left_out;
 	struct amount all = snapshot->skipped.waits;
@@ -111,6 +112,8 @@ static uint64_t count_waits(const struct snapshot *snapshot, uint32_t *types)
 	amount_sum(&all, left_out->undecided);
 	amount_sum(&all, left_out->truncated);
 	for (size_t i = 0; i < snapshot->table.count; i++) {
+		if (spec->without_types & snapshot->table.rows[i]->types)
+			continue;
 		amount_add(&all, &snapshot->table.rows[i]->tally);
 		*types |= snapshot->table.rows[i]->types;
 	}
@@ -124,7 +127,7 @@ int comparison_check(const struct snapshot snapshots[SIDE_COUNT], const struct v
 
 	for (unsigned int side = 0; side < SIDE_COUNT; side++) {
 		uint64_t lost = snapshot_lost(&snapshots[side]);
-		uint64_t made = capped_sum(count_waits(&snapshots[side], &seen), lost);
+		uint64_t made = capped_sum(count_waits(&snapshots[side], spec, &seen), lost);
 
 		if (fraction(lost, made) > MAX_LOST_SHARE)
 			return fail("%s: %" PRIu64 " of %" PRIu64 " waits were lost, which is over %g%%, so --threshold cannot tell whether waiting grew",

@@ -215,6 +215,8 @@ void filter_apply(const struct filter *filter, uint32_t which, struct snapshot *
 		snapshot->uncovered = (snapshot->uncovered | snapshot->excluded) & filter->types;
 		snapshot->excluded |= TYPES_KNOWN & ~filter->types;
 	}
+	if (matcher.which & FILTER_LOCKS)
+		snapshot->excluded |= TYPES_BLOCKED;
 	if (matcher.which & FILTER_MUTEX_PART)
 		snapshot->mutex_part = filter->mutex_part;
 	row_table_retain(&snapshot->table, keep_row, &matcher);

@@ -106,7 +106,7 @@ void snapshot_merge_heading(struct snapshot *snapshot, const struct snapshot *fi
 		snapshot->excluded |= BIT(LOCKMON_TYPE_MUTEX);
 	snapshot->has_caches &= file->has_caches;
 	snapshot->by_kprobe |= file->by_kprobe;
-	snapshot->sampled &= file->sampled;
+	snapshot->sampled |= file->sampled;
 	for (int reason = 0; reason < LOCKMON_LOST_COUNT; reason++)
 		snapshot->lost[reason] = capped_sum(snapshot->lost[reason], file->lost[reason]);
 	amount_sum(&snapshot->left_out.rejected, file->left_out.rejected);
@@ -149,6 +149,7 @@ static const struct {
 	[LOCKMON_LOST_WAITERS] = { "waiters", "too many tasks were waiting" },
 	[LOCKMON_LOST_NESTED] = { "nested", "they were nested too deeply" },
 	[LOCKMON_LOST_MISSED] = { "missed", "a kprobe did not run" },
+	[LOCKMON_LOST_OVERFLOW] = { "overflow", "a full table could not keep their types" },
 };
 
 const char *loss_name(enum lockmon_loss reason)

@@ -109,7 +109,7 @@ int snapshot_require(const struct snapshot *snapshot, uint32_t dims);
 /* The types of which the snapshot has every wait. */
 uint32_t snapshot_types(const struct snapshot *snapshot);
 uint64_t snapshot_lost(const struct snapshot *snapshot);
-/* "waiters", "nested" or "missed". */
+/* "waiters", "nested", "missed" or "overflow". */
 const char *loss_name(enum lockmon_loss reason);
 /* The same as a clause, such as "too many tasks were waiting". */
 const char *loss_cause(enum lockmon_loss reason);

@@ -116,6 +116,9 @@ int plan_for_new(struct plan *plan, const struct query *query, struct session *s
 	spec->events_only = query->events_only;
 	if (query->events_only && !filter->types)
 		spec->types = TYPES_ALL & ~LOCKMON_SLEEP_TYPES;
+	/* A blocked wait has no lock, so with -L none is measured. */
+	if (filter->locks.count)
+		spec->types = (spec->types ?: TYPES_ALL) & TYPES_LOCKS;
 	spec->min_wait = filter->min_wait;
 	spec->cpus = filter->cpus;
 	spec->pids = filter->pids;

@@ -96,8 +96,9 @@ static void draw_summary(const struct top *top, struct window *window)
 	draw_title(top, window);
 	if (top->has_snapshot)
 		draw_sum(top, window, &view->sum);
-	if (proportion)
-		window_text(window, 0, TONE_PLAIN, proportion);
+	/* Keep the line even if it is empty, or the rows would jump up and down. */
+	if (view->blocked)
+		window_text(window, 0, TONE_PLAIN, proportion ?: "");
 	free(proportion);
 	if (top->fault)
 		print_lines(window, 0, TONE_ALARM, "STOPPED: %s", top->fault);

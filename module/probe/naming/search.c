@@ -8,7 +8,7 @@
 
 /* These are private to the kernel, and the same in every release that lockmon supports. */
 #define GP_ENTER		1
-#define GP_PASSED		2
+#define GP_REPLAY		4	/* the last state */
 #define RWSEM_UNUSED_BITS	(~0x3fffff07UL)
 #define OWNER_FLAGS		7UL
 #define OWNED_BY_READERS	1UL
@@ -53,7 +53,8 @@ static bool has_waiting_writer(unsigned long lock)
 	    !copy_guess(&writers, PERCPU_MEMBER(lock, rss.gp_count), sizeof(writers)) ||
 	    !copy_guess(&task, PERCPU_MEMBER(lock, writer.task), sizeof(task)))
 		return false;
-	if (state == GP_ENTER ? task : state != GP_PASSED || task != (unsigned long)current)
+	if (state < GP_ENTER || state > GP_REPLAY ||
+	    task != (state == GP_ENTER ? 0 : (unsigned long)current))
 		return false;
 	return writers > 0 && writers <= PID_MAX_LIMIT &&
 	       is_list_head(PERCPU_MEMBER(lock, rss.gp_wait.head)) &&

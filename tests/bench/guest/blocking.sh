@@ -125,3 +125,4 @@ done
 kill "$server"
 wait "$server" || true
 umount ext4 xfs
+umount -l memory

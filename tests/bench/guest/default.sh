@@ -12,4 +12,4 @@
 . "$(dirname "$0")/lib.sh"
 
 heading 'Default captures'
-versus 'perf lock contention -ab' 'lockmon dump -a' 'lockmon dump' named
+versus 'perf lock contention -ab' 'lockmon contention -a' 'lockmon dump -a' 'lockmon dump' named
