@@ -145,7 +145,7 @@ static void decode_read(struct input *input, struct interval *interval)
 	decoder_release(&decoder);
 	interval_cut(interval, &snapshot, true);
 	saved_filters_read(&note, &capture);
-	filter_apply(&note.left, ~0U, &snapshot);
+	filter_apply(&note.in_tool, ~0U, &snapshot);
 	saved_filters_release(&note);
 	free(chain_build(&snapshot));
 	snapshot_release(&snapshot);
