@@ -104,6 +104,10 @@ static inline bool lm_spinlock_is_pending(u32 value)
 }
 #endif
 
+/* An owner field keeps flags in its low bits, which are 0 in a task's address. */
+#define LM_OWNER_FLAGS		7UL
+#define LM_OWNED_BY_READERS	1UL	/* only in an rwsem */
+
 /* These return a lock's owner field, flags included, or 0 if it cannot be read. */
 static inline unsigned long lm_rt_mutex_owner_word(unsigned long lock)
 {

@@ -2,22 +2,18 @@
 #include "probe/owner.h"
 #include "util/locktype.h"
 
-/* An owner field keeps flags in its low bits, which are 0 in a task's address. */
-#define OWNER_FLAGS		7UL
-#define RWSEM_OWNED_BY_READERS	1UL
-
 unsigned long lm_owner_read(unsigned long lock, enum lockmon_type type)
 {
 	unsigned long word;
 
 	if (type == LOCKMON_TYPE_RT_MUTEX)
-		return lm_rt_mutex_owner_word(lock) & ~OWNER_FLAGS;
+		return lm_rt_mutex_owner_word(lock) & ~LM_OWNER_FLAGS;
 	if (type == LOCKMON_TYPE_MUTEX)
-		return lm_mutex_owner_word(lock) & ~OWNER_FLAGS;
+		return lm_mutex_owner_word(lock) & ~LM_OWNER_FLAGS;
 	if (!(BIT(type) & LM_TYPES_OF_RWSEM))
 		return LM_OWNER_UNKNOWN;
 	word = lm_rwsem_owner_word(lock);
-	return word & RWSEM_OWNED_BY_READERS ? LM_OWNER_READERS : word & ~OWNER_FLAGS;
+	return word & LM_OWNED_BY_READERS ? LM_OWNER_READERS : word & ~LM_OWNER_FLAGS;
 }
 
 static bool has_id(const struct task_struct *task, pid_t id)

@@ -10,8 +10,6 @@
 #define GP_ENTER		1
 #define GP_REPLAY		4	/* the last state */
 #define RWSEM_UNUSED_BITS	(~0x3fffff07UL)
-#define OWNER_FLAGS		7UL
-#define OWNED_BY_READERS	1UL
 
 #define PERCPU_MEMBER(lock, member) ((lock) + offsetof(struct percpu_rw_semaphore, member))
 
@@ -89,9 +87,10 @@ static bool has_spinning_writer(unsigned long lock)
 	    copy.last_spinner - 1 >= nr_cpu_ids)
 		return false;
 	/* The task may hold another rwsem, for which others are spinning. */
-	if (!(copy.owner & OWNED_BY_READERS) && (copy.owner & ~OWNER_FLAGS) == (unsigned long)current)
+	if (!(copy.owner & LM_OWNED_BY_READERS) &&
+	    (copy.owner & ~LM_OWNER_FLAGS) == (unsigned long)current)
 		return false;
-	return !(copy.owner & ~OWNER_FLAGS) || copy.owner >= PAGE_OFFSET;
+	return !(copy.owner & ~LM_OWNER_FLAGS) || copy.owner >= PAGE_OFFSET;
 }
 
 static bool has_first_waiter(unsigned long lock)
