@@ -8,17 +8,17 @@ lockmon-y := module/main.o
 lockmon-y += $(call in,netlink,family.o request.o access.o dump.o encode.o)
 lockmon-y += $(call in,capture,capture.o fold.o store.o resolve.o label.o in_progress.o \
 	budget.o quiet_mutex.o)
-lockmon-y += $(call in,source,attach.o tracepoint.o)
+lockmon-y += $(call in,source,attach.o attachment.o stage.o tracepoint.o)
 lockmon-y += $(call in,control,state.o active.o table_swap.o filter.o table.o waiter.o \
 	holder.o ustack.o)
 lockmon-y += $(call in,naming,members.o slab.o location.o caller.o inner.o symbol.o \
 	function.o sleep.o)
 lockmon-y += $(call in,probe,event.o active.o cpu_state.o wait.o account.o waiter.o filter.o \
 	table.o table_swap.o holder.o owner.o ustack.o delay.o stack.o context.o dims.o \
-	sleep.o sample.o)
+	sleep.o woken.o sample.o staged.o)
 lockmon-y += $(call in,probe/handler,tracepoint.o sched.o)
 lockmon-y += $(call in,probe/naming,lock_name.o members.o typecheck.tried.o slab.o \
-	function.o search.o)
+	function.o search.o queue.o)
 
 lockmon-$(CONFIG_CGROUPS) += module/naming/cgroup.o module/probe/naming/cgroup.o
 lockmon-$(CONFIG_X86_TSC) += module/probe/clock.o
@@ -49,7 +49,8 @@ KBUILD_CFLAGS := $(filter-out $(CC_FLAGS_FTRACE),$(KBUILD_CFLAGS))
 # Type checks read all of a live slab object's slot, padding included, and the unwinder
 # reads other functions' frames. KASAN_SANITIZE_file.o would not do: kernels disagree on
 # whether its name includes the folder.
-$(addprefix $(obj)/,$(call in,probe,naming/members.o naming/typecheck.tried.o orc_cache.o)): \
+$(addprefix $(obj)/,$(call in,probe,naming/members.o naming/typecheck.tried.o orc_cache.o \
+	naming/queue.o)): \
 	KASAN_SANITIZE := n
 
 # Trial compilation turns each NAME.try.[ch] into NAME.tried.[ch]; see the script.

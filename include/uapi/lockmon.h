@@ -76,9 +76,9 @@ static inline unsigned int lockmon_dim_attr(__u64 dim)
 }
 
 /*
- * Each lock type has one source of events at a time, for all captures. So a capture
- * that asks for one source is refused while the other is in use. AUTO takes the one
- * in use, or else tracepoints, with kprobes for the types that those cannot see.
+ * Which sources a capture uses, whatever other captures do. AUTO takes the locks'
+ * tracepoints, or else the scheduler, and kprobes for the types that neither can
+ * see. TRACEPOINT is the same without any kprobe.
  */
 enum lockmon_probe {
 	LOCKMON_PROBE_AUTO,

@@ -45,7 +45,7 @@
  *	caches) and, if addresses may pass, ANCHOR.
  * @LOCKMON_CMD_START: Starts a capture, named if NAME is given. A socket owns
  *	one temporary capture at most. Takes DIMS, DEPTH, ROWS, PROBE, NOTE,
- *	DELAYS, EVENTS_ONLY and the filters TYPES, CPUS, PIDS, TIDS, CGROUPS,
+ *	DELAYS, EVENTS_ONLY, RETEST and the filters TYPES, CPUS, PIDS, TIDS, CGROUPS,
  *	RANGES, CLASSES and MIN_WAIT. A wait must pass every filter given, except
  *	that PIDS and TIDS form one filter, as do RANGES and CLASSES. Replies with
  *	CAPTURE.
@@ -105,8 +105,10 @@ enum lockmon_cmd {
  *	with BEGAN in place of the figures. Whatever the capture keeps, its key has
  *	the address, task, process and CPU, and the holder at this moment.
  * @LOCKMON_A_SAMPLE: nest of enum lockmon_sample_attr
- * @LOCKMON_A_EVENTS_ONLY: a flag. Count just what the locks' tracepoints and
- *	kprobes report: do not watch the scheduler, and do not sample.
+ * @LOCKMON_A_EVENTS_ONLY: a flag. Count just the waits that the locks'
+ *	tracepoints report, or would if the kernel had them.
+ * @LOCKMON_A_RETEST: a flag. Test all the sources with staged waits, even those
+ *	that have passed before.
  *
  * Waits in interrupts belong to no task or cgroup, and pass no filter on them.
  */
@@ -138,6 +140,7 @@ enum lockmon_attr {
 	LOCKMON_A_WAIT,
 	LOCKMON_A_SAMPLE,
 	LOCKMON_A_EVENTS_ONLY,
+	LOCKMON_A_RETEST,
 	LOCKMON_A_COUNT
 };
 
@@ -166,10 +169,13 @@ enum lockmon_capture_attr {
 	LOCKMON_C_ROWS,		/* u32, in the store now */
 	LOCKMON_C_MAX_ROWS,	/* u32 */
 	LOCKMON_C_COVERED,	/* u64, the types of which no wait is missing */
-	LOCKMON_C_BY_KPROBE,	/* u64, those of them that come from kprobes */
+	LOCKMON_C_BY_KPROBE,	/* u64, the types that come from kprobes */
 	LOCKMON_C_FEATURES,	/* u32, as HELLO would give this reader */
 	LOCKMON_C_OWNER_PID,	/* u32, who started it */
 	LOCKMON_C_SAMPLED,	/* u64, the types whose spinning is also sampled */
+	LOCKMON_C_BY_SCHEDULER,	/* u64, the lock types that come from the scheduler */
+	LOCKMON_C_UNVERIFIED,	/* u64, covered types for which no staged wait has been seen */
+	LOCKMON_C_TESTING,	/* a flag: waits are still being staged */
 	LOCKMON_C_COUNT
 };
 

@@ -28,7 +28,7 @@ static void destroy(struct kref *references)
 {
 	struct lm_capture *capture = container_of(references, struct lm_capture, references);
 
-	lm_detach(&capture->attachment, &capture->state);
+	lm_detach(&capture->attachment);
 	free_capture(capture);
 }
 
@@ -138,12 +138,15 @@ static void configure(struct lm_capture *capture, const struct lm_capture_config
 	capture->note_size = config->note_size;
 	memcpy(capture->note, config->note, config->note_size);
 
+	capture->attachment.state = state;
+	capture->attachment.mode = config->probe;
+
 	state->filter = config->filter;
 	state->delays = config->delays;
 	state->dims = config->dims;
 	state->depth = config->dims & LOCKMON_DIM_STACK ? config->depth : LM_NAMING_DEPTH;
 	state->lock_depth = state->depth;
-	if (!config->filter->events_only && config->filter->types & LM_SCHEDULER_TYPES)
+	if (!config->filter->events_only && config->filter->types & LOCKMON_SLEEP_TYPES)
 		state->depth = max_t(unsigned int, state->depth, LM_SLEEP_DEPTH);
 	/* Any namespace may read a named capture, so it keeps global ids to translate from. */
 	state->ns = get_pid_ns(lm_capture_is_named(capture) ? &init_pid_ns :
@@ -156,19 +159,20 @@ static int launch(struct lm_capture *capture, const struct lm_capture_config *co
 	unsigned int rows = config->rows;
 	int err;
 
-	/* A capture that is being stopped may still hold memory, or a conflicting source. */
+	/* A capture that is being stopped may still hold memory. */
 	flush_work(&reaper);
 	err = check_can_start(&config->id, why);
 	if (err)
 		return err;
-	capture->memory = lm_budget_plan(&capture->state, lm_sources_size(config->probe), &rows);
+	capture->memory = lm_budget_plan(&capture->state, lm_sources_size(&capture->state, config->probe),
+					 &rows);
 	if (capture->memory / PAGE_SIZE > si_mem_available() / 2) {
 		*why = "the capture would need too much memory (limit: half of what is available)";
 		return -ENOMEM;
 	}
 	err = lm_probe_state_init(&capture->state) ?:
 	      lm_fold_init(&capture->fold, &capture->state, rows, lm_capture_is_named(capture)) ?:
-	      lm_attach(&capture->attachment, &capture->state, config->probe, why);
+	      lm_attach(&capture->attachment, config->retest, why);
 	if (err)
 		return err;
 	capture->started = ktime_get_ns();

@@ -28,6 +28,7 @@ struct lm_capture_config {
 	unsigned int depth;
 	unsigned int rows;
 	enum lockmon_probe probe;
+	bool retest;
 	struct lm_filter *filter;
 	struct lm_delays *delays;
 	const u8 *note;

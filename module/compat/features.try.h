@@ -12,6 +12,7 @@
 #include <linux/list_lru.h>
 #include <linux/mmzone.h>
 #include <linux/rtmutex.h>
+#include <linux/semaphore.h>
 #include <linux/vmalloc.h>
 #include <trace/events/lock.h>
 #include <trace/events/sched.h>
@@ -32,6 +33,8 @@ FEATURE(TASK___STATE, ((struct task_struct *)0)->__state);
 FEATURE(HUGE_VMALLOC, arch_vmap_pmd_supported);
 FEATURE(RT_MUTEX_BASE, ((struct rt_mutex_base *)0)->owner);
 FEATURE(MUTEX_FIRST_WAITER, ((struct mutex *)0)->first_waiter);
+FEATURE(RWSEM_FIRST_WAITER, ((struct rw_semaphore *)0)->first_waiter);
+FEATURE(SEMAPHORE_FIRST_WAITER, ((struct semaphore *)0)->first_waiter);
 FEATURE(OBJPOOL, ((struct objpool_head *)0)->cpu_slots);
 FEATURE(LRUVEC_LOCK, ((struct lruvec *)0)->lru_lock);
 FEATURE(LIST_LRU_ONE_LOCK, ((struct list_lru_one *)0)->lock);

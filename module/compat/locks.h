@@ -70,13 +70,17 @@ static __always_inline bool lm_mutex_has_current_first(const struct mutex *mutex
 }
 
 #if defined(CONFIG_RWSEM_SPIN_ON_OWNER) && !defined(CONFIG_PREEMPT_RT)
-#define LM_RWSEMS_SPIN		true
 #define LM_RWSEM_OWNER		offsetof(struct rw_semaphore, owner)
 #define LM_RWSEM_SPINNERS	offsetof(struct rw_semaphore, osq)
 #else
-#define LM_RWSEMS_SPIN		false
 #define LM_RWSEM_OWNER		0
 #define LM_RWSEM_SPINNERS	0
+#endif
+
+#if defined(CONFIG_MUTEX_SPIN_ON_OWNER) && !defined(CONFIG_PREEMPT_RT)
+#define LM_MUTEX_SPINNERS	offsetof(struct mutex, osq)
+#else
+#define LM_MUTEX_SPINNERS	0
 #endif
 
 /* These are exported functions that are linked close to private ones; see naming/function.c. */
@@ -103,6 +107,31 @@ static inline bool lm_spinlock_is_pending(u32 value)
 	return false;
 }
 #endif
+
+/*
+ * These take a free lock by way of its slow path, as a waiter would, and leave it held. Call
+ * them with preemption off. They return false if the kernel has no such slow path.
+ */
+static inline bool lm_spin_lock_slowly(arch_spinlock_t *lock)
+{
+#ifdef CONFIG_QUEUED_SPINLOCKS
+	queued_spin_lock_slowpath(lock, _Q_LOCKED_VAL | _Q_PENDING_VAL);
+#endif
+	return IS_ENABLED(CONFIG_QUEUED_SPINLOCKS);
+}
+
+static inline bool lm_rwlock_slowly(arch_rwlock_t *lock, bool reader)
+{
+#ifdef CONFIG_QUEUED_RWLOCKS
+	if (reader) {
+		atomic_add(_QR_BIAS, &lock->cnts);
+		queued_read_lock_slowpath(lock);
+	} else {
+		queued_write_lock_slowpath(lock);
+	}
+#endif
+	return IS_ENABLED(CONFIG_QUEUED_RWLOCKS);
+}
 
 /* An owner field keeps flags in its low bits, which are 0 in a task's address. */
 #define LM_OWNER_FLAGS		7UL

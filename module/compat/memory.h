@@ -32,39 +32,84 @@ static inline unsigned long lm_peek_word(unsigned long address)
 	return copy_from_kernel_nofault(&word, (const void *)address, sizeof(word)) ? 0 : word;
 }
 
+static inline bool lm_page_is_allocated(struct page *page)
+{
+	/* A page that a balloon has taken, or that has a memory error, looks allocated. */
+	if (PageOffline(page) || PageHWPoison(page) || PageHWPoison(compound_head(page)))
+		return false;
+	page = compound_head(page);
+	return PageSlab(page) || (!PageReserved(page) && page_ref_count(page));
+}
+
+/* Whether the linear map has an allocated page at @address. */
+static inline bool lm_is_allocated(unsigned long address)
+{
+	return lm_is_linear(address) && virt_addr_valid((void *)address) &&
+	       lm_page_is_allocated(virt_to_page((void *)address));
+}
+
 /*
  * Whether it is harmless to read at @address, which may be any number. A read that cannot
  * fault is not enough: a device's registers, or memory that a confidential guest has not
  * accepted, must not be touched at all. So this allows only the kernel's and modules' own
- * variables, and allocated memory.
+ * variables, and allocated memory, which includes tasks' stacks. Keep interrupts off until
+ * after the read, so that the address cannot be given to a device meanwhile.
+ */
+#if defined(CONFIG_X86_64)
+static inline bool lm_is_safe_to_read(unsigned long address)
+{
+	unsigned int level;
+	unsigned long pfn;
+	pte_t *entry, pte;
+
+	if (address >= __START_KERNEL_map)
+		return address < MODULES_END;
+	if (address < VMALLOC_START || address >= VMALLOC_END)
+		return lm_is_allocated(address);
+	/* vmalloc_to_page() would warn if this were a device's large page. */
+	entry = lookup_address(address, &level);
+	if (!entry || level > PG_LEVEL_2M)
+		return false;
+	pte = READ_ONCE(*entry);
+	pfn = pte_pfn(pte);
+	if (level == PG_LEVEL_2M)
+		pfn = ALIGN_DOWN(pfn, PTRS_PER_PTE) + pte_index(address);
+	return pte_flags(pte) & _PAGE_PRESENT && lm_is_allocated((unsigned long)pfn_to_kaddr(pfn));
+}
+#elif defined(CONFIG_ARM64) && defined(LM_HAVE_HUGE_VMALLOC)
+/*
+ * The kernel and its modules share their range of addresses with devices. On older
+ * kernels, vmalloc_to_page() warns about the large pages that map the kernel itself.
  */
 static inline bool lm_is_safe_to_read(unsigned long address)
 {
 	struct page *page;
 
-	if (lm_is_linear(address)) {
-		if (!virt_addr_valid((void *)address))
-			return false;
-		page = virt_to_page((void *)address);
-		/* A page that a balloon has taken, or that has a memory error, looks allocated. */
-		if (PageOffline(page) || PageHWPoison(page) || PageHWPoison(compound_head(page)))
-			return false;
-		page = compound_head(page);
-		return PageSlab(page) || (!PageReserved(page) && page_ref_count(page));
-	}
-#if defined(CONFIG_X86_64)
-	return address >= __START_KERNEL_map && address < MODULES_END;
-#elif defined(CONFIG_ARM64) && defined(LM_HAVE_HUGE_VMALLOC)
-	/*
-	 * The kernel and its modules share their range of addresses with devices. On older
-	 * kernels, vmalloc_to_page() warns about the large pages that map the kernel itself.
-	 */
-	page = is_vmalloc_addr((void *)address) ? vmalloc_to_page((void *)address) : NULL;
+	if (!is_vmalloc_addr((void *)address))
+		return lm_is_allocated(address);
+	page = vmalloc_to_page((void *)address);
 	return page && virt_addr_valid(page_address(page));
-#else
-	return false;
-#endif
 }
+#else
+static inline bool lm_is_safe_to_read(unsigned long address)
+{
+	return lm_is_allocated(address);
+}
+#endif
+
+/* Copies @size bytes, at most a page, from @address, which may be any number. */
+static inline bool lm_copy_guess(void *to, unsigned long address, size_t size)
+{
+	unsigned long last = address + size - 1;
+
+	return IS_ALIGNED(address, min(size, sizeof(long))) && lm_is_safe_to_read(address) &&
+	       (!((address ^ last) & PAGE_MASK) || lm_is_safe_to_read(last)) &&
+	       !copy_from_kernel_nofault(to, (const void *)address, size);
+}
+
+/* Whether lm_is_safe_to_read() accepts static locks and tasks' stacks. */
+#define LM_CAN_SEARCH_STACKS \
+	(IS_ENABLED(CONFIG_X86_64) || (IS_ENABLED(CONFIG_ARM64) && __is_defined(LM_HAVE_HUGE_VMALLOC)))
 
 /* Finds which byte of a struct page @address is. Fails if it is not in one, or if unsure. */
 static inline bool lm_offset_in_struct_page(unsigned long address, size_t *offset)

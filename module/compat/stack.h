@@ -26,6 +26,7 @@ struct lm_stack_start {
 	unsigned long bp;
 #else
 	unsigned long ip;
+	const unsigned long *frame;
 #endif
 };
 
@@ -46,8 +47,20 @@ static inline unsigned long lm_stack_start_ip(struct lm_stack_start start)
 {
 	return READ_ONCE_NOCHECK(*start.return_slot);
 }
+
+/* Returns an address on the stack that is below all the frames from @start on. */
+static inline unsigned long lm_stack_start_sp(struct lm_stack_start start)
+{
+	return (unsigned long)start.return_slot;
+}
+
+/* With frame pointers, returns the frame record of the function in which @start is. */
+static inline unsigned long lm_stack_start_record(struct lm_stack_start start)
+{
+	return start.bp;
+}
 #else
-#define LM_STACK_START_HERE ((struct lm_stack_start){ _RET_IP_ })
+#define LM_STACK_START_HERE ((struct lm_stack_start){ _RET_IP_, __builtin_frame_address(0) })
 
 #ifdef CONFIG_ARM64
 static inline struct lm_stack_start lm_stack_start_at_entry(struct pt_regs *regs)
@@ -60,6 +73,29 @@ static inline unsigned long lm_stack_start_ip(struct lm_stack_start start)
 {
 	return start.ip;
 }
+
+static inline unsigned long lm_stack_start_sp(struct lm_stack_start start)
+{
+	return (unsigned long)start.frame;
+}
+
+static inline unsigned long lm_stack_start_record(struct lm_stack_start start)
+{
+	return READ_ONCE_NOCHECK(*start.frame);
+}
 #endif
+
+/* Whether each function keeps a record of its caller's record and its return address. */
+#define LM_HAS_FRAME_RECORDS (IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER) || IS_ENABLED(CONFIG_ARM64))
+
+/* An arm64 kernel may keep a signature in the top bits of a saved return address. */
+static inline unsigned long lm_return_address(unsigned long saved)
+{
+#ifdef CONFIG_ARM64
+	return saved | ~0UL << VA_BITS_MIN;
+#else
+	return saved;
+#endif
+}
 
 #endif /* LM_COMPAT_STACK_H */

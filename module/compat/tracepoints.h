@@ -34,27 +34,14 @@ enum { LCB_F_MUTEX = 32 };
 #define check_trace_callback_type_cgroup_rmdir(handler)
 #endif
 
-#if defined(CONFIG_X86) && defined(CONFIG_PARAVIRT)
 /* An x86 guest may replace queued spinlocks with test-and-set ones, which have no tracepoint. */
 static inline bool lm_spinlocks_may_be_untraced(void)
 {
+#if defined(CONFIG_X86) && defined(CONFIG_PARAVIRT)
 	return boot_cpu_has(X86_FEATURE_HYPERVISOR);
-}
-
-/* Takes @lock, which is free, through the slow path. Process context, with preemption off. */
-static inline void lm_spin_lock_slowly(arch_spinlock_t *lock)
-{
-	queued_spin_lock_slowpath(lock, _Q_LOCKED_VAL | _Q_PENDING_VAL);
-}
 #else
-static inline bool lm_spinlocks_may_be_untraced(void)
-{
 	return false;
-}
-
-static inline void lm_spin_lock_slowly(arch_spinlock_t *lock)
-{
-}
 #endif
+}
 
 #endif /* LM_COMPAT_TRACEPOINTS_H */

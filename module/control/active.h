@@ -16,6 +16,8 @@ void lm_active_stop(void);
 void lm_active_forget_code(void);
 
 void lm_active_add(struct lm_probe_state *state);
+/* Call this after changing the sources of a state that is on the list. */
+void lm_active_update(void);
 /* Waits for the probes that are running, so that none uses @state after this returns. */
 void lm_active_remove(struct lm_probe_state *state);
 

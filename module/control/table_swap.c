@@ -12,7 +12,7 @@ struct lm_table *lm_table_swap(struct lm_probe_state *state, unsigned int cpu,
 	struct lm_table_swap request = { state, per_cpu_ptr(state->cpu, cpu), empty };
 
 	/* Do not disturb a CPU that has seen no wait, as it may be idle or isolated. */
-	if (!lm_probe_state_has_ended(request.cpu) &&
+	if (!lm_probe_state_has_woken(request.cpu) && !lm_probe_state_has_ended(request.cpu) &&
 	    lm_table_is_empty(READ_ONCE(request.cpu->table)))
 		return NULL;
 	cpus_read_lock();

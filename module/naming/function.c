@@ -6,50 +6,81 @@
  */
 #include <linux/init.h>
 
-#include "compat/locks.h"
 #include "naming/function.h"
 #include "naming/symbol.h"
+#include "util/locktype.h"
 
 /* How many symbols to read in each direction. */
 #define REACH 128
 
-static bool __init search(struct lm_function *found, unsigned long address, bool forwards,
-			  const char *const *names)
+static const struct {
+	unsigned int role;
+	const char *const *names;
+} roles[] __initconst = {
+	{ LOCKMON_TYPE_SPINLOCK,
+	  LM_FUNCTIONS("queued_spin_lock_slowpath", "native_queued_spin_lock_slowpath") },
+	{ LOCKMON_TYPE_MUTEX,
+	  LM_FUNCTIONS("__mutex_lock", "__mutex_lock_common", "__ww_mutex_lock") },
+	{ LOCKMON_TYPE_RWSEM_READ, LM_FUNCTIONS("rwsem_down_read_slowpath") },
+	{ LOCKMON_TYPE_RWSEM_WRITE, LM_FUNCTIONS("rwsem_down_write_slowpath") },
+	{ LOCKMON_TYPE_SEMAPHORE,
+	  LM_FUNCTIONS("__down", "__down_common", "___down_common", "__down_interruptible",
+		       "__down_killable", "__down_timeout") },
+	/* The functions that these call also serve futexes, whose waits are not counted. */
+	{ LOCKMON_TYPE_RT_MUTEX,
+	  LM_FUNCTIONS("rt_mutex_slowlock", "rt_mutex_lock", "rt_mutex_lock_nested",
+		       "rt_mutex_lock_interruptible", "rt_mutex_lock_killable") },
+	{ LOCKMON_TYPE_PCPU_SEM_READ, LM_FUNCTIONS("__percpu_down_read") },
+	{ LOCKMON_TYPE_PCPU_SEM_WRITE, LM_FUNCTIONS("percpu_down_write") },
+	{ LM_FUNCTION_SPINS_ON_OWNER,
+	  LM_FUNCTIONS("mutex_optimistic_spin", "mutex_spin_on_owner", "rwsem_optimistic_spin",
+		       "rwsem_spin_on_owner") },
+	{ LM_FUNCTION_OSQ_LOCK, LM_FUNCTIONS("osq_lock") },
+};
+
+static void __init add(struct lm_function function)
+{
+	struct lm_function *entry = lm_functions.list;
+	unsigned long address;
+
+	while (entry->size && entry->start != function.start)
+		entry++;
+	if (entry == lm_functions.list + LM_MAX_FUNCTIONS)
+		return;
+	*entry = function;
+	for (address = function.start; address < function.start + function.size; address++)
+		__set_bit(lm_function_line(address), lm_functions.lines);
+	if (function.role < LM_FUNCTION_OTHER)
+		lm_functions.types |= BIT(function.role);
+}
+
+static void __init walk(unsigned long address, bool forwards)
 {
 	static struct lm_symbol symbol __initdata;
-	unsigned int i;
+	unsigned int step, i;
 
-	for (i = 0; i < REACH && lm_symbol_find(&symbol, address); i++) {
+	for (step = 0; step < REACH && lm_symbol_find(&symbol, address); step++) {
 		address -= symbol.offset;
-		if (lm_symbol_is_one_of(symbol.name, names) && !strstr(symbol.name, ".cold")) {
-			*found = (struct lm_function){ address, symbol.size };
-			return true;
-		}
+		if (!strcmp(symbol.name, "__schedule"))
+			lm_functions.schedule = (struct lm_function){ address, symbol.size };
+		for (i = 0; i < ARRAY_SIZE(roles); i++)
+			if (lm_symbol_is_one_of(symbol.name, roles[i].names))
+				add((struct lm_function){ address, symbol.size, roles[i].role });
 		address = forwards ? address + symbol.size : address - 1;
 	}
-	return false;
 }
-
-static void __init find(enum lm_function_id id, unsigned long near, const char *const *names)
-{
-	if (!search(&lm_functions[id], near, false, names))
-		search(&lm_functions[id], near, true, names);
-}
-
-#define FIND(id, near, ...) find(id, (unsigned long)(near), LM_FUNCTIONS(__VA_ARGS__))
 
 void __init lm_functions_init(void)
 {
-	FIND(LM_PERCPU_DOWN_WRITE, percpu_down_write, "percpu_down_write");
-	/* Without the tracepoints, kprobes see all spinning, and none is sampled. */
-	if (!__is_defined(LM_HAVE_CONTENTION_TRACEPOINTS))
-		return;
-	FIND(LM_SPIN_SLOW_PATH, LM_NEAR_SPIN_SLOW_PATH, "queued_spin_lock_slowpath",
-	     "native_queued_spin_lock_slowpath");
-	if (!LM_RWSEMS_SPIN)
-		return;
-	FIND(LM_RWSEM_WRITE_SLOW_PATH, down_write, "rwsem_down_write_slowpath");
-	FIND(LM_RWSEM_OPTIMISTIC_SPIN, up_write, "rwsem_optimistic_spin");
-	FIND(LM_RWSEM_SPIN_ON_OWNER, up_write, "rwsem_spin_on_owner");
-	FIND(LM_OSQ_LOCK, LM_NEAR_OSQ_LOCK, "osq_lock");
+	/* Locking code is in three sections: the scheduler's, the spinlocks' and the main one. */
+	const unsigned long anchors[] = {
+		(unsigned long)mutex_unlock, (unsigned long)down_write, (unsigned long)up_write,
+		(unsigned long)LM_NEAR_OSQ_LOCK, (unsigned long)LM_NEAR_SPIN_SLOW_PATH,
+	};
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(anchors); i++) {
+		walk(anchors[i], false);
+		walk(anchors[i], true);
+	}
 }

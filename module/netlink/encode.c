@@ -138,6 +138,19 @@ static int put_lost(struct sk_buff *skb, const struct lm_capture *capture)
 	return nla_put(skb, LOCKMON_C_LOST, sizeof(lost), lost);
 }
 
+static int put_coverage(struct sk_buff *skb, const struct lm_attachment *attachment)
+{
+	const struct lm_probe_state *state = attachment->state;
+	int err = lm_sources_are_being_tested() ? nla_put_flag(skb, LOCKMON_C_TESTING) : 0;
+
+	return err ?: put_u64(skb, LOCKMON_C_COVERED, READ_ONCE(attachment->covered)) ?:
+	       put_u64_if_set(skb, LOCKMON_C_UNVERIFIED, lm_attachment_unverified(attachment)) ?:
+	       put_u64_if_set(skb, LOCKMON_C_BY_KPROBE, READ_ONCE(state->types_by[LM_BY_KPROBE])) ?:
+	       put_u64_if_set(skb, LOCKMON_C_BY_SCHEDULER,
+			      READ_ONCE(state->types_by[LM_BY_SCHEDULER])) ?:
+	       put_u64_if_set(skb, LOCKMON_C_SAMPLED, READ_ONCE(state->sampled_types));
+}
+
 int lm_put_capture(struct sk_buff *skb, const struct lm_reader *reader,
 		   const struct lm_capture *capture, u64 now)
 {
@@ -155,9 +168,7 @@ int lm_put_capture(struct sk_buff *skb, const struct lm_reader *reader,
 			 nla_put_u32(skb, LOCKMON_C_DEPTH, state->lock_depth)) ||
 			nla_put_u32(skb, LOCKMON_C_ROWS, READ_ONCE(store->nr_rows)) ||
 			nla_put_u32(skb, LOCKMON_C_MAX_ROWS, store->max_rows) ||
-			put_u64(skb, LOCKMON_C_COVERED, capture->attachment.covered) ||
-			put_u64_if_set(skb, LOCKMON_C_BY_KPROBE, capture->attachment.by_kprobe) ||
-			put_u64_if_set(skb, LOCKMON_C_SAMPLED, state->sampled_types) ||
+			put_coverage(skb, &capture->attachment) ||
 			nla_put_u32(skb, LOCKMON_C_FEATURES, features_for(reader)) ||
 			nla_put_u32(skb, LOCKMON_C_OWNER_PID,
 				    id_for(reader, &init_pid_ns, capture->starter)) ||

@@ -30,6 +30,7 @@ const struct nla_policy lm_policy[LOCKMON_A_COUNT] = {
 	[LOCKMON_A_DELAYS] = { .type = NLA_BINARY },
 	[LOCKMON_A_READ_FLAGS] = { .type = NLA_U32 },
 	[LOCKMON_A_EVENTS_ONLY] = { .type = NLA_FLAG },
+	[LOCKMON_A_RETEST] = { .type = NLA_FLAG },
 };
 
 static int invalid(const struct lm_request *request, const char *why)
@@ -202,6 +203,7 @@ static int parse_shape(const struct lm_request *request, struct lm_capture_confi
 	config->depth = lm_request_u32(request, LOCKMON_A_DEPTH, LOCKMON_DEFAULT_DEPTH);
 	config->rows = lm_request_u32(request, LOCKMON_A_ROWS, 0);
 	config->probe = lm_request_u32(request, LOCKMON_A_PROBE, LOCKMON_PROBE_AUTO);
+	config->retest = request->attrs[LOCKMON_A_RETEST];
 	config->note = note ? nla_data(note) : "";
 	config->note_size = note ? nla_len(note) : 0;
 	if (config->dims & LOCKMON_DIM_HOLDER_STACK)

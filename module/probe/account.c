@@ -25,6 +25,9 @@ static __always_inline struct span span_until(const struct lm_waiter *waiter, u6
 
 	if (waiter->key.type != LOCKMON_TYPE_MUTEX)
 		return (struct span){ time, 0 };
+	/* The scheduler shows only the sleep. The spinning is sampled. */
+	if (waiter->flags & LM_WAITER_ASLEEP)
+		return (struct span){ time, 0 };
 	spin = waiter->spun + (waiter->flags & LM_WAITER_SPINNING ? until : 0);
 	return (struct span){ time, min_t(u64, max_t(s64, spin, 0), time) };
 }
@@ -219,6 +222,19 @@ void lm_account_ended(struct lm_probe_state *state, struct lm_probe_cpu *cpu)
 		 */
 		smp_store_release(&cpu->next_ended, cpu->next_ended - 1);
 	}
+}
+
+void lm_account_woken(struct lm_probe_state *state, struct lm_probe_cpu *cpu)
+{
+	struct lm_waiter *waiter = cpu->woken.waiter;
+
+	if (!waiter)
+		return;
+	/* The queue is never left full. */
+	*cpu->next_ended++ = waiter;
+	lm_account_ended(state, cpu);
+	/* Update the table first, so that a fold on another CPU sees the wait in one of them. */
+	smp_store_release(&cpu->woken.waiter, NULL);
 }
 
 void lm_account_sample(struct lm_probe_state *state, struct lm_probe_cpu *cpu,

@@ -13,6 +13,8 @@
 extern struct hlist_head lm_active_states;
 /* True while every capture has a filter that can reject a wait as it begins. */
 extern bool lm_active_is_filtered;
+/* True while some capture learns of waits for locks from the scheduler. */
+extern bool lm_active_watches_locks;
 /* If just one capture is running, and it can use the fast path for every wait; else NULL. */
 extern struct lm_probe_state *lm_active_fast_path;
 

@@ -15,13 +15,18 @@
 #include <linux/percpu.h>
 
 #include "uapi/lockmon.h"
+#include "util/origin.h"
 
-/* A task, a softirq, an interrupt and an NMI may all be spinning at once. Two are spare. */
-#define LM_MAX_SPINS 6
+/*
+ * A task, a softirq, an interrupt and an NMI may all be spinning at once, and both a kprobe
+ * and a tracepoint may report each.
+ */
+#define LM_MAX_SPINS 8
 
 struct lm_spin {
 	unsigned long lock;
 	enum lockmon_type type;
+	enum lm_origin origin;
 };
 
 /**

@@ -5,20 +5,14 @@
 #include "probe/wait.h"
 
 /* Counts a wait as lost, because it came inside another probe or too many other waits. */
-static noinline void lose_nested(unsigned long lock, enum lockmon_type type)
+static noinline void lose_nested(unsigned long lock, enum lockmon_type type, enum lm_origin origin)
 {
 	struct lm_probe_state *state;
 
 	lm_for_each_active(state)
-		if (lm_filter_wants(state->filter, lock, type))
+		if (lm_probe_state_takes(state, type, origin) &&
+		    lm_filter_wants(state->filter, lock, type))
 			this_cpu_inc(state->cpu->lost[LOCKMON_LOST_NESTED]);
-}
-
-/* A capture of holders also follows waits that it will not count, to see who gets the lock. */
-static __always_inline bool follows(const struct lm_probe_state *state, unsigned long lock,
-				    bool wanted)
-{
-	return wanted || (state->holders && lm_filter_may_want_lock(state->filter, lock));
 }
 
 static __always_inline enum lm_wait_mode mode_for(bool wanted)
@@ -32,7 +26,7 @@ static __always_inline bool is_rwlock_inner(const struct lm_cpu_state *cpu, unsi
 }
 
 noinline void lm_event_spin_begin(unsigned long lock, enum lockmon_type type,
-				  struct lm_stack_start start)
+				  struct lm_stack_start start, enum lm_origin origin)
 {
 	struct lm_probe_state *state;
 	struct lm_cpu_state *cpu;
@@ -40,7 +34,7 @@ noinline void lm_event_spin_begin(unsigned long lock, enum lockmon_type type,
 	unsigned int level;
 
 	if (!lm_probe_enter(&flags)) {
-		lose_nested(lock, type);
+		lose_nested(lock, type, origin);
 		return;
 	}
 	cpu = raw_cpu_ptr(&lm_cpu_state);
@@ -48,17 +42,18 @@ noinline void lm_event_spin_begin(unsigned long lock, enum lockmon_type type,
 	if (is_rwlock_inner(cpu, lock))
 		goto out;
 	if (unlikely(level >= LM_MAX_SPINS)) {
-		lose_nested(lock, type);
+		lose_nested(lock, type, origin);
 		goto out;
 	}
 	cpu->nr_spins = level + 1;
 	cpu->under[level] = cpu->top;
-	cpu->top = (struct lm_spin){ lock, type };
+	cpu->top = (struct lm_spin){ lock, type, origin };
 
 	lm_for_each_active(state) {
 		bool wanted = lm_filter_wants(state->filter, lock, type);
 
-		if (follows(state, lock, wanted) && !lm_wait_is_inner(state, lock))
+		if (lm_probe_state_takes(state, type, origin) &&
+		    lm_wait_is_followed(state, lock, wanted) && !lm_wait_is_inner(state, lock))
 			lm_wait_begin(state, lock, type, level, mode_for(wanted), start);
 	}
 out:
@@ -66,25 +61,26 @@ out:
 }
 
 noinline void lm_event_begin(unsigned long lock, enum lockmon_type type,
-			     struct lm_stack_start start)
+			     struct lm_stack_start start, enum lm_origin origin)
 {
 	struct lm_probe_state *state;
 	unsigned long flags;
 
 	if (!lm_probe_enter(&flags)) {
-		lose_nested(lock, type);
+		lose_nested(lock, type, origin);
 		return;
 	}
 	lm_for_each_active(state) {
 		bool wanted = lm_filter_wants(state->filter, lock, type);
+		bool followed = lm_wait_is_followed(state, lock, wanted);
 
 		/*
 		 * With a CPU filter, this may be part of a wait that began on a CPU that
 		 * it wants.
 		 */
-		if (!follows(state, lock, wanted) && !state->filter->cpus)
+		if (!lm_probe_state_takes(state, type, origin) || (!followed && !state->filter->cpus))
 			continue;
-		if (!lm_wait_resume(state, lock, type) && follows(state, lock, wanted))
+		if (!lm_wait_resume(state, lock, type) && followed)
 			lm_wait_begin(state, lock, type, LM_WAIT_SLEEPS, mode_for(wanted), start);
 	}
 	lm_probe_leave(flags);
@@ -96,7 +92,7 @@ noinline void lm_event_begin_fast(unsigned long lock, enum lockmon_type type,
 	unsigned long flags;
 
 	if (!lm_probe_enter(&flags)) {
-		lose_nested(lock, type);
+		lose_nested(lock, type, LM_BY_TRACEPOINT);
 		return;
 	}
 	if (!lm_wait_resume(state, lock, type))
@@ -123,7 +119,11 @@ static __always_inline void end(unsigned long lock, unsigned int level, int erro
 	lm_for_each_active(state) {
 		struct lm_waiter *waiter = lm_wait_find(state, lock, level);
 
-		if (waiter && unlikely(lm_wait_end(state, waiter, error)))
+		if (!waiter)
+			continue;
+		if (unlikely(error))
+			waiter->flags |= LM_WAITER_FAILED;
+		if (unlikely(lm_wait_end(state, waiter, lm_event_time())))
 			raw_cpu_add(lm_cpu_state.delay, lm_wait_count_now(state, waiter));
 	}
 }
@@ -177,7 +177,7 @@ static noinline void begin_if_of_class(unsigned long lock, enum lockmon_type typ
 				       struct lm_stack_start start, const struct lm_filter *filter)
 {
 	if (filter->cpus || lm_filter_wants_class(filter, lock, type))
-		lm_event_begin(lock, type, start);
+		lm_event_begin(lock, type, start, LM_BY_TRACEPOINT);
 }
 
 void lm_event_begin_if_wanted(unsigned long lock, enum lockmon_type type,
@@ -191,13 +191,13 @@ void lm_event_begin_if_wanted(unsigned long lock, enum lockmon_type type,
 	if (!state)
 		return;
 	if (lm_type_spins(type))
-		lm_event_spin_begin(lock, type, start);
+		lm_event_spin_begin(lock, type, start, LM_BY_TRACEPOINT);
 	else if (state->fast_path && lm_active_ends_with(state))
 		lm_event_begin_fast(lock, type, start, state);
 	else if (state->filter->has_classes && lm_active_ends_with(state))
 		begin_if_of_class(lock, type, start, state->filter);
 	else
-		lm_event_begin(lock, type, start);
+		lm_event_begin(lock, type, start, LM_BY_TRACEPOINT);
 }
 
 static __always_inline bool may_be_waiting(void)

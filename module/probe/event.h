@@ -10,12 +10,14 @@
 #include "probe/active.h"
 
 /* A wait begins for a lock of a type for which lm_type_spins() is true. */
-void lm_event_spin_begin(unsigned long lock, enum lockmon_type type, struct lm_stack_start start);
+void lm_event_spin_begin(unsigned long lock, enum lockmon_type type, struct lm_stack_start start,
+			 enum lm_origin origin);
 /* A wait begins for any other lock. A mutex waiter repeats this each time that it spins. */
-void lm_event_begin(unsigned long lock, enum lockmon_type type, struct lm_stack_start start);
+void lm_event_begin(unsigned long lock, enum lockmon_type type, struct lm_stack_start start,
+		    enum lm_origin origin);
 /* A mutex waiter stops spinning. If @lock is 0, it is whichever the task is waiting for. */
 void lm_event_mutex_sleep(unsigned long lock);
-/* A wait ends. @error is not 0 if the waiter did not get the lock. */
+/* A wait ends, whichever origin began it. @error is not 0 if the waiter did not get the lock. */
 void lm_event_end(unsigned long lock, int error);
 void lm_event_release(unsigned long lock, struct lm_stack_start start);
 void lm_event_fork(const struct task_struct *parent, const struct task_struct *child);

@@ -186,7 +186,8 @@ static void set_holder(struct lm_handover *entry, bool reader, struct pid_namesp
 		lm_actor_current(&entry->holder, ns);
 }
 
-void lm_holders_acquire(struct lm_holders *holders, const struct lm_waiter *waiter)
+void lm_holders_acquire(struct lm_holders *holders, const struct lm_waiter *waiter,
+			const struct task_struct *task)
 {
 	bool reader = BIT(waiter->key.type) & LM_READ_TYPES;
 	unsigned int ring = waiter->ring - 1;
@@ -203,6 +204,10 @@ void lm_holders_acquire(struct lm_holders *holders, const struct lm_waiter *wait
 	entry = start_entry(holders, ring, position, LM_HANDOVER_ACQUIRED, waiter->lock,
 			    waiter->ended);
 	set_holder(entry, reader, holders->ns);
+	if (!reader && task != current) {
+		entry->owner = (unsigned long)task;
+		entry->holder = waiter->actor;
+	}
 	publish(entry, position);
 }
 

@@ -69,7 +69,8 @@ void lm_holders_join(struct lm_holders *holders, struct lm_waiter *waiter, u64 n
 /* Notes who has the lock that @waiter has just failed to get. */
 void lm_holders_observe(struct lm_holders *holders, const struct lm_waiter *waiter, u64 now);
 /* Notes that @waiter, whose wait has ended, now holds the lock, unless the wait failed. */
-void lm_holders_acquire(struct lm_holders *holders, const struct lm_waiter *waiter);
+void lm_holders_acquire(struct lm_holders *holders, const struct lm_waiter *waiter,
+			const struct task_struct *task);
 /* Undoes lm_holders_join(). Call it after lm_holders_split(), as the ring may be reused. */
 void lm_holders_leave(struct lm_holders *holders, const struct lm_waiter *waiter);
 /* Notes that the current task or interrupt is releasing @lock. */

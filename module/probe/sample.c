@@ -8,8 +8,11 @@
 #include "probe/naming/function.h"
 #include "probe/naming/search.h"
 #include "probe/sample.h"
+#include "probe/staged.h"
 #include "probe/wait.h"
 
+/* The slow path, which says what type of lock it is, is among this many frames. */
+#define SPIN_DEPTH 3U
 /* After a longer gap, the tick was probably stopped, or sampling was. */
 #define LONGEST_GAP_NS (200 * NSEC_PER_MSEC)
 
@@ -43,57 +46,53 @@ static u64 weigh(struct sampler *sampler, u64 now)
 	return continues ? now - sampler->spun_at : TICK_NSEC;
 }
 
-static bool is_rwsem_spin(unsigned long address)
+/* Whether the code at @address belongs to a lock whose spinning can be sampled. */
+static bool may_spin(unsigned long address)
 {
-	return lm_is_in_function(address, LM_RWSEM_SPIN_ON_OWNER) ||
-	       lm_is_in_function(address, LM_RWSEM_OPTIMISTIC_SPIN) ||
-	       lm_is_in_function(address, LM_RWSEM_WRITE_SLOW_PATH);
+	unsigned int role = lm_function_role(address);
+
+	return role > LM_FUNCTION_OTHER || BIT(role) & (LM_TYPE(SPINLOCK) | LM_OPTIMISTIC_TYPES);
 }
 
-/* Finds what the code at @address is spinning for, if it is locking code. */
-static struct lm_search search(const struct pt_regs *regs, unsigned long address,
-			       enum lockmon_type *type)
+/* Whether the capture is already timing what this CPU is doing, or has rejected that wait. */
+static bool is_timed(const struct lm_probe_state *state)
 {
-	*type = LOCKMON_TYPE_RWSEM_WRITE;
-	if (is_rwsem_spin(address))
-		return lm_search_rwsem(regs);
-	if (lm_is_in_function(address, LM_OSQ_LOCK))
-		return lm_search_rwsem_by_queue(regs);
-	*type = LOCKMON_TYPE_SPINLOCK;
-	if (lm_is_in_function(address, LM_SPIN_SLOW_PATH))
-		return lm_search_spinlock(regs);
-	return (struct lm_search){};
+	const struct lm_cpu_state *cpu = raw_cpu_ptr(&lm_cpu_state);
+
+	return (cpu->nr_spins && lm_probe_state_takes(state, cpu->top.type, cpu->top.origin)) ||
+	       (lm_in_task() && lm_waiter_find_any(&state->waiters, current));
 }
 
-static void count(struct lm_probe_state *state, unsigned long ip, unsigned long lock,
-		  enum lockmon_type type, u64 time)
+/* Returns whether the code at @ip is spinning. If so, it counts @time if the capture wants it. */
+static bool count(struct lm_probe_state *state, const struct pt_regs *regs, unsigned long ip,
+		  u64 time)
 {
 	struct lm_probe_cpu *cpu = raw_cpu_ptr(state->cpu);
-	/* This CPU has no spinning wait, so the slot for one is free once it has been counted. */
-	struct lm_waiter *waiter = lm_probe_state_spin(cpu, 0);
-	struct lm_key *key = &waiter->key;
-	unsigned int depth;
+	/* This slot is for the next spinning wait, so it is free once it has been counted. */
+	struct lm_waiter *waiter = lm_probe_state_spin(cpu, raw_cpu_read(lm_cpu_state.nr_spins));
+	unsigned int depth, position;
+	struct lm_search search;
+	enum lockmon_type type;
 
-	lm_wait_count_ended(state, cpu);
 	/* The cached unwinder would fill up with rules for every instruction of the loop. */
-	depth = lm_stack_save_by_kernel(key->frames, state->lock_depth, ip, cpu->scratch);
+	depth = lm_stack_save_by_kernel(cpu->frames, max(state->lock_depth, SPIN_DEPTH), ip,
+					cpu->scratch);
 	/* A return address that the unwinder does not confirm was left over from an old call. */
-	if (!depth || key->frames[0].value != ip)
-		return;
-	/* Mutexes use osq_lock() too, and a register might only seem to point at an rwsem. */
-	if (lm_is_in_function(ip, LM_OSQ_LOCK) && (depth < 2 || !is_rwsem_spin(key->frames[1].value)))
-		return;
-	lm_key_set_depth(key, depth);
-	lm_wait_fill_indirect(state, cpu, waiter, lock, type, LM_WAITER_SAMPLED);
+	if (!depth || cpu->frames[0].value != ip)
+		return false;
+	type = lm_find_slow_path(cpu->frames, min(depth, SPIN_DEPTH), &position);
+	if (!lm_types_have(READ_ONCE(state->sampled_types), type))
+		return false;
+	search = lm_search_spinner(regs, type, lm_function_role(ip) == LM_FUNCTION_OSQ_LOCK);
+	if (!search.found || !lm_filter_wants_lock(state->filter, search.lock, type))
+		return search.found;
+	lm_wait_count_ended(state, cpu);
+	depth = min(depth, state->lock_depth);
+	memcpy(waiter->key.frames, cpu->frames, depth * sizeof(*cpu->frames));
+	lm_key_set_depth(&waiter->key, depth);
+	lm_wait_fill_indirect(state, cpu, waiter, search.lock, type, LM_WAITER_SAMPLED, 0);
 	lm_account_sample(state, cpu, waiter, time);
-}
-
-static bool wants(const struct lm_probe_state *state, unsigned long lock, enum lockmon_type type)
-{
-	/* If the task has a wait, this spinning is a part of it, and is already being timed. */
-	return lm_types_have(state->sampled_types, type) && lm_filter_wants_context(state->filter) &&
-	       lm_filter_wants_lock(state->filter, lock, type) &&
-	       !(lm_in_task() && lm_waiter_find_any(&state->waiters, current));
+	return true;
 }
 
 /* Returns whether the code at @regs is spinning. */
@@ -101,24 +100,22 @@ static bool take(struct sampler *sampler, struct pt_regs *regs, u64 now)
 {
 	unsigned long ip = instruction_pointer(regs);
 	struct lm_probe_state *state;
-	enum lockmon_type type;
-	struct lm_search found = search(regs, ip, &type);
+	bool spinning = false;
 	u64 time;
 
 	/* The loops call small functions, such as the one that asks whether a CPU is running. */
-	if (!found.found) {
+	if (!may_spin(ip))
 		ip = lm_leaf_return_address(regs);
-		found = search(regs, ip, &type);
-	}
-	if (!found.found)
+	if (!may_spin(ip) || lm_is_staging(current) ||
+	    raw_cpu_read(lm_cpu_state.nr_spins) == LM_MAX_SPINS)
 		return false;
 	time = weigh(sampler, now);
 	lm_context_enter_trap();
 	lm_for_each_active(state)
-		if (wants(state, found.lock, type))
-			count(state, ip, found.lock, type, time);
+		if (state->sampled_types && lm_filter_wants_context(state->filter) && !is_timed(state))
+			spinning |= count(state, regs, ip, time);
 	lm_context_leave_trap();
-	return true;
+	return spinning;
 }
 
 /*
@@ -147,8 +144,7 @@ void lm_sample(void)
 		return;
 	now = lm_event_time();
 	if (is_due(now)) {
-		spinning = !user_mode(regs) && !raw_cpu_read(lm_cpu_state.nr_spins) &&
-			   take(sampler, regs, now);
+		spinning = !user_mode(regs) && take(sampler, regs, now);
 		sampler->spun_at = spinning ? now : 0;
 	}
 	lm_probe_leave(flags);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Samples the spinning that the lock tracepoints do not report: an rwsem writer's, before
- * it queues, and that of a spinlock's first waiter. Once in each period of the timer tick,
+ * Samples the spinning that no hook reports: for an rwsem, for a spinlock by its first waiter
+ * and, where the scheduler is the source, for a mutex. Once in each period of the timer tick,
  * it looks at the code that the timer interrupted. The cost therefore does not depend on
  * the number of waits.
  *

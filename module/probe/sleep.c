@@ -1,87 +1,199 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "compat/queues.h"
 #include "compat/sched.h"
 #include "probe/naming/function.h"
 #include "probe/naming/search.h"
 #include "probe/sleep.h"
+#include "probe/staged.h"
 #include "probe/wait.h"
+#include "probe/woken.h"
+
+/* In an interruptible sleep, a slow path is one of the two frames that follow schedule(). */
+#define PEEK_DEPTH 4
+
+/**
+ * struct sleep - what the current task is about to sleep for
+ * @type: the lock's type, or LOCKMON_TYPE_BLOCKED_MISC
+ * @depth: how many frames of the stack are in the CPU's buffer
+ * @first: the slow path's place among them. The frames before it are not kept.
+ * @place: its place in the lock's queue
+ */
+struct sleep {
+	enum lockmon_type type;
+	unsigned int depth;
+	unsigned int first;
+	struct lm_queued place;
+};
 
 /* Whether the capture counts the sleeps that are for no known lock. */
 static bool wants_other_sleeps(const struct lm_filter *filter)
 {
-	return filter->types & LOCKMON_SLEEP_TYPES && !filter->nr_ranges && !filter->has_classes;
+	return filter->types & LOCKMON_SLEEP_TYPES && !filter->events_only && !filter->nr_ranges &&
+	       !filter->has_classes;
 }
 
-/* Returns the frame of percpu_down_write() among the first of @depth @frames, or 0. */
-static unsigned long find_percpu_writer(const struct lm_frame *frames, unsigned int depth)
+/* Finds the lock. Returns false if this capture learns of such waits in another way. */
+static noinline bool find_lock(const struct lm_probe_state *state, struct sleep *sleep,
+			       struct lm_stack_start start)
 {
-	const struct lm_frame *end = frames + min_t(unsigned int, depth, LM_SLEEP_DEPTH);
+	bool taken = lm_probe_state_takes(state, sleep->type, LM_BY_SCHEDULER);
+	/* Unlike its queue, a percpu-rwsem's grace period and its readers have no hook. */
+	bool has_no_hook = sleep->type == LOCKMON_TYPE_PCPU_SEM_WRITE && !state->filter->events_only &&
+			   lm_types_have(state->filter->types, sleep->type);
+	/* The scheduler may not have saved every register, so search the probe's frames too. */
+	unsigned long sp = IS_ENABLED(CONFIG_X86_64) ? lm_stack_start_sp(start) :
+						       (unsigned long)__builtin_frame_address(0);
 
-	for (; frames < end; frames++)
-		if (unlikely(lm_is_in_function(frames->value, LM_PERCPU_DOWN_WRITE)))
-			return frames->value;
-	return 0;
-}
-
-/* Fills in @waiter, except for its time. Returns false if the capture does not want it. */
-static bool describe(struct lm_probe_state *state, struct lm_probe_cpu *cpu,
-		     struct lm_waiter *waiter, struct lm_stack_start start)
-{
-	struct lm_frame *frames = waiter->key.frames;
-	unsigned int depth = lm_stack_save(frames, state->depth, start, cpu->scratch);
-	unsigned long writer = find_percpu_writer(frames, depth), lock = 0;
-	enum lockmon_type type = LOCKMON_TYPE_BLOCKED_MISC;
-
-	/* A percpu-rwsem reports no wait for its grace period or its readers, but it is one. */
-	if (unlikely(writer)) {
-		type = LOCKMON_TYPE_PCPU_SEM_WRITE;
-		if (!lm_types_have(state->filter->types, type))
-			return false;
-		lock = lm_search_percpu_rwsem().lock;
-		if (!lm_filter_wants_lock(state->filter, lock, type))
-			return false;
-		depth = lm_stack_save_by_kernel(frames, state->lock_depth, writer, cpu->scratch);
-	} else if (!wants_other_sleeps(state->filter)) {
+	if (!taken && !has_no_hook)
 		return false;
-	}
-	lm_key_set_depth(&waiter->key, depth);
-	lm_wait_fill_indirect(state, cpu, waiter, lock, type, LM_WAITER_ASLEEP);
-	waiter->switches = lm_task_switches(current);
-	return true;
+	sleep->place = lm_queue_find(current, sp, sleep->type);
+	if (sleep->place.entry || sleep->type != LOCKMON_TYPE_PCPU_SEM_WRITE)
+		return taken;
+	sleep->place.lock = lm_search_percpu_rwsem(current, sp).lock;
+	return has_no_hook;
 }
 
-static void begin(struct lm_probe_state *state, struct lm_stack_start start)
+/* This is state->depth if the capture counts sleeps that are for no lock. */
+static __always_inline unsigned int frames_to_inspect(const struct lm_probe_state *state)
+{
+	return max_t(unsigned int, state->depth, LM_SLEEP_DEPTH);
+}
+
+/* Returns false if the sleep is none of this capture's business. */
+static __always_inline bool inspect(const struct lm_probe_state *state, struct lm_probe_cpu *cpu,
+				    struct sleep *sleep, struct lm_stack_start start)
+{
+	*sleep = (struct sleep){};
+	sleep->depth = lm_stack_save(cpu->frames, frames_to_inspect(state), start, cpu->scratch);
+	sleep->type = lm_find_slow_path(cpu->frames, min_t(unsigned int, sleep->depth, LM_SLEEP_DEPTH),
+					&sleep->first);
+	return sleep->type == LOCKMON_TYPE_BLOCKED_MISC || find_lock(state, sleep, start);
+}
+
+/* Returns the flags for a lock's waiter, or 0 if the capture does not follow this wait. */
+static u8 flags_for_lock(const struct lm_probe_state *state, const struct sleep *sleep,
+			 unsigned int task_state)
+{
+	const struct lm_filter *filter = state->filter;
+	unsigned long lock = sleep->place.lock;
+	bool queued = sleep->place.entry && lock;
+	u8 flags = LM_WAITER_ASLEEP | LM_WAITER_SLEPT | (queued ? LM_WAITER_QUEUED : 0);
+
+	if (sleep->type == LOCKMON_TYPE_SEMAPHORE && task_state & TASK_INTERRUPTIBLE &&
+	    lm_may_idle_on_semaphore(current) && !filter->events_only)
+		return 0;
+	if (!lm_filter_wants_lock(filter, lock, sleep->type))
+		return 0;
+	if (lm_types_have(filter->types, sleep->type) && lm_filter_wants_context(filter))
+		return flags;
+	return queued && state->holders ? flags | LM_WAITER_HOLDER_ONLY : 0;
+}
+
+static __always_inline void copy_stack(const struct lm_probe_state *state, struct lm_probe_cpu *cpu,
+				       struct lm_key *key, const struct sleep *sleep,
+				       struct lm_stack_start start)
+{
+	unsigned int depth = sleep->depth;
+
+	if (sleep->type != LOCKMON_TYPE_BLOCKED_MISC) {
+		if (depth == frames_to_inspect(state) && depth < sleep->first + state->lock_depth)
+			depth = lm_stack_save(cpu->frames, sleep->first + state->lock_depth, start,
+					      cpu->scratch);
+		depth = min(depth - min(depth, sleep->first), state->lock_depth);
+	}
+	memcpy(key->frames, cpu->frames + sleep->first, depth * sizeof(*key->frames));
+	lm_key_set_depth(key, depth);
+}
+
+static void begin(struct lm_probe_state *state, struct lm_stack_start start, unsigned int task_state)
 {
 	struct lm_probe_cpu *cpu = raw_cpu_ptr(state->cpu);
-	u64 now = lm_event_time();
+	unsigned long sp = lm_stack_start_sp(start);
 	struct lm_waiter *waiter;
+	struct sleep sleep;
+	u8 flags = 0;
+	u64 now;
 
+	if (!inspect(state, cpu, &sleep, start) ||
+	    (lm_woken_wait(cpu) && lm_woken_resume(state, sleep.place, sp)))
+		return;
+	if (sleep.type != LOCKMON_TYPE_BLOCKED_MISC)
+		flags = flags_for_lock(state, &sleep, task_state);
+	else if (!(task_state & TASK_INTERRUPTIBLE) && wants_other_sleeps(state->filter) &&
+		 (!state->filter->has_more || lm_filter_wants_context(state->filter)))
+		flags = LM_WAITER_ASLEEP;
+	if (!flags)
+		return;
+	now = lm_event_time();
 	lm_wait_count_ended(state, cpu);
 	waiter = lm_waiter_claim(&state->waiters);
 	if (unlikely(!waiter)) {
-		if (wants_other_sleeps(state->filter))
+		if (!(flags & LM_WAITER_HOLDER_ONLY))
 			this_cpu_inc(state->cpu->lost[LOCKMON_LOST_WAITERS]);
-	} else if (describe(state, cpu, waiter, start)) {
-		/* Pairs with lm_waiter_copy(). */
-		smp_store_release(&waiter->began, now);
-	} else {
-		lm_waiter_release(&state->waiters, waiter);
+		return;
 	}
+	copy_stack(state, cpu, &waiter->key, &sleep, start);
+	lm_wait_fill_indirect(state, cpu, waiter, sleep.place.lock, sleep.type, flags, now);
+	waiter->asleep.switches = lm_task_switches(current);
+	waiter->asleep.offset = (flags & LM_WAITER_QUEUED ? sleep.place.entry : sp) -
+				(unsigned long)task_stack_page(current);
+	waiter->asleep.state = task_state;
+	/* Pairs with lm_waiter_copy(). */
+	smp_store_release(&waiter->began, now);
 }
 
-void lm_sleep_begin(struct lm_stack_start start)
+static noinline void note_staged(const struct lm_probe_state *state, struct lm_stack_start start)
+{
+	struct sleep sleep;
+
+	if (inspect(state, raw_cpu_ptr(state->cpu), &sleep, start) && sleep.place.entry)
+		lm_staged_note(sleep.place.lock, sleep.type, LM_BY_SCHEDULER);
+}
+
+/* A capture of holders follows other tasks' waits too, to see who gets the lock. */
+static __always_inline bool may_follow_current(const struct lm_probe_state *state)
+{
+	return !state->filter->has_more || lm_filter_wants_context(state->filter) ||
+	       (state->holders && state->types_by[LM_BY_SCHEDULER]) ||
+	       lm_woken_wait(raw_cpu_ptr(state->cpu));
+}
+
+void lm_sleep_begin(struct lm_stack_start start, unsigned int task_state)
 {
 	struct lm_probe_state *state;
 	unsigned long flags;
 
 	if (!lm_probe_enter(&flags))
 		return;
-	/* If the task already has a wait, it is asleep for that lock, and the time is counted. */
-	lm_for_each_active(state)
-		if (state->watches_sleeps &&
-		    (!state->filter->has_more || lm_filter_wants_context(state->filter)) &&
-		    !lm_waiter_find_any(&state->waiters, current))
-			begin(state, start);
+	lm_for_each_active(state) {
+		if (!state->watches_sleeps)
+			continue;
+		if (unlikely(lm_is_staging(current)))
+			note_staged(state, start);
+		/* If the task has a wait, it is asleep for that lock, and the time is counted. */
+		else if (may_follow_current(state) && !lm_waiter_find_any(&state->waiters, current))
+			begin(state, start, task_state);
+	}
 	lm_probe_leave(flags);
+}
+
+/*
+ * Most context switches come here, so it does as little as it can. It has scratch space of its
+ * own, and so need not mark the CPU busy.
+ */
+void lm_sleep_begin_if_locking(struct lm_stack_start start)
+{
+	/* While another tracer shares the tracepoint, its dispatcher is the first frame. */
+	unsigned int depth = PEEK_DEPTH + !lm_is_in_schedule(lm_stack_start_ip(start));
+	static DEFINE_PER_CPU(unsigned long [PEEK_DEPTH + 1 + LM_PROBE_FRAMES], scratch);
+	struct lm_frame frames[PEEK_DEPTH + 1];
+	const struct lm_frame *end = frames + depth;
+
+	if (lm_rt_mutex_entry(current) ||
+	    (lm_stack_peek(frames, depth, start, raw_cpu_ptr(scratch)) == depth &&
+	     (lm_function_role(end[-2].value) != LM_FUNCTION_OTHER ||
+	      lm_function_role(end[-1].value) != LM_FUNCTION_OTHER)))
+		lm_sleep_begin(start, TASK_INTERRUPTIBLE);
 }
 
 /* Some drivers' threads wait for work in down_interruptible(). That is not contention. */
@@ -94,7 +206,7 @@ void lm_sleep_idle(void)
 
 		if (unlikely(waiter) && waiter->key.type == LOCKMON_TYPE_SEMAPHORE &&
 		    !state->filter->events_only)
-			lm_waiter_release(&state->waiters, waiter);
+			lm_wait_abandon(state, waiter);
 	}
 }
 
@@ -111,11 +223,11 @@ void lm_sleep_end(const struct task_struct *task)
 		if (!waiter || !(waiter->flags & LM_WAITER_ASLEEP))
 			continue;
 		/* Tracepoints do not fire on a CPU that is offline, so a switch can be missed. */
-		if (unlikely(waiter->switches != lm_task_switches(task))) {
+		if (unlikely(waiter->asleep.switches != (u32)lm_task_switches(task))) {
 			this_cpu_inc(state->cpu->lost[LOCKMON_LOST_MISSED]);
-			lm_waiter_release(&state->waiters, waiter);
-		} else if (lm_wait_end(state, waiter, 0)) {
-			lm_account_ended(state, raw_cpu_ptr(state->cpu));
+			lm_wait_abandon(state, waiter);
+		} else {
+			lm_woken_end(state, waiter, task);
 		}
 	}
 	lm_probe_leave(flags);

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Follows the uninterruptible sleeps that no lock's hook reports. Such a wait begins when
- * the task is switched out, and ends when it is next switched in.
+ * Follows the sleeps that no lock's hook reports: all uninterruptible ones and, where there
+ * are no hooks, interruptible ones that are for a lock. Such a wait begins when the task is
+ * switched out, and ends when it is switched in; see also woken.h.
  *
  * Probe context, inside the scheduler: interrupts are off and a run queue is locked.
  * Most context switches are no wait, so the tests for that are inline.
@@ -11,12 +12,20 @@
 
 #include "probe/active.h"
 
-/* The current task is going to sleep uninterruptibly. */
-void lm_sleep_begin(struct lm_stack_start start);
+/* The current task is going to sleep in @task_state, which is uninterruptible. */
+void lm_sleep_begin(struct lm_stack_start start, unsigned int task_state);
+/* The same for an interruptible sleep, which is a wait only if it is for a lock. */
+void lm_sleep_begin_if_locking(struct lm_stack_start start);
 /* The current task is a kernel thread, and is going to sleep interruptibly. */
 void lm_sleep_idle(void);
 /* Ends the sleep of @task, which is about to run. */
 void lm_sleep_end(const struct task_struct *task);
+
+/* A worker is not idle while it runs a work item, which is the only place that it takes locks. */
+static __always_inline bool lm_may_idle_on_semaphore(const struct task_struct *task)
+{
+	return (task->flags & (PF_KTHREAD | PF_WQ_WORKER)) == PF_KTHREAD;
+}
 
 /* Returns false only if no capture is following a sleep of @task. */
 static __always_inline bool lm_sleep_may_end(const struct task_struct *task)

@@ -6,14 +6,18 @@
 #ifndef LM_PROBE_STACK_H
 #define LM_PROBE_STACK_H
 
+#include <linux/sched/task_stack.h>
+
 #include "probe/orc_cache.h"
-#include "uapi/lockmon.h"
+#include "util/key.h"
 
 /* The kernel's unwinder finds at most this many frames of lockmon and its callers first. */
 #define LM_PROBE_FRAMES 24
 
+/* The most frames that are ever saved. Those of a sleep begin some way inside its slow path. */
+#define LM_MAX_FRAMES (LOCKMON_MAX_DEPTH + LM_SLEEP_DEPTH)
 /* Entries in the per-CPU scratch space. */
-#define LM_STACK_SCRATCH (LOCKMON_MAX_DEPTH + LM_PROBE_FRAMES)
+#define LM_STACK_SCRATCH (LM_MAX_FRAMES + LM_PROBE_FRAMES)
 
 /* Uses the kernel's unwinder, and begins at @ip. If that is not a frame, this keeps them all. */
 unsigned int lm_stack_save_by_kernel(struct lm_frame *frames, unsigned int depth, unsigned long ip,
@@ -38,6 +42,28 @@ static __always_inline unsigned int lm_stack_save(struct lm_frame *frames, unsig
 	if (__is_defined(LM_VERIFY))
 		lm_stack_verify(frames, end, depth, start, scratch);
 	return likely(end) ? end - frames : lm_stack_save_slowly(frames, depth, start, scratch);
+}
+
+/*
+ * The same, for a few frames of a task's own stack. It is quick with frame pointers too, but
+ * then does not see past a tracer's trampoline.
+ */
+static __always_inline unsigned int lm_stack_peek(struct lm_frame *frames, unsigned int depth,
+						  struct lm_stack_start start,
+						  unsigned long *scratch)
+{
+	const unsigned long *record;
+	unsigned int count = 1;
+
+	if (!LM_HAS_FRAME_RECORDS)
+		return lm_stack_save(frames, depth, start, scratch);
+	frames[0].value = lm_stack_start_ip(start);
+	record = (const unsigned long *)lm_stack_start_record(start);
+	for (; count < depth && object_is_on_stack(record) && object_is_on_stack(record + 1); count++) {
+		frames[count].value = lm_return_address(READ_ONCE_NOCHECK(record[1]));
+		record = (const unsigned long *)READ_ONCE_NOCHECK(record[0]);
+	}
+	return count;
 }
 
 #endif /* LM_PROBE_STACK_H */

@@ -3,8 +3,9 @@
  * The part of a capture that probes use. Probe context.
  *
  * The capture owns it, and control/state.c allocates all of it before it is attached. Its
- * settings do not change after that. Each CPU's part belongs to that CPU, between
- * lm_probe_enter() and lm_probe_leave(), and needs no lock.
+ * settings do not change after that, unless source/attach.c has to replace a source. Each
+ * CPU's part belongs to that CPU, between lm_probe_enter() and lm_probe_leave(), and needs no
+ * lock.
  */
 #ifndef LM_PROBE_STATE_H
 #define LM_PROBE_STATE_H
@@ -30,6 +31,18 @@ struct lm_workspace {
 };
 
 /**
+ * struct lm_woken - a sleep that may not be over
+ * @waiter: its slot, or NULL if there is none
+ * @task: its task, which is only compared
+ * @evidence: for a lock, whether the task found it held. Otherwise a checksum of its stack.
+ */
+struct lm_woken {
+	struct lm_waiter *waiter;
+	const struct task_struct *task;
+	unsigned long evidence;
+};
+
+/**
  * struct lm_probe_cpu - one CPU's part of a probe state
  * @table: where this CPU's waits are counted
  * @next_ended: the first free entry in @ended
@@ -37,11 +50,14 @@ struct lm_workspace {
  * @ended: waits that have ended here and are not yet counted. A wait usually ends with the
  *	lock held, so counting is left to the next task that has to wait on this CPU anyway,
  *	or to the next fold.
+ * @woken: a sleep that has ended here, but that goes on if its task sleeps again for the same
+ *	thing. It is counted once another takes its place, or by the next fold.
  * @spins: slots for spinning waits, one for each level of nesting
  * @workspace: used while a wait is counted
  * @ustack_rate: limits how often user stacks are copied
  * @lost: waits that could not be counted, by reason. An NMI that finds the CPU busy also
  *	writes this.
+ * @frames: room for a stack, until it is known how much of it to keep
  * @scratch: for lm_stack_save()
  * @buffers: the memory for @spins and @workspace
  */
@@ -50,10 +66,12 @@ struct lm_probe_cpu {
 	struct lm_waiter **next_ended;
 	struct lm_waiter **ended_limit;
 	struct lm_waiter *ended[LM_MAX_ENDED];
+	struct lm_woken woken;
 	struct lm_waiter *spins[LM_MAX_SPINS];
 	struct lm_workspace workspace;
 	struct lm_token_bucket ustack_rate;
 	u64 lost[LOCKMON_LOST_COUNT];
+	struct lm_frame frames[LM_MAX_FRAMES];
 	unsigned long scratch[LM_STACK_SCRATCH];
 	u64 buffers[];
 };
@@ -71,10 +89,12 @@ struct lm_probe_cpu {
  * @extra_words: the length of a key's extra part for @dims
  * @depth: how many frames a waiter and a key have room for
  * @lock_depth: how many frames to save when a lock's own hook reports the wait
+ * @types_by: the lock types whose waits it takes from each origin; no type has two
  * @watches_sleeps: whether the scheduler's events concern this capture
  * @sampled_types: the lock types whose spinning it takes from the timer tick
  * @fast_path: whether LM_WAIT_FAST_PATH may be used. It may if the capture keeps
- *	LM_FAST_PATH_DIMS, with or without cgroups, and does not filter by class or CPU.
+ *	LM_FAST_PATH_DIMS, with or without cgroups, does not filter by class or CPU, and takes
+ *	all waits for sleeping locks from the tracepoints.
  * @waiters: slots for sleeping waits
  * @table_size: the size of each table, in bytes
  * @reserve: spare tables, for bursts
@@ -92,6 +112,7 @@ struct lm_probe_state {
 	unsigned int extra_words;
 	unsigned int depth;
 	unsigned int lock_depth;
+	u32 types_by[LM_ORIGINS];
 	bool watches_sleeps;
 	u32 sampled_types;
 	bool fast_path;
@@ -101,10 +122,22 @@ struct lm_probe_state {
 	struct irq_work *fold_request;
 };
 
+static __always_inline bool lm_probe_state_takes(const struct lm_probe_state *state,
+						 enum lockmon_type type, enum lm_origin origin)
+{
+	return lm_types_have(READ_ONCE(*(state->types_by + origin)), type);
+}
+
 static __always_inline bool lm_probe_state_has_ended(const struct lm_probe_cpu *cpu)
 {
 	/* Pairs with lm_account_ended(). */
 	return smp_load_acquire(&cpu->next_ended) != cpu->ended;
+}
+
+static inline bool lm_probe_state_has_woken(const struct lm_probe_cpu *cpu)
+{
+	/* Pairs with lm_account_woken(). */
+	return smp_load_acquire(&cpu->woken.waiter);
 }
 
 static __always_inline struct lm_waiter *lm_probe_state_spin(const struct lm_probe_cpu *cpu,

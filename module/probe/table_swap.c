@@ -10,6 +10,7 @@ void lm_table_swap_here(void *data)
 
 	if (!lm_probe_enter(&flags))
 		return;
+	lm_account_woken(request->state, request->cpu);
 	lm_account_ended(request->state, request->cpu);
 	swap(request->table, request->cpu->table);
 	lm_probe_leave(flags);

@@ -13,7 +13,7 @@ void lm_wait_fill_extra(struct lm_probe_state *state, struct lm_probe_cpu *cpu,
 	 */
 	if (state->dims & LOCKMON_DIM_HOLDER_STACK && !lm_type_spins(key->type))
 		lm_waiter_note_use(&state->waiters, waiter);
-	if (waiter->flags & LM_WAITER_INDIRECT)
+	if (waiter->flags & LM_WAITER_INDIRECT && !(waiter->flags & LM_WAITER_QUEUED))
 		waiter->ring = 0;
 	else if (state->holders)
 		lm_holders_join(state->holders, waiter, now);
@@ -23,13 +23,19 @@ void lm_wait_fill_extra(struct lm_probe_state *state, struct lm_probe_cpu *cpu,
 
 void lm_wait_fill_indirect(struct lm_probe_state *state, struct lm_probe_cpu *cpu,
 			   struct lm_waiter *waiter, unsigned long lock, enum lockmon_type type,
-			   u8 flags)
+			   u8 flags, u64 now)
 {
 	lm_wait_init(waiter, lock, type, flags);
 	lm_wait_identify(state, state->dims, waiter, lock, lock);
-	/* The time is used only for holders and user stacks, and these waits have neither. */
 	if (unlikely(state->dims & LM_WAIT_EXTRA_DIMS))
-		lm_wait_fill_extra(state, cpu, waiter, 0);
+		lm_wait_fill_extra(state, cpu, waiter, now);
+}
+
+void lm_wait_abandon(struct lm_probe_state *state, struct lm_waiter *waiter)
+{
+	if (state->holders)
+		lm_holders_leave(state->holders, waiter);
+	lm_waiter_release(&state->waiters, waiter);
 }
 
 u64 lm_wait_count_now(struct lm_probe_state *state, struct lm_waiter *waiter)
@@ -39,7 +45,7 @@ u64 lm_wait_count_now(struct lm_probe_state *state, struct lm_waiter *waiter)
 	if (state->delays && !(waiter->flags & (LM_WAITER_FAILED | LM_WAITER_HOLDER_ONLY)))
 		delay = lm_delay_due(state->delays, waiter->lock, waiter->ended);
 	if (state->holders)
-		lm_holders_acquire(state->holders, waiter);
+		lm_holders_acquire(state->holders, waiter, current);
 	lm_account_ended(state, raw_cpu_ptr(state->cpu));
 	return delay;
 }

@@ -23,9 +23,18 @@
 #define LM_WAIT_EXTRA_DIMS \
 	(LM_EXTRA_DIMS & ~(LOCKMON_DIM_ADDRESS | LOCKMON_DIM_TASK | LOCKMON_DIM_CPU))
 
+/* A capture of holders also follows waits that it will not count, to see who gets the lock. */
+static __always_inline bool lm_wait_is_followed(const struct lm_probe_state *state,
+						unsigned long lock, bool wanted)
+{
+	return wanted || (state->holders && lm_filter_may_want_lock(state->filter, lock));
+}
+
 /* Does that extra work, as the wait begins. */
 void lm_wait_fill_extra(struct lm_probe_state *state, struct lm_probe_cpu *cpu,
 			struct lm_waiter *waiter, u64 now);
+/* Frees the slot of a wait that is not to be counted after all. */
+void lm_wait_abandon(struct lm_probe_state *state, struct lm_waiter *waiter);
 /* Counts a wait that has just ended, if that cannot be deferred. Returns the delay to inject. */
 u64 lm_wait_count_now(struct lm_probe_state *state, struct lm_waiter *waiter);
 
@@ -35,7 +44,7 @@ u64 lm_wait_count_now(struct lm_probe_state *state, struct lm_waiter *waiter);
  */
 void lm_wait_fill_indirect(struct lm_probe_state *state, struct lm_probe_cpu *cpu,
 			   struct lm_waiter *waiter, unsigned long lock, enum lockmon_type type,
-			   u8 flags);
+			   u8 flags, u64 now);
 
 static __always_inline void lm_wait_init(struct lm_waiter *waiter, unsigned long lock,
 					 enum lockmon_type type, u8 flags)
@@ -203,16 +212,11 @@ static __always_inline struct lm_waiter *lm_wait_find(struct lm_probe_state *sta
  * slot. Returns true if the caller must then call lm_wait_count_now().
  */
 static __always_inline bool lm_wait_end(struct lm_probe_state *state, struct lm_waiter *waiter,
-					int error)
+					u64 now)
 {
-	struct lm_probe_cpu *cpu;
-	u64 now;
+	struct lm_probe_cpu *cpu = raw_cpu_ptr(state->cpu);
 
-	if (unlikely(error))
-		waiter->flags |= LM_WAITER_FAILED;
 	WRITE_ONCE(waiter->task, LM_WAITER_ENDED);
-	now = lm_event_time();
-	cpu = raw_cpu_ptr(state->cpu);
 	*cpu->next_ended++ = waiter;
 	/* Queue it first, so that a reader that sees it ended will find it by folding. */
 	smp_store_release(&waiter->ended, now);

@@ -15,11 +15,9 @@
 #include <linux/atomic.h>
 #include <linux/sched.h>
 
-#include "compat/compat.h"
 #include "util/key.h"
 
-/* Without tracepoints, half of this memory is needed for the kretprobes' instances. */
-#define LM_WAITER_BITS	(__is_defined(LM_HAVE_CONTENTION_TRACEPOINTS) ? 14 : 13)
+#define LM_WAITER_BITS	14
 #define LM_WAITER_SLOTS	BIT(LM_WAITER_BITS)
 
 /* The value of @task in a slot whose wait has ended but has not been counted. */
@@ -31,6 +29,7 @@
 #define LM_WAITER_HOLDER_ONLY	0x8	/* not counted, but followed as it may get the lock */
 #define LM_WAITER_ASLEEP	0x10	/* the scheduler began it, and will end it */
 #define LM_WAITER_SAMPLED	0x20	/* not a wait, but one sample of spinning */
+#define LM_WAITER_QUEUED	0x40	/* with ASLEEP: its entry in the lock's queue was found */
 /* The lock's own hooks do not report these waits, and their probes run under other locks. */
 #define LM_WAITER_INDIRECT	(LM_WAITER_ASLEEP | LM_WAITER_SAMPLED)
 
@@ -42,7 +41,11 @@
  * @ended: when the wait ended
  * @spun: the time for which a mutex waiter has spun. While it is spinning, this is that
  *	time minus the clock, so that adding the clock brings it up to date.
- * @switches: for LM_WAITER_ASLEEP, how often the task had been switched out
+ * @asleep: for LM_WAITER_ASLEEP
+ * @asleep.switches: how often the task had been switched out
+ * @asleep.offset: where on its stack it has its entry in the lock's queue, if it has
+ *	LM_WAITER_QUEUED, and otherwise where the scheduler's frame is
+ * @asleep.state: the task's state, which says which signals end the sleep
  * @displaced: a bit for each later step at which there is a waiter whose home is this slot.
  *	It belongs to the slot, and stays as waits come and go.
  * @cpu: where the wait began
@@ -67,6 +70,7 @@
  *	  | lm_account_ended() counts it, and calls lm_waiter_release()
  *	free
  *
+ * A sleep that is in struct lm_woken has ended, but may go back to being in progress.
  * Readers on other CPUs may copy it while it is in progress; see lm_waiter_copy().
  */
 struct lm_waiter {
@@ -76,7 +80,11 @@ struct lm_waiter {
 	u64 ended;
 	union {
 		u64 spun;
-		unsigned long switches;
+		struct {
+			u32 switches;
+			u16 offset;
+			u16 state;
+		} asleep;
 	};
 	atomic_t displaced;
 	u16 cpu;

@@ -2,256 +2,226 @@
 #include <linux/mutex.h>
 #include <linux/tracepoint.h>
 
+#include "compat/tracepoints.h"
 #include "control/active.h"
 #include "source/attach.h"
 #include "source/kretprobe.h"
-#include "source/spinwrap.h"
+#include "source/stage.h"
 #include "source/tracepoint.h"
 
-#define RT_ABSENT_TYPES (LM_RWLOCK_TYPES | LM_RWSEM_TYPES | LM_TYPE(MUTEX))
+/* Guards everything below. Readers that only report a value do not take it. */
+static DEFINE_MUTEX(attach_mutex);
+static LIST_HEAD(attachments);
+/* Counts the changes to that list, since a wait that was staged across one proves nothing. */
+static unsigned int generation;
+/* For each origin, the types whose staged wait it reported, and those whose wait it did not. */
+static u32 verified[LM_ORIGINS], silent[LM_ORIGINS];
+/* The types for which a wait is still to be staged. */
+static u32 untested;
+/* It is unbound, so it keeps off isolated CPUs. */
+static struct workqueue_struct *queue;
+
+u32 lm_attachment_unverified(const struct lm_attachment *attachment)
+{
+	enum lm_origin origin;
+	u32 types = 0;
+
+	for (origin = 0; origin < LM_ORIGINS; origin++)
+		types |= READ_ONCE(attachment->state->types_by[origin]) &
+			 ~(READ_ONCE(verified[origin]) | READ_ONCE(silent[origin]));
+	return types & READ_ONCE(attachment->covered) & ~LM_ABSENT_TYPES;
+}
+
+bool lm_sources_are_being_tested(void)
+{
+	/* Pairs with judge(). */
+	return smp_load_acquire(&untested);
+}
+
+/* Acts on the wait of @type that was just staged, unless it timed out. */
+static void judge(enum lockmon_type type, bool staged)
+{
+	struct lm_attachment *attachment;
+	enum lm_origin origin;
+	u32 again = 0;
+
+	list_for_each_entry(attachment, &attachments, node) {
+		for (origin = 0; staged && origin < LM_ORIGINS; origin++) {
+			if (!lm_probe_state_takes(attachment->state, type, origin))
+				continue;
+			if (test_bit(type, &lm_staged.seen[origin])) {
+				WRITE_ONCE(verified[origin], verified[origin] | BIT(type));
+			} else {
+				WRITE_ONCE(silent[origin], silent[origin] | BIT(type));
+				lm_attachment_replace(attachment, BIT(type), silent);
+				again |= lm_attachment_unverified(attachment) & BIT(type);
+			}
+			break;
+		}
+	}
+	lm_active_update();
+	/* A reader that sees the test over must also see its results. */
+	smp_store_release(&untested, (untested & ~BIT(type)) | again);
+}
+
+/* Waiting for the mutex would put this worker in the reports. */
+static void lock_unseen(void)
+{
+	while (!mutex_trylock(&attach_mutex))
+		schedule_timeout_idle(1);
+}
+
+static void test_sources(struct work_struct *work)
+{
+	lock_unseen();
+	while (untested) {
+		enum lockmon_type type = __ffs(untested);
+		unsigned int before = generation;
+		bool staged;
+
+		mutex_unlock(&attach_mutex);
+		staged = lm_stage(type, queue);
+		lock_unseen();
+		if (generation == before)
+			judge(type, staged);
+	}
+	mutex_unlock(&attach_mutex);
+}
+
+static DECLARE_WORK(tester, test_sources);
 
 /*
- * Lock types that this kernel does not have count as covered, since a report cannot be
- * missing any of their waits.
+ * Many guests' spinlocks fire no tracepoint. Find that out at load, so that not even the first
+ * capture begins with the wrong source.
  */
-#define ABSENT_TYPES (LM_IF_RT(RT_ABSENT_TYPES, LM_RT_RW_TYPES) | LM_TYPE(UNKNOWN))
+static int test_spinlocks(void)
+{
+	struct lm_source *source = lm_tracepoint_source(LM_TRACE_BEGIN);
+	int err;
 
-static DEFINE_MUTEX(attach_mutex);
-static unsigned int nr_attachments;
-/* Whether kprobes are the source of every type. It cannot change while a capture runs. */
-static bool kprobes_only;
+	if (!source || !lm_spinlocks_may_be_untraced())
+		return 0;
+	err = source->attach(source);
+	if (err)
+		return err;
+	if (lm_stage(LOCKMON_TYPE_SPINLOCK, queue) &&
+	    !test_bit(LOCKMON_TYPE_SPINLOCK, &lm_staged.seen[LM_BY_TRACEPOINT]))
+		silent[LM_BY_TRACEPOINT] = LM_TYPE(SPINLOCK);
+	source->detach(source);
+	return 0;
+}
 
 int lm_sources_init(void)
 {
-	return lm_tracepoints_init();
+	lm_tracepoints_init();
+	queue = alloc_workqueue("lockmon_test", WQ_UNBOUND, 0);
+	return !queue ? -ENOMEM : lm_stage_init() ?: test_spinlocks();
 }
 
 void lm_sources_exit(void)
 {
+	if (queue)
+		destroy_workqueue(queue);
+	lm_stage_exit();
 	tracepoint_synchronize_unregister();
-}
-
-static bool have_tracepoints(void)
-{
-	return lm_tracepoint_source(LM_TRACE_BEGIN);
-}
-
-static __always_inline bool have_kprobes(void)
-{
-	return __is_defined(LM_HAVE_KPROBES);
 }
 
 u32 lm_sources_features(void)
 {
-	return (have_tracepoints() ? LOCKMON_F_TRACEPOINTS : 0) |
-	       (have_kprobes() ? LOCKMON_F_KRETPROBES : 0) |
+	return (lm_origin_types(LM_BY_TRACEPOINT) ? LOCKMON_F_TRACEPOINTS : 0) |
+	       (lm_origin_types(LM_BY_KPROBE) ? LOCKMON_F_KRETPROBES : 0) |
 	       (lm_tracepoint_source(LM_TRACE_RELEASE) ? LOCKMON_F_RELEASE : 0) |
-	       (lm_tracepoints_miss_spinlocks() ? LOCKMON_F_SPIN_BLIND : 0);
+	       (READ_ONCE(silent[LM_BY_TRACEPOINT]) & LM_TYPE(SPINLOCK) ? LOCKMON_F_SPIN_BLIND : 0);
 }
 
-static u32 tracepoint_types(void)
+/* Returns the types for which @origin has a source that is not known to be silent. */
+static u32 working_types(enum lm_origin origin)
 {
-	if (!have_tracepoints())
-		return 0;
-	return LM_EVENT_TYPES & ~(lm_tracepoints_miss_spinlocks() ? LM_TYPE(SPINLOCK) : 0);
+	return lm_origin_types(origin) & ~READ_ONCE(silent[origin]);
 }
 
 u32 lm_sources_types(void)
 {
-	return (have_kprobes() ? LM_EVENT_TYPES : tracepoint_types()) |
+	return working_types(LM_BY_TRACEPOINT) | working_types(LM_BY_SCHEDULER) |
+	       working_types(LM_BY_KPROBE) | LM_ABSENT_TYPES |
 	       (lm_tracepoint_source(LM_TRACE_SWITCH) ? LOCKMON_SLEEP_TYPES : 0);
 }
 
-size_t lm_sources_size(enum lockmon_probe mode)
+size_t lm_sources_size(const struct lm_probe_state *state, enum lockmon_probe mode)
 {
+	u32 by_others = (mode == LOCKMON_PROBE_KRETPROBE ? 0 : working_types(LM_BY_TRACEPOINT)) |
+			(lm_prefers_kprobes(state, mode) ? 0 : working_types(LM_BY_SCHEDULER));
 	/* This is for the unwinder's cache and the paths of removed cgroups. */
 	size_t size = SZ_256K;
 
-	if (have_kprobes() && (mode == LOCKMON_PROBE_KRETPROBE || !have_tracepoints()))
-		size += lm_kretprobes_size();
+	if (__is_defined(LM_HAVE_KPROBES) && mode != LOCKMON_PROBE_TRACEPOINT)
+		size += lm_kretprobes_size(~by_others);
 	return size;
 }
 
-static int use(struct lm_attachment *attachment, struct lm_source *source)
+static void release(struct lm_attachment *attachment)
 {
-	int err;
-
-	if (!source || attachment->nr_sources == LM_MAX_SOURCES)
-		return -ENOENT;
-	err = source->users ? 0 : source->attach(source);
-	if (err)
-		return err;
-	source->users++;
-	attachment->sources[attachment->nr_sources++] = source;
-	return 0;
-}
-
-/* Like use(), but a source that this kernel lacks is not an error. */
-static int use_if_there(struct lm_attachment *attachment, struct lm_source *source)
-{
-	int err = use(attachment, source);
-
-	if (!err && !source->optional)
-		attachment->by_kprobe |= source->types;
-	return err == -ENOMEM ? err : 0;
-}
-
-static int use_kprobes(struct lm_attachment *attachment,
-		       struct lm_source *(*source_at)(unsigned int index), u32 types)
-{
-	struct lm_source *source;
-	unsigned int i;
-	int err = 0;
-
-	for (i = 0; !err && (source = source_at(i)); i++)
-		if (source->types & types)
-			err = use_if_there(attachment, source);
-	return err;
-}
-
-static int use_lock_sources(struct lm_attachment *attachment, const struct lm_probe_state *state,
-			    enum lockmon_probe mode)
-{
-	/* To know holders, see every type: a reader, for instance, waits behind a writer. */
-	u32 types = LM_EVENT_TYPES & (state->holders ? LM_ALL_TYPES : state->filter->types);
-	u32 traced = kprobes_only ? 0 : tracepoint_types();
-	int err = 0;
-
-	/* Waits for rwlocks must be seen, or their inner spinlocks would be counted. */
-	if (types & LM_TYPE(SPINLOCK))
-		types |= LM_RWLOCK_TYPES;
-	if (traced)
-		err = use(attachment, lm_tracepoint_source(LM_TRACE_END)) ?:
-		      use(attachment, lm_tracepoint_source(LM_TRACE_BEGIN));
-	if (have_kprobes() && !err && mode != LOCKMON_PROBE_TRACEPOINT)
-		err = use_kprobes(attachment, lm_spinwrap_source, types & ~traced) ?:
-		      use_kprobes(attachment, lm_kretprobe_source, types & ~traced);
-	/* The types that the filter rejects count as covered too. */
-	attachment->covered = traced | attachment->by_kprobe | ABSENT_TYPES |
-			      (LM_ALL_TYPES & ~state->filter->types);
-	return err;
-}
-
-/* These sources find the waits that the locks' own hooks do not report. */
-static int use_indirect_sources(struct lm_attachment *attachment, struct lm_probe_state *state)
-{
-	const struct lm_filter *filter = state->filter;
-	struct lm_source *switches = lm_tracepoint_source(LM_TRACE_SWITCH);
-	struct lm_source *timers = lm_tracepoint_source(LM_TRACE_TIMER);
-	int err = 0;
-
-	if (filter->events_only)
-		return 0;
-	if (switches && filter->types & (LM_SCHEDULER_TYPES | LM_TYPE(SEMAPHORE))) {
-		state->watches_sleeps = filter->types & LM_SCHEDULER_TYPES;
-		attachment->covered |= LOCKMON_SLEEP_TYPES;
-		err = use(attachment, switches);
-	}
-	/* Kprobes see all the spinning, and a sample cannot tell how long its wait is. */
-	if (timers && !kprobes_only && !filter->min_wait)
-		state->sampled_types = filter->types & LM_SAMPLED_TYPES & tracepoint_types();
-	return err ?: state->sampled_types ? use(attachment, timers) : 0;
-}
-
-static int use_other_sources(struct lm_attachment *attachment, const struct lm_probe_state *state)
-{
-	int err = 0;
-
-	if (lm_filter_follows_tasks(state->filter))
-		err = use(attachment, lm_tracepoint_source(LM_TRACE_FORK));
-	if (!err && state->dims & LOCKMON_DIM_CGROUP)
-		err = use_if_there(attachment, lm_tracepoint_source(LM_TRACE_CGROUP));
-	if (!err && state->holders)
-		err = use_if_there(attachment, lm_tracepoint_source(LM_TRACE_RELEASE));
-	return err;
-}
-
-static const char *refuse_mode(enum lockmon_probe mode)
-{
-	if (mode == LOCKMON_PROBE_TRACEPOINT && !have_tracepoints())
-		return "this kernel has no lock contention tracepoints";
-	if (mode == LOCKMON_PROBE_KRETPROBE && !have_kprobes())
-		return "this kernel has no kretprobes";
-	if (!have_tracepoints() && !have_kprobes())
-		return "this kernel has neither lock contention tracepoints nor kretprobes";
-	if (mode == LOCKMON_PROBE_AUTO || !nr_attachments ||
-	    kprobes_only == (mode == LOCKMON_PROBE_KRETPROBE))
-		return NULL;
-	return kprobes_only ?
-		"a running capture uses kretprobes, and all captures must use the same source" :
-		"a running capture uses tracepoints, and all captures must use the same source";
-}
-
-static void detach_all(struct lm_attachment *attachment)
-{
-	while (attachment->nr_sources) {
-		struct lm_source *source = attachment->sources[--attachment->nr_sources];
-
-		if (!--source->users)
-			source->detach(source);
-	}
-	if (!--nr_attachments) {
+	lm_attachment_release(attachment);
+	generation++;
+	if (list_empty(&attachments)) {
+		WRITE_ONCE(untested, 0);
 		tracepoint_synchronize_unregister();
 		lm_active_stop();
 	}
 }
 
-static int attach_all(struct lm_attachment *attachment, struct lm_probe_state *state,
-		      enum lockmon_probe mode, const char **why)
+static int attach_locked(struct lm_attachment *attachment, bool retest, const char **why)
 {
-	int err = 0;
+	u32 wanted = attachment->state->filter->types & ~LM_ABSENT_TYPES;
+	enum lm_origin origin;
+	int err;
 
-	*why = refuse_mode(mode);
-	if (*why)
-		return nr_attachments ? -EBUSY : -EOPNOTSUPP;
-	if (!nr_attachments++) {
-		kprobes_only = mode == LOCKMON_PROBE_KRETPROBE || !have_tracepoints();
-		err = lm_active_start();
+	if (attachment->mode == LOCKMON_PROBE_KRETPROBE && !lm_origin_types(LM_BY_KPROBE)) {
+		*why = "this kernel has no kretprobes";
+		return -EOPNOTSUPP;
 	}
-	err = err ?: use_other_sources(attachment, state) ?:
-	      use_lock_sources(attachment, state, mode) ?: use_indirect_sources(attachment, state);
-	if (!err && state->filter->types & ~ABSENT_TYPES &&
-	    !(state->filter->types & ~ABSENT_TYPES & attachment->covered)) {
+	/* Kprobes can be turned off and on at any time, so no verdict on them lasts. */
+	WRITE_ONCE(silent[LM_BY_KPROBE], 0);
+	for (origin = 0; origin < LM_ORIGINS; origin++)
+		if (retest || origin == LM_BY_KPROBE)
+			WRITE_ONCE(verified[origin], 0);
+	err = (list_empty(&attachments) ? lm_active_start() : 0) ?:
+	      lm_attachment_fill(attachment, silent);
+	if (!err && wanted && !(wanted & attachment->covered)) {
 		*why = "no probe can be attached for those lock types on this kernel";
 		err = -EOPNOTSUPP;
 	}
 	if (err) {
-		detach_all(attachment);
+		release(attachment);
 		return err;
 	}
-	attachment->missed_before = lm_attachment_missed(attachment);
-	lm_active_add(state);
+	list_add(&attachment->node, &attachments);
+	generation++;
+	lm_active_add(attachment->state);
+	list_for_each_entry(attachment, &attachments, node)
+		WRITE_ONCE(untested, untested | lm_attachment_unverified(attachment));
 	return 0;
 }
 
-int lm_attach(struct lm_attachment *attachment, struct lm_probe_state *state,
-	      enum lockmon_probe mode, const char **why)
+int lm_attach(struct lm_attachment *attachment, bool retest, const char **why)
 {
 	int err;
 
 	mutex_lock(&attach_mutex);
-	err = attach_all(attachment, state, mode, why);
+	err = attach_locked(attachment, retest, why);
 	mutex_unlock(&attach_mutex);
+	if (lm_sources_are_being_tested())
+		queue_work(queue, &tester);
 	return err;
 }
 
-void lm_detach(struct lm_attachment *attachment, struct lm_probe_state *state)
+void lm_detach(struct lm_attachment *attachment)
 {
 	mutex_lock(&attach_mutex);
-	lm_active_remove(state);
-	detach_all(attachment);
+	list_del(&attachment->node);
+	lm_active_remove(attachment->state);
+	release(attachment);
 	mutex_unlock(&attach_mutex);
-}
-
-u64 lm_attachment_missed(const struct lm_attachment *attachment)
-{
-	u64 missed = 0;
-	unsigned int i;
-
-	for (i = 0; i < attachment->nr_sources; i++)
-		if (attachment->sources[i]->missed)
-			missed += attachment->sources[i]->missed(attachment->sources[i]);
-	return missed - attachment->missed_before;
 }
 
 void lm_sources_forget_code(void)

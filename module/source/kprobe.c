@@ -14,6 +14,19 @@ int lm_kprobe_place(struct kprobe **placed, const struct kprobe *model)
 	return err;
 }
 
+int lm_kprobe_place_unoptimised(struct kprobe **placed, const char *function,
+				kprobe_pre_handler_t handler)
+{
+	struct kprobe model = { .symbol_name = function, .pre_handler = handler };
+	int err = lm_kprobe_place(placed, &model);
+
+	if (err || !lm_kprobe_may_be_optimised(*placed))
+		return err;
+	lm_kprobe_remove(placed);
+	model.post_handler = lm_kprobe_post_nothing;
+	return lm_kprobe_place(placed, &model);
+}
+
 int lm_kretprobe_place(struct kretprobe **placed, const struct kretprobe *model)
 {
 	struct kretprobe *probe = kmemdup(model, sizeof(*model), LM_GFP);

@@ -14,6 +14,9 @@
 /* These register a copy of @model and store it in *@placed, which a failure leaves alone. */
 int lm_kprobe_place(struct kprobe **placed, const struct kprobe *model);
 int lm_kretprobe_place(struct kretprobe **placed, const struct kretprobe *model);
+/* The same for a kprobe whose @handler unwinds or diverts; see lm_kprobe_may_be_optimised(). */
+int lm_kprobe_place_unoptimised(struct kprobe **placed, const char *function,
+				kprobe_pre_handler_t handler);
 /* No handler runs after these return. They clear *@placed, which may already be NULL. */
 void lm_kprobe_remove(struct kprobe **placed);
 void lm_kretprobe_remove(struct kretprobe **placed);

@@ -123,6 +123,25 @@ static void detach_sleep(struct lm_source *source)
 
 static struct lm_source sleep_source = { attach_sleep, detach_sleep, NULL, LM_TYPE(MUTEX), true };
 
+static struct kprobe *timed_probe;
+
+static int attach_timed(struct lm_source *source)
+{
+	return lm_kprobe_place_unoptimised(&timed_probe, "__down_timeout", lm_on_timed_semaphore);
+}
+
+static void detach_timed(struct lm_source *source)
+{
+	lm_kprobe_remove(&timed_probe);
+}
+
+struct lm_source *lm_timed_semaphore_source(void)
+{
+	static struct lm_source source = { attach_timed, detach_timed };
+
+	return &source;
+}
+
 struct lm_source *lm_kretprobe_source(unsigned int index)
 {
 	if (index < ARRAY_SIZE(paths))
@@ -130,13 +149,15 @@ struct lm_source *lm_kretprobe_source(unsigned int index)
 	return index == ARRAY_SIZE(paths) ? &sleep_source : NULL;
 }
 
-size_t lm_kretprobes_size(void)
+size_t lm_kretprobes_size(u32 types)
 {
 	size_t each = roundup_pow_of_two(sizeof(struct kretprobe_instance) + sizeof(long));
 	size_t size = 0;
 	unsigned int i;
 
 	for (i = 0; i < ARRAY_SIZE(paths); i++)
-		size += paths[i].instances * each + lm_kretprobe_pool_size(paths[i].instances);
+		if (paths[i].source.types & types)
+			size += paths[i].instances * each +
+				lm_kretprobe_pool_size(paths[i].instances);
 	return size;
 }

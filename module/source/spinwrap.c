@@ -14,14 +14,8 @@ struct wrap {
 static int attach(struct lm_source *source)
 {
 	struct wrap *wrap = container_of(source, struct wrap, source);
-	struct kprobe model = { .symbol_name = wrap->name, .pre_handler = wrap->divert };
-	int err = lm_kprobe_place(&wrap->probe, &model);
 
-	if (err || !lm_kprobe_may_be_optimised(wrap->probe))
-		return err;
-	lm_kprobe_remove(&wrap->probe);
-	model.post_handler = lm_kprobe_post_nothing;
-	return lm_kprobe_place(&wrap->probe, &model);
+	return lm_kprobe_place_unoptimised(&wrap->probe, wrap->name, wrap->divert);
 }
 
 static void detach(struct lm_source *source)

@@ -32,7 +32,6 @@ struct hook {
 };
 
 static struct hook hooks[LM_TRACE_COUNT];
-static bool spinlocks_missed;
 
 static int attach(struct lm_source *source)
 {
@@ -86,30 +85,7 @@ static void match_tracepoint(struct tracepoint *tracepoint, void *data)
 			hook->tracepoint = tracepoint;
 }
 
-/*
- * Nothing that is exported says whether a guest's spinlocks fire the tracepoint. So take
- * a free lock through the slow path, and see whether it fires.
- */
-static int try_spinlocks(void)
-{
-	struct tracepoint *begin = hooks[LM_TRACE_BEGIN].tracepoint;
-	static struct lm_canary canary;
-	int err;
-
-	if (!begin || !lm_spinlocks_may_be_untraced())
-		return 0;
-	check_trace_callback_type_contention_begin(lm_on_canary);
-	err = tracepoint_probe_register(begin, lm_on_canary, &canary);
-	if (err)
-		return err;
-	preempt_disable();
-	lm_spin_lock_slowly(&canary.lock);
-	preempt_enable();
-	spinlocks_missed = !canary.seen;
-	return tracepoint_probe_unregister(begin, lm_on_canary, &canary);
-}
-
-int lm_tracepoints_init(void)
+void lm_tracepoints_init(void)
 {
 	if (__is_defined(LM_HAVE_CONTENTION_TRACEPOINTS)) {
 		init_types();
@@ -129,15 +105,9 @@ int lm_tracepoints_init(void)
 		hooks[LM_TRACE_CGROUP].source.detach = detach_rmdir;
 	}
 	for_each_kernel_tracepoint(match_tracepoint, NULL);
-	return try_spinlocks();
 }
 
 struct lm_source *lm_tracepoint_source(enum lm_tracepoint which)
 {
 	return hooks[which].tracepoint ? &hooks[which].source : NULL;
-}
-
-bool lm_tracepoints_miss_spinlocks(void)
-{
-	return spinlocks_missed;
 }

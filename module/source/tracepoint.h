@@ -17,10 +17,8 @@ enum lm_tracepoint {
 	LM_TRACE_COUNT
 };
 
-int lm_tracepoints_init(void);
+void lm_tracepoints_init(void);
 /* Returns NULL if this kernel lacks the tracepoint. */
 struct lm_source *lm_tracepoint_source(enum lm_tracepoint which);
-/* Whether spinlocks here take a path that has no tracepoint. */
-bool lm_tracepoints_miss_spinlocks(void);
 
 #endif /* LM_SOURCE_TRACEPOINT_H */

@@ -20,8 +20,9 @@
 #define LM_EVENT_TYPES	(LM_ALL_TYPES & ~LOCKMON_SLEEP_TYPES)
 /* The types that have waits which only the scheduler shows. */
 #define LM_SCHEDULER_TYPES (LOCKMON_SLEEP_TYPES | LM_TYPE(PCPU_SEM_WRITE))
-/* The types whose spinning the tracepoints partly miss, and that is therefore sampled. */
-#define LM_SAMPLED_TYPES (LM_TYPE(SPINLOCK) | LM_TYPE(RWSEM_WRITE))
+/* The types whose waiters spin before they sleep, and those whose waiters never sleep. */
+#define LM_OPTIMISTIC_TYPES (LM_TYPE(MUTEX) | LM_RWSEM_TYPES)
+#define LM_SPINNING_TYPES (LM_TYPE(SPINLOCK) | LM_RWLOCK_TYPES)
 
 /* The types that a wait has on this kernel, for a spinlock_t, a mutex, and so on. */
 #define LM_IF_RT(rt, other)	(IS_ENABLED(CONFIG_PREEMPT_RT) ? (rt) : (other))
@@ -29,6 +30,9 @@
 #define LM_TYPES_OF_MUTEX	LM_IF_RT(LM_TYPE(RT_MUTEX), LM_TYPE(MUTEX))
 #define LM_TYPES_OF_RWLOCK	LM_IF_RT(LM_RT_RW_TYPES, LM_RWLOCK_TYPES)
 #define LM_TYPES_OF_RWSEM	LM_IF_RT(LM_RT_RW_TYPES, LM_RWSEM_TYPES)
+/* The types that no lock has on this kernel. */
+#define LM_ABSENT_TYPES \
+	(LM_IF_RT(LM_RWLOCK_TYPES | LM_OPTIMISTIC_TYPES, LM_RT_RW_TYPES) | LM_TYPE(UNKNOWN))
 
 /* Masking the shift costs nothing, and stops UBSAN from adding a check. */
 static __always_inline bool lm_types_have(u32 types, enum lockmon_type type)

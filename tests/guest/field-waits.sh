@@ -75,3 +75,10 @@ dump -- tcp-writers
 check "eight writers of one socket" '
 	on("sock.sk_lock"; "socket") | sum(.count) > 0 and any(.caller == "tcp_sendmsg")'
 umount ext4 memory
+
+# Until 6.15 a mapping's lock is an rwsem, and before 6.4 there is none.
+if [[ $KERNEL == newest ]]; then
+	dump -- race faults 1
+	check "a mapping's writer waits for its page faults" '
+		on("vma_lock"; "vma") | sum(.count) > 0 and any(.caller | test("vma_modify|mprotect"))'
+fi

@@ -39,19 +39,20 @@ capture "${probe[@]}" -Y spinlock -- lockfix wait type=spinlock
 check "rwlocks are watched for -Y spinlock, which must leave out the spinlock inside one" '
 	.by_kprobe | contains(["spinlock", "rwlock:R", "rwlock:W"])'
 
-# Where there are no tracepoints, the rest is what every other scenario tests.
-has_tracepoints || exit 0
-
 if [[ $inlined != mutex ]]; then
 	capture_crowd count=500 "${probe[@]}" -L "$(at mutex)"
 	check "500 waiters on one mutex" '
 		lossless and (on("lockfix_mutex"; "mutex") | agree(made.mutex))'
 fi
 
-lockmon start by-kprobe "${probe[@]}"
-refused 'kretprobe|kprobe' lockmon start by-tracepoint --probe tracepoint
-capture -L "$(at closed)" -- lockfix miss count=3
-check "a second capture shares the source, and counts each wait once" '.count == 3'
-lockmon stop by-kprobe
-capture --probe tracepoint -L "$(at closed)" -- lockfix miss count=3
-check "afterwards tracepoints work again" '.count == 3'
+lockmon start
+capture "${probe[@]}" -- lockfix wait type=rwsem:W spin_us=100000 count=4 , \
+	wait type=semaphore count=3 us=1000 , wait type=spinlock count=2 us=1000 , miss count=2
+each_once='(on("lockfix_semaphore"; "semaphore") | sum(.count)) == 3 and
+	(on("lockfix_closed"; "semaphore") | sum(.count)) == 2 and
+	(on("lockfix_spinlock"; "spinlock") | agree(made.spinlock))'
+check "beside a running capture, kretprobes count each spin" "$each_once"' and
+	(on("lockfix_rwsem"; "rwsem:W") | agree(made["rwsem:W"]) and sum(.sampled_ns) == 0)'
+dump
+check "and that capture keeps its own sources" "$each_once"' and
+	(on("lockfix_rwsem"; "rwsem:W") | sum(.sampled_ns) > 0)'

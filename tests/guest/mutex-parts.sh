@@ -10,7 +10,10 @@
 
 load
 
-lockmon start --by lock,type,cpu -L "$(at mutex)"
+# Only a hook times the spinning exactly.
+probe=()
+has_tracepoints || probe=(--probe kretprobe)
+lockmon start "${probe[@]}" --by lock,type,cpu -L "$(at mutex)"
 taskset -c 2 lockfix wait spin_us=20000 us=30000 migrate=1
 dump --by lock,cpu
 check "it is one wait, timed from its start, on the CPU where it began" '
@@ -24,6 +27,6 @@ dump --by lock -Y mutex:sleep
 check "mutex:sleep has the rest" '
 	.total_ns | between(made.mutex_sleep; made.mutex.most - made.mutex_spin)'
 
-capture -L "$(at mutex)" -Y mutex:spin -- lockfix wait us=100000
+capture "${probe[@]}" -L "$(at mutex)" -Y mutex:spin -- lockfix wait us=100000
 check "behind a sleeping holder, the sleep is not spinning" '
 	.count == 1 and .total_ns <= made.mutex.most - made.mutex_sleep'

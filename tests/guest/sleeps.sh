@@ -12,8 +12,9 @@ own='rows(.caller == "fixture_sleeps")'
 
 for staged in completion=blocked:misc killable=blocked:misc io=blocked:io folio=blocked:folio \
 	work=blocked:work socket=socket; do
-	capture -Y all -- lockfix sleep "on=${staged%=*}" count=3 us=2000
-	check "$staged" "$own"' | agree(made.sleep) and all(.type == $type)' --arg type "${staged#*=}"
+	capture -Y all -- lockfix sleep "on=${staged%=*}" count=3 us=2000 tight=1
+	check "$staged" "$own"' | agree(made.sleep) and all(.type == $type) and
+		made.sleep.most <= made.sleep.least * 1.03' --arg type "${staged#*=}"
 done
 check "a socket's lock has its name" "$own"' | map(.lock) == ["sock.sk_lock"]'
 

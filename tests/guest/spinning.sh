@@ -3,7 +3,7 @@
 #
 # Spinning that fires no tracepoint is sampled, with its lock and caller.
 #
-# vm-kernels: !5.10 !rt
+# vm-kernels: !rt
 
 # shellcheck source=tests/guest/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -27,6 +27,12 @@ capture -L "$(at rwsem)" --by task,holder "${writer[@]}"
 check "a sample has its task and the lock's holder" '
 	rows(.sampled_ns > 0) | max_by(.sampled_ns) | [.task, .holder] == ["lockfix", "lockfix-holder"]'
 
+lockmon contention --by lock --format json "${writer[@]}" >report.json
+check "contention does not sample" '.sampled_ns == 0'
+
+# Without tracepoints, a kprobe times every spinlock's waiter.
+has_tracepoints || exit 0
+
 capture -- lockfix wait type=spinlock first=1 count=5 us=150000
 check "a spinlock's first waiter" "$near"'
 	on("lockfix_spinlock"; "spinlock") | near(made.spinlock) and
@@ -36,6 +42,3 @@ capture -- lockfix wait type=spinlock count=2 us=100000 , wait count=2 spin_us=1
 check "spinning that is timed is not sampled as well" '
 	rows(.caller | startswith("fixture_wants")) | sum(.count) == 4 and
 	sum(.sampled_ns) < sum(.total_ns) / 10'
-
-lockmon contention --by lock --format json "${writer[@]}" >report.json
-check "contention does not sample" '.sampled_ns == 0'

@@ -49,5 +49,12 @@ check "afterwards it is counted once, whole" '
 	.count == 1 and .waiting == 0 and .min_ns == .total_ns and .max_ns == .total_ns and
 	(.total_ns | between($before - $w.seen; $now - $w.asked)))' \
 	--arg type "$type" --argjson before "$before" --argjson w "$began"
-check "a wait that began before the capture adds nothing, though it woke during it" '
-	on("lockfix_a"; $type) == [] and lossless' --arg type "$type"
+# The scheduler cannot tell that a task has slept for this lock before.
+if has_tracepoints; then
+	check "a wait that began before the capture adds nothing, though it woke during it" '
+		on("lockfix_a"; $type) == [] and lossless' --arg type "$type"
+else
+	check "a wait that began before the capture is counted from when it slept again" '
+		.duration_ns as $period | on("lockfix_a"; $type) |
+		sum(.count) == 1 and sum(.total_ns) < $period' --arg type "$type"
+fi

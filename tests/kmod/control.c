@@ -28,6 +28,7 @@ static const struct verb {
 	{ "convoy", order_convoy },
 	{ "sleep", order_sleep },
 	{ "idle", order_idle },
+	{ "mute", order_mute },
 	{ "spray", order_spray },
 	{ "reset", order_reset },
 };
@@ -43,7 +44,7 @@ static const struct setting {
 	WORD(type), WORD(lock), WORD(then), WORD(holder), WORD(interrupt), WORD(on),
 	NUMBER(count), NUMBER(us), NUMBER(spin_us), NUMBER(paths), NUMBER(locks),
 	NUMBER(pid), NUMBER(fd), NUMBER(tight), NUMBER(first), NUMBER(migrate),
-	NUMBER(readers), NUMBER(from), NUMBER(inner),
+	NUMBER(readers), NUMBER(from), NUMBER(inner), NUMBER(nudges),
 };
 
 /* Sleeps for about as long as another task needs to take a step. */

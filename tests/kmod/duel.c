@@ -11,10 +11,6 @@
 
 #include "lockfix.h"
 
-/* With "tight", the bounds on the total end up this close, in percent. */
-#define TIGHT_PERCENT 3
-#define LONGEST_SPIN_NS (2 * NSEC_PER_SEC)
-
 struct duel {
 	const struct order *order;
 	struct lock blocker;
@@ -177,23 +173,12 @@ static void wait_once(struct duel *duel, unsigned int round)
 
 static void wait_all_rounds(struct duel *duel)
 {
-	const struct order *order = duel->order;
-	const struct attempt *a = &duel->attempt;
-	u64 least = 0, most = 0;
+	struct bounds bounds = {};
 	unsigned int round;
 
-	for (round = 0; !fatal_signal_pending(current); round++) {
-		duel->hold_ns = (u64)order->us * NSEC_PER_USEC;
-		if (round >= order->count) {
-			if (!order->tight || (most - least) * 100 <= least * TIGHT_PERCENT)
-				return;
-			/* Outweigh the doubt so far, and as much again for this round. */
-			duel->hold_ns = min_t(u64, (most - least) * 150 / TIGHT_PERCENT,
-					      LONGEST_SPIN_NS);
-		}
+	for (round = 0; needs_round(duel->order, round, &bounds, &duel->hold_ns); round++) {
 		wait_once(duel, round);
-		least += a->released - a->seen;
-		most += a->got - a->asked;
+		bounds_add(&bounds, &duel->attempt);
 	}
 }
 

@@ -60,7 +60,7 @@ struct lock {
 struct order {
 	const char *type, *lock, *then, *holder, *interrupt, *on;
 	unsigned int count, us, spin_us, paths, from, locks, pid, fd;
-	unsigned int tight, first, migrate, readers, inner;
+	unsigned int tight, first, migrate, readers, inner, nudges;
 	struct lock target;
 	/* References that keep @target alive until the order is done. */
 	struct file *file;
@@ -127,7 +127,15 @@ int target_find(const char *name, enum kind kind, struct lock *lock);
 int object_find(struct order *order);
 void object_put(struct order *order);
 
+/* The true total of some waits is between these. */
+struct bounds {
+	u64 least, most;
+};
+
 /* tally.c */
+void bounds_add(struct bounds *bounds, const struct attempt *attempt);
+bool needs_round(const struct order *order, unsigned int round, const struct bounds *bounds,
+		 u64 *length);
 void tally_attempt(enum kind kind, const struct attempt *attempt);
 void tally_mutex_parts(u64 spin_ns, u64 sleep_ns);
 void tally_untimed(enum kind kind);
@@ -157,6 +165,7 @@ int order_convoy(struct order *order);
 void convoy_show(struct seq_file *out);
 int order_sleep(struct order *order);
 int order_idle(struct order *order);
+int order_mute(struct order *order);
 int order_spray(struct order *order);
 void spray_exit(void);
 

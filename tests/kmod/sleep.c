@@ -38,6 +38,7 @@ struct sleep {
 	struct page *page;
 	struct socket *socket;
 	/* For one round: */
+	u64 length;
 	struct attempt attempt;
 	struct work_struct waker;
 	struct completion ready, woken;
@@ -57,6 +58,7 @@ static void wake_later(struct work_struct *work)
 {
 	struct sleep *sleep = container_of(work, struct sleep, waker);
 	struct attempt *a = &sleep->attempt;
+	unsigned int nudge;
 
 	if (sleep->cause == ON_FOLIO)
 		lock_page(sleep->page);
@@ -68,7 +70,14 @@ static void wake_later(struct work_struct *work)
 	while (!is_asleep(sleep))
 		nap();
 	a->seen = fixture_clock();
-	sleep_for((u64)sleep->order->us * NSEC_PER_USEC);
+	sleep_for(sleep->length);
+	for (nudge = 0; nudge < sleep->order->nudges; nudge++) {
+		a->sleeps = READ_ONCE(a->task->nvcsw);
+		wake_up_process(a->task);
+		while (!is_asleep(sleep))
+			nap();
+		sleep_for(sleep->length);
+	}
 	a->released = fixture_clock();
 	if (sleep->cause == ON_FOLIO)
 		unlock_page(sleep->page);
@@ -131,6 +140,7 @@ int order_sleep(struct order *order)
 {
 	int cause = match_string(cause_names, CAUSES, order->on), err;
 	struct sleep sleep = { .order = order, .cause = cause };
+	struct bounds bounds = {};
 	unsigned int round;
 
 	if (cause < 0 || (cause == ON_READERS && order->target.kind != KIND_PCPU_WRITE))
@@ -140,8 +150,10 @@ int order_sleep(struct order *order)
 		return err;
 	sleep.page = alloc_page(GFP_KERNEL);
 	INIT_WORK_ONSTACK(&sleep.waker, wake_later);
-	for (round = 0; sleep.page && round < order->count; round++)
+	for (round = 0; sleep.page && needs_round(order, round, &bounds, &sleep.length); round++) {
 		sleep_once(&sleep);
+		bounds_add(&bounds, &sleep.attempt);
+	}
 	destroy_work_on_stack(&sleep.waker);
 	sock_release(sleep.socket);
 	if (!sleep.page)

@@ -1,8 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What the fixture has made since it was loaded or reset. Any context may add. */
 #include <linux/atomic.h>
+#include <linux/sched/signal.h>
 
 #include "lockfix.h"
+
+/* With "tight", the bounds on the total end up this close, in percent. */
+#define TIGHT_PERCENT 3
+#define LONGEST_ROUND_NS (2 * NSEC_PER_SEC)
 
 static struct tally {
 	atomic64_t count, failed, least, most;
@@ -61,4 +66,26 @@ void tally_show(struct seq_file *out)
 		   atomic64_read(&mutex_spin), atomic64_read(&mutex_sleep));
 	seq_printf(out, "\"last\":{\"address\":\"%lx\",\"offset\":\"0x%lx\",\"asked\":%llu,\"seen\":%llu},",
 		   (unsigned long)last.lock.address, last.lock.offset, last.asked, last.seen);
+}
+
+void bounds_add(struct bounds *bounds, const struct attempt *attempt)
+{
+	bounds->least += attempt->released - attempt->seen;
+	bounds->most += attempt->got - attempt->asked;
+}
+
+/* Whether @order should make wait number @round. If so, sets its *@length. */
+bool needs_round(const struct order *order, unsigned int round, const struct bounds *bounds,
+		 u64 *length)
+{
+	u64 doubt = bounds->most - bounds->least;
+
+	if (fatal_signal_pending(current))
+		return false;
+	*length = (u64)order->us * NSEC_PER_USEC;
+	if (round < order->count)
+		return true;
+	/* Outweigh the doubt so far, and as much again for this round. */
+	*length = min_t(u64, doubt * 150 / TIGHT_PERCENT, LONGEST_ROUND_NS);
+	return order->tight && doubt * 100 > bounds->least * TIGHT_PERCENT;
 }

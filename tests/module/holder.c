@@ -112,7 +112,7 @@ static void end(struct lm_waiter *waiter, unsigned int task, u64 now)
 	waiter->ended = now;
 	if (!(waiter->flags & LM_WAITER_FAILED))
 		take(waiter->lock, task);
-	lm_holders_acquire(holders, waiter);
+	lm_holders_acquire(holders, waiter, current);
 	split(waiter, now);
 	lm_holders_leave(holders, waiter);
 }

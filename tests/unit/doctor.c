@@ -36,6 +36,7 @@
 #define REJECTED	LINK_LOAD_FAILED, "could not insert 'lockmon': Key was rejected by service"
 #define FORBIDDEN	LINK_LOAD_FAILED, "could not insert 'lockmon': Operation not permitted"
 #define NOT_FOUND	LINK_LOAD_FAILED, "Module lockmon not found"
+#define SILENT_KPROBE	.uncovered = BIT(LOCKMON_TYPE_SPINLOCK), .by_kprobe = BIT(LOCKMON_TYPE_SPINLOCK)
 
 /* With no content, the file is removed. */
 struct file {
@@ -54,6 +55,8 @@ struct scenario {
 	const char *fix;
 	uint32_t uncovered;
 	const char *version;
+	uint32_t by_kprobe;
+	uint32_t unverified;
 };
 
 static const struct file healthy[] = {
@@ -176,7 +179,13 @@ static struct scenario scenarios[] = {
 	  .uncovered = BIT(LOCKMON_TYPE_SPINLOCK) },
 	{ .name = "a rare type unseen", LINK_OK, .uncovered = BIT(LOCKMON_TYPE_PCPU_SEM_READ) },
 	{ .name = "ftrace switched off", LINK_OK, "", { { "proc/sys/kernel/ftrace_enabled", "0" } },
-	  "warn  coverage", "ftrace", "kernel.ftrace_enabled=1" },
+	  "warn  coverage", "did not see a staged wait", "kernel.ftrace_enabled=1", SILENT_KPROBE },
+	{ .name = "kprobes switched off", LINK_OK, "", { { "sys/kernel/debug/kprobes/enabled", "0" } },
+	  "warn  coverage", "except spinlock", "echo 1 |", SILENT_KPROBE },
+	{ .name = "a slow path replaced", LINK_OK, "", {},
+	  "warn  coverage", "except spinlock", "livepatch", SILENT_KPROBE },
+	{ .name = "too busy to test", LINK_OK, "", {}, "warn  coverage", "unverified", "doctor",
+	  .unverified = BIT(LOCKMON_TYPE_MUTEX) },
 	{ .name = "no capture can start", LINK_FAILED, "8 captures are running",
 	  { { "sys/module/lockmon/version", LOCKMON_VERSION } },
 	  "FAIL  module", "8 captures", "lockmon status" },
@@ -245,6 +254,11 @@ static void run_scenario(void **state)
 {
 	const struct scenario *scenario = *state;
 	char root[] = "/tmp/lockmon-doctor.XXXXXX", *report;
+	const struct capture_info trial = {
+		.covered = TYPES_KNOWN & ~scenario->uncovered,
+		.by_kprobe = scenario->by_kprobe,
+		.unverified = scenario->unverified,
+	};
 	struct link link = {};
 	size_t size;
 	FILE *out = open_memstream(&report, &size);
@@ -263,7 +277,7 @@ static void run_scenario(void **state)
 		link.hello.features = ~0U;
 	}
 
-	passed = doctor_report(out, root, scenario->fault, &link, true);
+	passed = doctor_report(out, root, scenario->fault, &link, &trial, true);
 	doctor_explain(root, scenario->fault, &link);
 	fclose(out);
 	nftw(root, remove_entry, 16, FTW_DEPTH | FTW_PHYS);

@@ -194,7 +194,7 @@ int query_for_contention(struct query *query, const struct options *options)
 	if (!(options->filter.types & LOCKMON_SLEEP_TYPES)) {
 		query->events_only = true;
 		query->view.without_types = LOCKMON_SLEEP_TYPES;
-		query->view.without_sampled = true;
+		query->view.without_sampled = TYPES_ALL & ~BIT(LOCKMON_TYPE_MUTEX);
 	}
 	if (!options->view.by.count)
 		dim_list_add_set(&query->view.by, perf_grouping(options));

@@ -5,6 +5,7 @@
 
 #include "doctor/host.h"
 #include "kernel/link.h"
+#include "model/capture_info.h"
 
 enum check_status {
 	CHECK_OK,
@@ -26,6 +27,8 @@ struct doctor {
 	/* The result of link_open(). */
 	enum link_fault fault;
 	const struct link *link;
+	/* A capture whose sources the module has tested, or NULL. */
+	const struct capture_info *trial;
 	bool loaded;
 	/* The newest version that DKMS has the source of, or empty. */
 	const char *dkms_version;

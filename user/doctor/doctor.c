@@ -53,11 +53,12 @@ static const char *escaped(struct doctor *doc, const char *text)
 }
 
 bool doctor_report(FILE *out, const char *root, enum link_fault fault, const struct link *link,
-		   bool quiet)
+		   const struct capture_info *trial, bool quiet)
 {
 	struct doctor doc;
 
 	doctor_init(&doc, root, fault, link);
+	doc.trial = trial;
 	for (size_t i = 0; i < ARRAY_SIZE(checks); i++) {
 		struct finding finding = checks[i].run(&doc);
 

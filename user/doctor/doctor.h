@@ -10,10 +10,14 @@
 #include <stdio.h>
 
 #include "kernel/link.h"
+#include "model/capture_info.h"
 
-/* Prints each finding, or with @quiet only the problems. Returns true if none failed. */
+/*
+ * Prints each finding, or with @quiet only the problems. Returns true if none failed. If @fault
+ * is LINK_OK, @trial describes a capture whose sources the module has tested.
+ */
 bool doctor_report(FILE *out, const char *root, enum link_fault fault, const struct link *link,
-		   bool quiet);
+		   const struct capture_info *trial, bool quiet);
 
 /* Passes the first failed check and its fix to fail(). Returns -1. */
 int doctor_explain(const char *root, enum link_fault fault, const struct link *link);

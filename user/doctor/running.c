@@ -9,6 +9,7 @@
 #include "model/type.h"
 
 #define CLOCKS "/sys/devices/system/clocksource/clocksource0/"
+#define KPROBES_SWITCH "/sys/kernel/debug/kprobes/enabled"
 /* Most contention is on these types, so it is worth a warning if one is not covered. */
 #define COMMON_TYPES (BIT(LOCKMON_TYPE_SPINLOCK) | BIT(LOCKMON_TYPE_MUTEX) | \
 		      BIT(LOCKMON_TYPE_RWSEM_READ) | BIT(LOCKMON_TYPE_RWSEM_WRITE))
@@ -124,33 +125,40 @@ struct finding check_clock(struct doctor *doc)
 		     "sudo dmesg | grep -i clocksource   # see why no faster clock is available");
 }
 
+/* Says what to do about lock types that no source reports. */
+static const char *fix_coverage(struct doctor *doc, uint32_t missing)
+{
+	if (!(missing & doc->trial->by_kprobe))
+		return "sudo reboot   # into kernel 5.19 or later, built with CONFIG_KRETPROBES";
+	if (*host_line(&doc->host, "/proc/sys/kernel/ftrace_enabled") == '0')
+		return "sudo sysctl kernel.ftrace_enabled=1";
+	if (*host_line(&doc->host, KPROBES_SWITCH) == '0')
+		return "echo 1 | sudo tee " KPROBES_SWITCH;
+	return "sudo bpftool link; ls /sys/kernel/livepatch   # find what has replaced the slow path";
+}
+
 struct finding check_coverage(struct doctor *doc)
 {
-	const struct link_hello *hello = &doc->link->hello;
-	uint32_t missing = TYPES_KNOWN & ~hello->types;
-	const char *source = "tracepoints", *text;
-	bool uses_kprobes = true;
+	const struct capture_info *trial = doc->trial;
 	char list[TYPES_TEXT_SIZE];
+	const char *text, *sources;
+	uint32_t missing;
 
-	if (doc->fault != LINK_OK)
+	if (doc->fault != LINK_OK || !trial)
 		return found(CHECK_SKIPPED, "not checked, because the module is unavailable", NULL);
-	if (!(hello->features & LOCKMON_F_TRACEPOINTS))
-		source = "kprobes";
-	else if (hello->features & LOCKMON_F_SPIN_BLIND && hello->features & LOCKMON_F_KRETPROBES)
-		source = "tracepoints, and kprobes for spinlocks";
-	else
-		uses_kprobes = false;
-
-	if (uses_kprobes && *host_line(&doc->host, "/proc/sys/kernel/ftrace_enabled") == '0')
-		return found(CHECK_WARN, "ftrace is disabled, so kprobes may miss every wait",
-			     "sudo sysctl kernel.ftrace_enabled=1");
-	if (!missing)
-		return found(CHECK_OK, doc_printf(doc, "every lock type, using %s", source), NULL);
-	text = doc_printf(doc, "every lock type except %s, using %s", types_list(list, missing),
-			  source);
-	if (missing & COMMON_TYPES)
-		return found(CHECK_WARN, text,
-			     "sudo reboot   # into kernel 5.19 or later, built with CONFIG_KRETPROBES");
+	missing = TYPES_KNOWN & ~trial->covered;
+	sources = host_own(&doc->host, capture_sources_text(trial));
+	text = doc_printf(doc, "every lock type%s%s, using %s", missing ? " except " : "",
+			  missing ? types_list(list, missing) : "", sources);
+	if (missing & trial->by_kprobe)
+		text = doc_printf(doc, "%s; a kprobe is attached, but did not see a staged wait", text);
+	if (missing & (COMMON_TYPES | trial->by_kprobe))
+		return found(CHECK_WARN, text, fix_coverage(doc, missing));
+	if (trial->unverified)
+		return found(CHECK_WARN,
+			     doc_printf(doc, "%s; unverified, as no wait could be staged in time: %s",
+					text, types_list(list, trial->unverified & TYPES_KNOWN)),
+			     "sudo lockmon doctor   # again, when the host is less busy");
 	return found(CHECK_OK, text, NULL);
 }
 

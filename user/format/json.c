@@ -159,6 +159,7 @@ json_t *json_summary(const struct view *view)
 	json_set(object, "estimated", json_boolean(snapshot->estimated));
 	json_set(object, "uncovered", json_types(snapshot->uncovered));
 	json_set(object, "by_kprobe", json_types(snapshot->by_kprobe));
+	json_set(object, "by_scheduler", json_types(snapshot->by_scheduler));
 	if (snapshot->dims & BIT(DIM_USER_STACK))
 		json_set(object, "user_stack_ns", json_count(view->with_user_stack.total));
 	json_set(object, "origin", origin_json(&snapshot->origin));

@@ -26,24 +26,10 @@ static void print_types(FILE *out, const char *heading, uint32_t types)
 		fprintf(out, "  %-12s %s\n", heading, types_list(text, types & TYPES_KNOWN));
 }
 
-static void print_source(FILE *out, const struct capture_info *info)
-{
-	char text[TYPES_TEXT_SIZE];
-
-	fprintf(out, "  %-12s ", "source");
-	if (!(info->features & LOCKMON_F_TRACEPOINTS))
-		fputs("kprobes\n", out);
-	else if (!(info->by_kprobe & TYPES_KNOWN))
-		fputs("tracepoints\n", out);
-	else
-		fprintf(out, "kprobes for %s; tracepoints for any others\n",
-			types_list(text, info->by_kprobe & TYPES_KNOWN));
-}
-
 static void print_capture(FILE *out, const struct capture_status *capture)
 {
 	const struct capture_info *info = &capture->info;
-	char *dims = dims_text(info->dims, ",");
+	char *dims = dims_text(info->dims, ","), *sources = capture_sources_text(info);
 	char *skipped = skipped_text(&info->skipped), time[TEXT_SIZE];
 
 	if (capture->name)
@@ -56,7 +42,8 @@ static void print_capture(FILE *out, const struct capture_status *capture)
 		fprintf(out, "  %-12s %s\n", "filters", capture->filters);
 	print_types(out, "covers", capture->wanted & info->covered);
 	print_types(out, "not covered", capture->wanted & ~info->covered);
-	print_source(out, info);
+	print_types(out, "unverified", capture->wanted & info->unverified);
+	fprintf(out, "  %-12s %s\n", "source", sources);
 	fprintf(out, "  %-12s %u of %u, in at most %.1f MiB\n", "rows", info->rows, info->max_rows,
 		(double)info->memory / MIB);
 	fprintf(out, "  %-12s %" PRIu64, "lost waits", all_lost(info));
@@ -68,6 +55,7 @@ static void print_capture(FILE *out, const struct capture_status *capture)
 	if (skipped)
 		fprintf(out, "  Note: %s\n", skipped);
 	free(skipped);
+	free(sources);
 	free(dims);
 }
 
@@ -87,7 +75,7 @@ static json_t *capture_object(const struct capture_status *capture)
 {
 	const struct capture_info *info = &capture->info;
 
-	return json_pack("{s:s?, s:I, s:I, s:o, s:s?, s:o, s:o, s:o, s:I, s:I, s:I, s:I, s:o}",
+	return json_pack("{s:s?, s:I, s:I, s:o, s:s?, s:o, s:o, s:o, s:o, s:o, s:I, s:I, s:I, s:I, s:o}",
 			 "name", capture->name,
 			 "pid", (json_int_t)info->owner_pid,
 			 "duration_ns", (json_int_t)(info->now - info->started),
@@ -95,6 +83,8 @@ static json_t *capture_object(const struct capture_status *capture)
 			 "filters", capture->filters,
 			 "covered", json_types(capture->wanted & info->covered),
 			 "by_kprobe", json_types(info->by_kprobe),
+			 "by_scheduler", json_types(info->by_scheduler),
+			 "unverified", json_types(capture->wanted & info->unverified),
 			 "uncovered", json_types(capture->wanted & ~info->covered),
 			 "rows", (json_int_t)info->rows,
 			 "max_rows", (json_int_t)info->max_rows,

@@ -66,6 +66,8 @@ static void put_spec(struct nlmsghdr *request, const struct capture_spec *spec)
 		mnl_attr_put_u64(request, LOCKMON_A_TYPES, spec->types);
 	if (spec->events_only)
 		mnl_attr_put(request, LOCKMON_A_EVENTS_ONLY, 0, "");
+	if (spec->retest)
+		mnl_attr_put(request, LOCKMON_A_RETEST, 0, "");
 	if (spec->min_wait)
 		mnl_attr_put_u64(request, LOCKMON_A_MIN_WAIT, spec->min_wait);
 	put_array(request, LOCKMON_A_CPUS, spec->cpus.items, spec->cpus.count * sizeof(uint32_t));

@@ -19,6 +19,7 @@ struct capture_spec {
 	uint32_t rows;
 	uint32_t probe;
 	uint32_t types;
+	bool retest;
 	bool events_only;
 	uint64_t min_wait;
 	struct id_list cpus;

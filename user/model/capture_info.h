@@ -19,10 +19,16 @@ struct capture_info {
 	uint32_t max_rows;
 	uint32_t covered;
 	uint32_t by_kprobe;
+	uint32_t by_scheduler;
 	uint32_t sampled;
+	uint32_t unverified;
+	bool testing;
 	uint32_t features;
 	uint32_t owner_pid;
 	struct skipped skipped;	/* what was skipped anywhere in the same read */
 };
+
+/* Says where the waits for locks come from, such as "tracepoints". The caller frees it. */
+char *capture_sources_text(const struct capture_info *info);
 
 #endif

@@ -80,13 +80,14 @@ static void match_rows(struct comparison *comparison, const struct view_spec *sp
 }
 
 /*
- * Returns the types that both sides measured in the same way. Kprobes see some waits that
- * tracepoints do not, so a type that changed source cannot be compared.
+ * Returns the types that both sides measured in the same way. Each source sees some waits that
+ * another does not, so a type that changed source cannot be compared.
  */
 static uint32_t comparable_types(const struct snapshot snapshots[SIDE_COUNT])
 {
 	const struct snapshot *before = &snapshots[SIDE_BEFORE], *after = &snapshots[SIDE_AFTER];
-	uint32_t differing = before->by_kprobe ^ after->by_kprobe;
+	uint32_t differing = (before->by_kprobe ^ after->by_kprobe) |
+			     (before->by_scheduler ^ after->by_scheduler);
 
 	if (before->mutex_part != after->mutex_part)
 		differing |= BIT(LOCKMON_TYPE_MUTEX);

@@ -106,6 +106,7 @@ void snapshot_merge_heading(struct snapshot *snapshot, const struct snapshot *fi
 		snapshot->excluded |= BIT(LOCKMON_TYPE_MUTEX);
 	snapshot->has_caches &= file->has_caches;
 	snapshot->by_kprobe |= file->by_kprobe;
+	snapshot->by_scheduler |= file->by_scheduler;
 	snapshot->sampled |= file->sampled;
 	for (int reason = 0; reason < LOCKMON_LOST_COUNT; reason++)
 		snapshot->lost[reason] = capped_sum(snapshot->lost[reason], file->lost[reason]);

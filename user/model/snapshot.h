@@ -51,6 +51,7 @@ struct waiter {
  * @uncovered: the lock types that were wanted, but that the kernel could not report
  * @excluded: the types that a filter left out
  * @by_kprobe: the types that were counted by kprobes
+ * @by_scheduler: the lock types whose waits were counted only if they slept
  * @sampled: the types whose spinning was also sampled
  * @mutex_part: the part of each mutex wait that the rows hold
  * @lost: waits that could not be counted at all
@@ -70,6 +71,7 @@ struct snapshot {
 	uint32_t uncovered;
 	uint32_t excluded;
 	uint32_t by_kprobe;
+	uint32_t by_scheduler;
 	uint32_t sampled;
 	enum part mutex_part;
 	uint64_t lost[LOCKMON_LOST_COUNT];

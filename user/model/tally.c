@@ -198,6 +198,7 @@ void tally_part(struct tally *out, const struct tally *tally, enum part part)
 	out->in_progress[part] = tally->in_progress[part];
 	out->carried[PART_WHOLE] = tally->carried[part];
 	out->carried[part] = tally->carried[part];
+	out->sampled = part == PART_SPIN ? tally->sampled : 0;
 	/* A mutex wait can fail only when it is about to sleep, so spinning has no failures. */
 	out->failed = part == PART_SLEEP ? MIN(tally->failed, tally->finished[part].count) : 0;
 }

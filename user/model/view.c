@@ -268,8 +268,11 @@ static void build_rows(struct view *view, const struct snapshot *snapshot,
 		if (spec->without_types & BIT(snapshot->table.rows[i]->key.type))
 			continue;
 		row = *snapshot->table.rows[i];
-		if (spec->without_sampled)
+		if (spec->without_sampled & BIT(row.key.type))
 			row.tally.sampled = 0;
+		if (row.key.type == LOCKMON_TYPE_MUTEX)
+			row.tally.finished[PART_SPIN].total =
+				capped_sum(row.tally.finished[PART_SPIN].total, row.tally.sampled);
 		if (!tally_is_empty(&row.tally))
 			add_row(&builder, row);
 	}

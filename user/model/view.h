@@ -10,7 +10,7 @@
  * struct view_spec - how to group and sort. A zeroed one gives a single row.
  * @by: the dimensions to group by, which the snapshot must have
  * @without_types: types whose rows are left out
- * @without_sampled: leave out sampled time
+ * @without_sampled: the types whose sampled time is left out
  * @sort: the column to sort by, descending. Rows with no value in it come last.
  * @limit: the most rows to show, or 0 for all
  * @raw_stacks: start stacks @stack_skip frames in, rather than at the caller
@@ -23,7 +23,7 @@
 struct view_spec {
 	struct dim_list by;
 	uint32_t without_types;
-	bool without_sampled;
+	uint32_t without_sampled;
 	enum column sort;
 	size_t limit;
 	bool raw_stacks;

@@ -186,6 +186,7 @@ static void describe(const struct collector *collector, struct snapshot *snapsho
 	snapshot->uncovered = TYPES_KNOWN & collector->saved.types & ~info->covered;
 	snapshot->excluded = TYPES_KNOWN & ~collector->saved.types;
 	snapshot->by_kprobe = TYPES_KNOWN & info->by_kprobe;
+	snapshot->by_scheduler = TYPES_KNOWN & info->by_scheduler;
 	snapshot->sampled = info->sampled;
 	memcpy(snapshot->lost, info->lost, sizeof(snapshot->lost));
 	snapshot->has_caches = true;

@@ -197,6 +197,7 @@ static int read_heading(struct snapshot_file *file, uint32_t dims, bool waiters)
 	heading->uncovered = read_types(&reader, document, "uncovered");
 	heading->excluded = TYPES_KNOWN & ~read_types(&reader, document, "types");
 	heading->by_kprobe = read_types(&reader, document, "by_kprobe");
+	heading->by_scheduler = read_types(&reader, document, "by_scheduler");
 	heading->sampled = read_types(&reader, document, "sampled");
 	heading->mutex_part = read_word(&reader, document, "mutex_part", part_words, PART_COUNT,
 					PART_WHOLE);

@@ -96,6 +96,7 @@ static json_t *heading_json(const struct snapshot *snapshot)
 	json_set(object, "dimensions", json_dims(snapshot->dims | BIT(DIM_TYPE)));
 	json_set(object, "uncovered", json_types(snapshot->uncovered));
 	json_set(object, "by_kprobe", json_types(snapshot->by_kprobe));
+	json_set(object, "by_scheduler", json_types(snapshot->by_scheduler));
 	json_set(object, "sampled", json_types(snapshot->sampled));
 	json_set(object, "lost", json_losses(snapshot));
 	json_set(object, "types", json_types(TYPES_KNOWN & ~snapshot->excluded));

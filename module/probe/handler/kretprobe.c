@@ -2,6 +2,7 @@
 #include "probe/context.h"
 #include "probe/event.h"
 #include "probe/handler/kretprobe.h"
+#include "probe/staged.h"
 
 static unsigned long *saved_lock(struct kretprobe_instance *instance)
 {
@@ -12,8 +13,10 @@ static unsigned long *saved_lock(struct kretprobe_instance *instance)
 static int begin(struct kretprobe_instance *instance, struct pt_regs *regs, enum lockmon_type type)
 {
 	*saved_lock(instance) = regs_get_kernel_argument(regs, 0);
+	if (lm_staged_note(*saved_lock(instance), type, LM_BY_KPROBE))
+		return 0;
 	lm_context_enter_trap();
-	lm_event_begin(*saved_lock(instance), type, lm_stack_start_at_entry(regs));
+	lm_event_begin(*saved_lock(instance), type, lm_stack_start_at_entry(regs), LM_BY_KPROBE);
 	lm_context_leave_trap();
 	return 0;
 }
@@ -70,6 +73,19 @@ int lm_end_pointer(struct kretprobe_instance *instance, struct pt_regs *regs)
 int lm_on_mutex_sleep(struct kprobe *probe, struct pt_regs *regs)
 {
 	lm_event_mutex_sleep(0);
+	return 0;
+}
+
+int lm_on_timed_semaphore(struct kprobe *probe, struct pt_regs *regs)
+{
+	unsigned long lock = regs_get_kernel_argument(regs, 0);
+
+	if ((long)regs_get_kernel_argument(regs, 1) > 0)
+		return 0;
+	lm_context_enter_trap();
+	lm_event_begin(lock, LOCKMON_TYPE_SEMAPHORE, lm_stack_start_at_entry(regs), LM_BY_SCHEDULER);
+	lm_event_end(lock, -ETIME);
+	lm_context_leave_trap();
 	return 0;
 }
 

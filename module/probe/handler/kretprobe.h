@@ -23,6 +23,11 @@ int lm_end_pointer(struct kretprobe_instance *instance, struct pt_regs *regs);
 
 /* For schedule_preempt_disabled(), where a mutex waiter stops spinning and sleeps. */
 int lm_on_mutex_sleep(struct kprobe *probe, struct pt_regs *regs);
+/*
+ * For __down_timeout(). A waiter that has no time to wait fails without sleeping, so this
+ * reports it to the captures that learn of semaphores' waits from the scheduler.
+ */
+int lm_on_timed_semaphore(struct kprobe *probe, struct pt_regs *regs);
 /* A post handler that does nothing; see lm_kprobe_may_be_optimised() for its use. */
 void lm_kprobe_post_nothing(struct kprobe *probe, struct pt_regs *regs, unsigned long flags);
 

@@ -4,12 +4,6 @@
 #include "probe/sample.h"
 #include "probe/sleep.h"
 
-/* A worker is not idle while it runs a work item, which is the only place that it takes locks. */
-static __always_inline bool may_idle_on_semaphore(const struct task_struct *task)
-{
-	return (task->flags & (PF_KTHREAD | PF_WQ_WORKER)) == PF_KTHREAD;
-}
-
 /* This must be inline, for a saved stack to start in the scheduler. */
 static __always_inline void on_switch(bool preempt, const struct task_struct *prev,
 				      const struct task_struct *next, unsigned int state)
@@ -18,9 +12,12 @@ static __always_inline void on_switch(bool preempt, const struct task_struct *pr
 	if (!preempt) {
 		if (lm_state_is_blocked(state)) {
 			if (lm_sleep_may_begin())
-				lm_sleep_begin(LM_STACK_START_HERE);
-		} else if (unlikely(may_idle_on_semaphore(prev)) && state & TASK_INTERRUPTIBLE) {
-			lm_sleep_idle();
+				lm_sleep_begin(LM_STACK_START_HERE, state);
+		} else if (state & TASK_INTERRUPTIBLE) {
+			if (unlikely(lm_may_idle_on_semaphore(prev)))
+				lm_sleep_idle();
+			if (READ_ONCE(lm_active_watches_locks))
+				lm_sleep_begin_if_locking(LM_STACK_START_HERE);
 		}
 	}
 	if (lm_sleep_may_end(next))

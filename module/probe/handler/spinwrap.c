@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "probe/event.h"
 #include "probe/handler/spinwrap.h"
+#include "probe/staged.h"
 
 /*
  * The lock whose wrapper is running on this CPU. The wrapper's own call of the slow path
@@ -23,7 +24,9 @@ static void wrap_##slow_path parameters						\
 	unsigned long outer = this_cpu_read(wrapped);				\
 										\
 	this_cpu_write(wrapped, (unsigned long)lock);				\
-	lm_event_spin_begin((unsigned long)lock, type, LM_STACK_START_HERE);		\
+	if (!lm_staged_note((unsigned long)lock, type, LM_BY_KPROBE))		\
+		lm_event_spin_begin((unsigned long)lock, type,			\
+				    LM_STACK_START_HERE, LM_BY_KPROBE);		\
 	slow_path(__VA_ARGS__);							\
 	lm_event_end((unsigned long)lock, 0);					\
 	this_cpu_write(wrapped, outer);						\

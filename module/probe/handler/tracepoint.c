@@ -2,6 +2,7 @@
 #include "compat/tracepoints.h"
 #include "probe/event.h"
 #include "probe/handler/tracepoint.h"
+#include "probe/staged.h"
 
 u8 lm_types_by_flags[U8_MAX + 1] __read_mostly;
 
@@ -10,6 +11,8 @@ void lm_on_begin(void *data, void *lock, unsigned int flags)
 	enum lockmon_type type = *(lm_types_by_flags + (u8)flags);
 	struct lm_probe_state *fast_path;
 
+	if (flags != LCB_F_MUTEX && lm_staged_note((unsigned long)lock, type, LM_BY_TRACEPOINT))
+		return;
 	if (READ_ONCE(lm_active_is_filtered)) {
 		if (flags == LCB_F_MUTEX)
 			lm_event_mutex_sleep_if_wanted((unsigned long)lock);
@@ -18,14 +21,16 @@ void lm_on_begin(void *data, void *lock, unsigned int flags)
 	} else if (flags == LCB_F_MUTEX) {
 		lm_event_mutex_sleep((unsigned long)lock);
 	} else if (lm_type_spins(type)) {
-		lm_event_spin_begin((unsigned long)lock, type, LM_STACK_START_HERE);
+		lm_event_spin_begin((unsigned long)lock, type, LM_STACK_START_HERE,
+				    LM_BY_TRACEPOINT);
 	} else {
 		fast_path = READ_ONCE(lm_active_fast_path);
 		if (likely(fast_path))
 			lm_event_begin_fast((unsigned long)lock, type, LM_STACK_START_HERE,
 					    fast_path);
 		else
-			lm_event_begin((unsigned long)lock, type, LM_STACK_START_HERE);
+			lm_event_begin((unsigned long)lock, type, LM_STACK_START_HERE,
+				       LM_BY_TRACEPOINT);
 	}
 }
 
@@ -50,12 +55,4 @@ void lm_on_fork(void *data, struct task_struct *parent, struct task_struct *chil
 void lm_on_rmdir(void *data, struct cgroup *cgroup, const char *path)
 {
 	lm_event_cgroup_removed(cgroup, path);
-}
-
-void lm_on_canary(void *data, void *lock, unsigned int flags)
-{
-	struct lm_canary *canary = data;
-
-	if (lock == &canary->lock)
-		canary->seen = true;
 }

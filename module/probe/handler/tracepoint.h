@@ -9,7 +9,6 @@
 
 #include <linux/limits.h>
 #include <linux/sched.h>
-#include <linux/spinlock.h>
 
 struct cgroup;
 
@@ -22,14 +21,5 @@ void lm_on_end(void *data, void *lock, int ret);
 void lm_on_release(void *data, void *lock);
 void lm_on_fork(void *data, struct task_struct *parent, struct task_struct *child);
 void lm_on_rmdir(void *data, struct cgroup *cgroup, const char *path);
-
-/* A lock that is taken once, at load, to find out whether spinlocks fire contention_begin. */
-struct lm_canary {
-	arch_spinlock_t lock;
-	bool seen;
-};
-
-/* A handler for contention_begin, whose @data is a struct lm_canary. */
-void lm_on_canary(void *data, void *lock, unsigned int flags);
 
 #endif /* LM_PROBE_HANDLER_TRACEPOINT_H */

@@ -3,4 +3,14 @@
 
 #include "probe/naming/function.h"
 
-struct lm_function lm_functions[LM_FUNCTION_COUNT] __read_mostly;
+struct lm_functions lm_functions __ro_after_init;
+
+unsigned int lm_function_search(unsigned long address)
+{
+	const struct lm_function *function;
+
+	for (function = lm_functions.list; function->size; function++)
+		if (address - function->start < function->size)
+			return function->role;
+	return LM_FUNCTION_OTHER;
+}

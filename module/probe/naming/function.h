@@ -1,35 +1,85 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Where some of the kernel's locking functions are, so that a probe can tell whether a task
- * is in one. Probe context; no locks. naming/function.c fills in the table at load.
+ * Where the kernel's locking functions are, so that a probe can tell from a stack what a task
+ * is waiting for. Probe context; no locks. naming/function.c fills in the table at load.
  */
 #ifndef LM_PROBE_NAMING_FUNCTION_H
 #define LM_PROBE_NAMING_FUNCTION_H
 
-#include <linux/compiler.h>
-#include <linux/types.h>
+#include <linux/bitops.h>
 
-enum lm_function_id {
-	LM_PERCPU_DOWN_WRITE,
-	LM_RWSEM_WRITE_SLOW_PATH,
-	LM_RWSEM_OPTIMISTIC_SPIN,
-	LM_RWSEM_SPIN_ON_OWNER,
-	LM_OSQ_LOCK,
-	LM_SPIN_SLOW_PATH,
-	LM_FUNCTION_COUNT
+#include "compat/stack.h"
+#include "uapi/lockmon.h"
+
+/* A function's role is the type of lock whose slow path it is, or one of these. */
+enum {
+	LM_FUNCTION_OTHER = LOCKMON_TYPE_BLOCKED_MISC,
+	LM_FUNCTION_SPINS_ON_OWNER,	/* for a mutex or an rwsem, whichever called it */
+	LM_FUNCTION_OSQ_LOCK,		/* the same, but behind another spinner */
 };
 
-/* The size is 0 if the kernel lacks the function, or if the compiler inlined it. */
+#define LM_MAX_FUNCTIONS	48
+#define LM_FUNCTION_LINES	16384
+
 struct lm_function {
 	unsigned long start;
-	unsigned long size;
+	u32 size;
+	u32 role;
 };
 
-extern struct lm_function lm_functions[LM_FUNCTION_COUNT];
+/**
+ * struct lm_functions - the functions that were found; the compiler may have inlined others
+ * @lines: a bit for each 64 bytes of their code, which rules out most addresses at once
+ * @schedule: __schedule(), which is not in @list
+ * @types: the lock types that have a slow path in @list
+ * @list: ends with an empty entry
+ */
+struct lm_functions {
+	DECLARE_BITMAP(lines, LM_FUNCTION_LINES);
+	struct lm_function schedule;
+	u32 types;
+	struct lm_function list[LM_MAX_FUNCTIONS + 1];
+};
 
-static __always_inline bool lm_is_in_function(unsigned long address, enum lm_function_id id)
+extern struct lm_functions lm_functions;
+
+static __always_inline unsigned int lm_function_line(unsigned long address)
 {
-	return address - lm_functions[id].start < lm_functions[id].size;
+	return address / 64 % LM_FUNCTION_LINES;
+}
+
+unsigned int lm_function_search(unsigned long address);
+
+static __always_inline unsigned int lm_function_role(unsigned long address)
+{
+	if (likely(!test_bit(lm_function_line(address), lm_functions.lines)))
+		return LM_FUNCTION_OTHER;
+	return lm_function_search(address);
+}
+
+static __always_inline bool lm_is_in_schedule(unsigned long address)
+{
+	return address - lm_functions.schedule.start < lm_functions.schedule.size;
+}
+
+/*
+ * Finds the innermost slow path among @depth @frames. Returns its lock type and sets
+ * *@position, or returns LOCKMON_TYPE_BLOCKED_MISC.
+ */
+static __always_inline enum lockmon_type lm_find_slow_path(const struct lm_frame *frames,
+							   unsigned int depth,
+							   unsigned int *position)
+{
+	unsigned int i, role;
+
+	for (i = 0; i < depth; i++) {
+		role = lm_function_role(frames[i].value);
+		if (unlikely(role < LM_FUNCTION_OTHER)) {
+			*position = i;
+			return role;
+		}
+	}
+	return LOCKMON_TYPE_BLOCKED_MISC;
 }
 
 #endif /* LM_PROBE_NAMING_FUNCTION_H */

@@ -12,19 +12,25 @@
 
 #include <linux/ptrace.h>
 
+#include "uapi/lockmon.h"
+
 /* @lock is 0 if no lock fits, and also if several do. @found tells those cases apart. */
 struct lm_search {
 	unsigned long lock;
 	bool found;
 };
 
-/* For the current task, which is about to sleep inside percpu_down_write(). */
-struct lm_search lm_search_percpu_rwsem(void);
-/* For a writer that was interrupted while it spun for an rwsem, but not inside osq_lock(). */
-struct lm_search lm_search_rwsem(const struct pt_regs *regs);
-/* For a task that was interrupted in osq_lock(). Nothing is found if it was for a mutex. */
-struct lm_search lm_search_rwsem_by_queue(const struct pt_regs *regs);
-/* For code that was interrupted while it was a spinlock's first waiter. */
-struct lm_search lm_search_spinlock(const struct pt_regs *regs);
+/* Returns where a search of @task's stack that begins at @sp should end. */
+unsigned long lm_search_end(const struct task_struct *task, unsigned long sp);
+
+/* Whether @lock, which may be any number, is a percpu-rwsem that a writer holds or wants. */
+bool lm_percpu_rwsem_has_writer(unsigned long lock);
+/* For a @task that waits in percpu_down_write(), above @sp, for a grace period or for readers. */
+struct lm_search lm_search_percpu_rwsem(const struct task_struct *task, unsigned long sp);
+/*
+ * For code that was interrupted as it spun for a mutex or an rwsem, or as a spinlock's first
+ * waiter. @in_osq says that it was in osq_lock().
+ */
+struct lm_search lm_search_spinner(const struct pt_regs *regs, enum lockmon_type type, bool in_osq);
 
 #endif /* LM_PROBE_NAMING_SEARCH_H */

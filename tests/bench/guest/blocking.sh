@@ -99,6 +99,24 @@ reclaim()
 	done
 }
 
+# offcputime cannot select killable sleeps by their state. So a second copy watches every sleep,
+# and the killable ones are picked out by the functions that they are in.
+KILLABLE='io_schedule|_killable|wait_for_completion_state'
+
+exact_state()
+{
+	offcputime -- "$@" >exact
+}
+
+# microseconds FILE WANTED: the time in the stacks that match $KILLABLE, or with 0 that do not.
+microseconds()
+{
+	awk -v killable="$KILLABLE" -v wanted="$2" '
+		$0 ~ killable { matches = 1 }
+		/^ +[0-9]+$/ { if (matches == wanted) sum += $1; matches = 0 }
+		END { print sum + 0 }' "$1"
+}
+
 busybox httpd -f -p 127.0.0.1:8000 -h ext4/site &
 server=$!
 printf '\nUninterruptible time, on %s\n%-18s %12s %10s %6s  %s\n' "$(uname -r)" load offcputime \
@@ -109,10 +127,10 @@ for name in database web_server 'fsync_on ext4' 'fsync_on xfs' cold_compile cont
 	echo 1 >/proc/sys/vm/drop_caches
 	lockmon start --by stack,task
 	# shellcheck disable=SC2086 # a function and its argument
-	offcputime -- four $name >report 2>errors || { cat errors; exit 1; }
+	offcputime_with -- exact_state four $name >every 2>errors || { cat errors; exit 1; }
 	lockmon dump -Y all --by type,caller,task --format json >seen
 	lockmon stop
-	jq -r --arg name "$name" --argjson us "$(awk '/^ +[0-9]+$/ { s += $1 } END { print s }' report)" '
+	jq -r --arg name "$name" --argjson us $(($(microseconds exact 0) + $(microseconds every 1))) '
 		def asleep: map(.total_ns - .sampled_ns - (.spin_ns // 0)) | add // 0;
 		def percent($whole): . * 1000 / $whole | round / 10;
 		[.rows[] | select(.type | test("^(spinlock|rwlock:)") | not) |

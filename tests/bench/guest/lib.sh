@@ -129,13 +129,23 @@ throughput()
 	done
 }
 
-# offcputime -- COMMAND...: bcc's offcputime as a profiler, for TASK_UNINTERRUPTIBLE. It takes
-# no command, and prints its first line once it is attached.
-offcputime()
+# offcputime_with OPTION... -- COMMAND...: bcc's offcputime as a profiler. It takes no command,
+# and prints its first line once it is attached.
+offcputime_with()
 {
-	local output pid
+	local options=() output pid
 
-	exec {output}< <(exec stdbuf -oL offcputime-libbpf --stack-storage-size 16384 --state 2)
+	while [[ $1 != -- ]]; do
+		options+=("$1")
+		shift
+	done
+	exec {output}< <(exec stdbuf -oL offcputime-libbpf --stack-storage-size 16384 "${options[@]}")
 	pid=$!
 	read -r -u "$output" && "${@:2}" && kill -INT "$pid" && cat <&"$output" && wait "$pid"
+}
+
+# The same for tasks whose state is exactly TASK_UNINTERRUPTIBLE.
+offcputime()
+{
+	offcputime_with --state 2 "$@"
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * race sigaction|mmap|messages SECONDS
+ * race sigaction|mmap|faults|messages SECONDS
  *
  * Real contention, from ordinary system calls. "messages" has groups of
  * processes in which every sender writes to every receiver's socket.
@@ -40,6 +40,20 @@ static void *map_memory(void *unused)
 			   MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
 	} while (map != MAP_FAILED && !munmap(map, MAP_BYTES));
 	err(1, "mmap");
+	return unused;
+}
+
+/* A change of protection has to wait for the other threads' faults in the same mapping. */
+static void *fault_and_protect(void *unused)
+{
+	static char shared[MAP_BYTES] __attribute__((aligned(MAP_BYTES)));
+
+	for (unsigned int round = 0; !madvise(shared, MAP_BYTES, MADV_DONTNEED); round++) {
+		memset(shared, 1, MAP_BYTES);
+		if (mprotect(shared, MAP_BYTES, PROT_READ | PROT_WRITE | (round % 2 ? PROT_EXEC : 0)))
+			break;
+	}
+	err(1, "cannot change the mapping");
 	return unused;
 }
 
@@ -91,11 +105,13 @@ static void start_group(void)
 int main(int argc, char **argv)
 {
 	if (argc != 3)
-		errx(2, "usage: race sigaction|mmap|messages SECONDS");
+		errx(2, "usage: race sigaction|mmap|faults|messages SECONDS");
 	if (!strcmp(argv[1], "sigaction")) {
 		start_threads(set_handlers);
 	} else if (!strcmp(argv[1], "mmap")) {
 		start_threads(map_memory);
+	} else if (!strcmp(argv[1], "faults")) {
+		start_threads(fault_and_protect);
 	} else if (!strcmp(argv[1], "messages")) {
 		for (int i = 0; i < GROUPS; i++)
 			start_group();

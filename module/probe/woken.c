@@ -1,0 +1,125 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/sched/signal.h>
+
+#include "compat/sched.h"
+#include "probe/naming/function.h"
+#include "probe/wait.h"
+#include "probe/woken.h"
+
+/* A checksum of the stack would cost too much for a shorter sleep. */
+#define MIN_CHECKED_SLEEP_NS	(100 * NSEC_PER_USEC)
+/* A task that ran for longer than this did more than test a condition. */
+#define MAX_RETRY_NS		NSEC_PER_MSEC
+/* How many registers __schedule() saves just below its return address, on x86-64. */
+#define SAVED_REGISTERS		6
+
+static unsigned long place_on_stack(const struct task_struct *task, const struct lm_waiter *waiter)
+{
+	return (unsigned long)task_stack_page(task) + waiter->asleep.offset;
+}
+
+/*
+ * A task whose whole stack is as it was has made no progress. Any loop that has, such as one
+ * that reads the next page, keeps some counter or pointer there. The scheduler's own variables
+ * are left out. Returns 0 if they cannot be found.
+ */
+static unsigned long checksum(const struct task_struct *task, const struct lm_waiter *waiter)
+{
+	const unsigned long *word = (const unsigned long *)place_on_stack(task, waiter);
+	const unsigned long *end = (const unsigned long *)(task_stack_page(task) + THREAD_SIZE);
+	const struct lm_frame *frames = waiter->key.frames;
+	unsigned int caller = lm_is_in_schedule(frames[0].value) ? 1 : 2;
+	unsigned long sum = 1;
+
+	if (waiter->key.depth <= caller || !lm_is_in_schedule(frames[caller - 1].value))
+		return 0;
+	for (word += SAVED_REGISTERS; READ_ONCE_NOCHECK(*word) != frames[caller].value; word++)
+		if (word + 1 >= end)
+			return 0;
+	for (word -= SAVED_REGISTERS; word < end; word++)
+		sum = sum * 31 + READ_ONCE_NOCHECK(*word);
+	return sum;
+}
+
+static void set_aside(struct lm_probe_state *state, struct lm_waiter *waiter,
+		      const struct task_struct *task, unsigned long evidence, u64 now)
+{
+	struct lm_probe_cpu *cpu = raw_cpu_ptr(state->cpu);
+
+	lm_account_woken(state, cpu);
+	WRITE_ONCE(waiter->task, LM_WAITER_ENDED);
+	cpu->woken = (struct lm_woken){ waiter, task, evidence };
+	/* Set it aside first, so that a reader that sees it ended will find it by folding. */
+	smp_store_release(&waiter->ended, now);
+}
+
+static void end_in_queue(struct lm_probe_state *state, struct lm_waiter *waiter,
+			 const struct task_struct *task)
+{
+	struct lm_queued place = { place_on_stack(task, waiter), waiter->lock };
+	enum lockmon_type type = waiter->key.type;
+	enum lm_wake_outcome outcome = lm_queue_outcome(task, place, type);
+
+	/* A semaphore's waiter may also have run out of time. */
+	if (outcome != LM_WAKE_GETS_LOCK &&
+	    (type == LOCKMON_TYPE_SEMAPHORE ||
+	     signal_pending_state(waiter->asleep.state, (struct task_struct *)task)))
+		waiter->flags |= LM_WAITER_FAILED;
+	set_aside(state, waiter, task, outcome == LM_WAKE_FINDS_IT_HELD, lm_event_time());
+	if (state->holders && outcome == LM_WAKE_GETS_LOCK)
+		lm_holders_acquire(state->holders, waiter, task);
+}
+
+void lm_woken_end(struct lm_probe_state *state, struct lm_waiter *waiter,
+		  const struct task_struct *task)
+{
+	u64 now;
+
+	if (waiter->flags & LM_WAITER_QUEUED) {
+		end_in_queue(state, waiter, task);
+		return;
+	}
+	now = lm_event_time();
+	if ((s64)(now - waiter->began) >= MIN_CHECKED_SLEEP_NS)
+		set_aside(state, waiter, task, checksum(task, waiter), now);
+	else if (lm_wait_end(state, waiter, now))
+		lm_account_ended(state, raw_cpu_ptr(state->cpu));
+}
+
+static bool is_same_wait(const struct lm_woken *woken, struct lm_queued place, unsigned long sp,
+			 u64 now)
+{
+	const struct lm_waiter *waiter = woken->waiter;
+
+	if (waiter->asleep.switches + 1 != (u32)lm_task_switches(current))
+		return false;
+	if (!(waiter->flags & LM_WAITER_QUEUED))
+		return sp == place_on_stack(current, waiter) && now - waiter->ended < MAX_RETRY_NS &&
+		       woken->evidence && woken->evidence == checksum(current, waiter);
+	if (place.entry != place_on_stack(current, waiter) ||
+	    (place.lock && place.lock != waiter->lock))
+		return false;
+	return woken->evidence ||
+	       (waiter->key.type == LOCKMON_TYPE_MUTEX && lm_queue_is_retry(waiter->lock));
+}
+
+bool lm_woken_resume(struct lm_probe_state *state, struct lm_queued place, unsigned long sp)
+{
+	struct lm_probe_cpu *cpu = raw_cpu_ptr(state->cpu);
+	struct lm_waiter *waiter = cpu->woken.waiter;
+	u64 now = lm_event_time();
+
+	if (!is_same_wait(&cpu->woken, place, sp, now))
+		return false;
+	/* Leave out the time that it ran. If it was spinning, that has been sampled. */
+	WRITE_ONCE(waiter->began, waiter->began + (now - waiter->ended));
+	waiter->flags &= ~LM_WAITER_FAILED;
+	waiter->asleep.switches++;
+	WRITE_ONCE(waiter->task, (unsigned long)current);
+	/* Pairs with lm_waiter_in_progress(). */
+	smp_store_release(&waiter->ended, 0);
+	WRITE_ONCE(cpu->woken.waiter, NULL);
+	if (state->holders)
+		lm_holders_observe(state->holders, waiter, now);
+	return true;
+}
