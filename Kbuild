@@ -5,17 +5,20 @@ obj-m := lockmon.o
 in = $(addprefix module/$(1)/,$(2))
 
 lockmon-y := module/main.o
-lockmon-y += $(call in,netlink,family.o request.o access.o dump.o encode.o)
+lockmon-y += $(call in,netlink,family.o request.o access.o dump.o read.o waits.o \
+	encode.o)
 lockmon-y += $(call in,capture,capture.o fold.o store.o resolve.o label.o in_progress.o \
 	budget.o quiet_mutex.o)
+lockmon-y += $(call in,scan,scan.o holder.o task.o running.o)
 lockmon-y += $(call in,source,attach.o attachment.o stage.o tracepoint.o)
 lockmon-y += $(call in,control,state.o active.o table_swap.o filter.o table.o waiter.o \
-	holder.o ustack.o)
+	holder.o ustack.o timeline.o orc_cache.o)
 lockmon-y += $(call in,naming,members.o slab.o location.o caller.o inner.o symbol.o \
 	function.o sleep.o)
 lockmon-y += $(call in,probe,event.o active.o cpu_state.o wait.o account.o waiter.o filter.o \
 	table.o table_swap.o holder.o owner.o ustack.o delay.o stack.o context.o dims.o \
-	sleep.o woken.o sample.o staged.o)
+	sleep.o woken.o sample.o staged.o peek.o share.o profile.o timeline.o \
+	suspect.o dim_table.o)
 lockmon-y += $(call in,probe/handler,tracepoint.o sched.o)
 lockmon-y += $(call in,probe/naming,lock_name.o members.o typecheck.tried.o slab.o \
 	function.o search.o queue.o)
@@ -30,7 +33,7 @@ ccflags-y += -DLM_HAVE_KPROBES
 endif
 
 ifeq ($(CONFIG_X86_64)$(CONFIG_UNWINDER_ORC),yy)
-lockmon-y += module/probe/orc_cache.o module/control/orc_cache.o
+lockmon-y += module/probe/orc_cache.o
 ccflags-y += -DLM_HAVE_ORC
 # The test build, which checks every cached unwind against the kernel's own.
 ifeq ($(LOCKMON_VERIFY),1)

@@ -8,6 +8,8 @@
 #include "naming/slab.h"
 #include "netlink/access.h"
 #include "netlink/family.h"
+#include "scan/running.h"
+#include "source/tracepoint.h"
 
 static int __init lockmon_init(void)
 {
@@ -18,6 +20,7 @@ static int __init lockmon_init(void)
 	lm_members_init();
 	lm_location_init();
 	lm_functions_init();
+	lm_tracepoints_init();
 	err = lm_captures_init();
 	if (err)
 		return err;
@@ -31,6 +34,7 @@ static void __exit lockmon_exit(void)
 {
 	lm_netlink_exit();
 	lm_captures_exit();
+	lm_running_exit();
 }
 
 module_init(lockmon_init);

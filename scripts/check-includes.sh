@@ -56,7 +56,7 @@ function directory(path) {
 }
 BEGIN {
 	n = split("/compat /util /probe/naming /probe /probe/handler /naming /control /source" \
-		  " /capture /netlink", lowest_first, " ")
+		  " /scan /capture /netlink", lowest_first, " ")
 	for (i = 1; i <= n; i++)
 		layer["module" lowest_first[i]] = i
 	layer["module"] = n + 1

@@ -30,6 +30,8 @@
 #define LOCKMON_MAX_TERMS	64	/* cgroups, locks or delays */
 #define LOCKMON_MAX_DELAY_NS	10000000
 #define LOCKMON_COMM_LEN	16
+#define LOCKMON_WORKQUEUE_LEN	24
+#define LOCKMON_SCAN_DEPTH	32	/* frames in the stack of a task that SCAN finds */
 
 /*
  * A static object above this size is taken to be a table of locks, which all get
@@ -40,9 +42,6 @@
 #define LOCKMON_F_ADDRESSES	0x001	/* this reader may send and receive addresses */
 #define LOCKMON_F_TRACEPOINTS	0x002	/* the kernel has contention_begin */
 #define LOCKMON_F_KRETPROBES	0x004
-#define LOCKMON_F_RELEASE	0x008	/* the kernel has contended_release */
-#define LOCKMON_F_SPIN_BLIND	0x010	/* spinlocks here fire no tracepoint */
-#define LOCKMON_F_FAST_UNWIND	0x020
 #define LOCKMON_F_SLAB_NAMES	0x040
 #define LOCKMON_F_DATA_SYMBOLS	0x080	/* CONFIG_KALLSYMS_ALL */
 #define LOCKMON_F_CGROUP_V1	0x100
@@ -60,11 +59,16 @@
 #define LOCKMON_DIM_CGROUP	0x020	/* u32, a label; an interrupt has none */
 #define LOCKMON_DIM_CPU		0x040	/* u32, where the wait began */
 #define LOCKMON_DIM_HOLDER	0x080	/* struct lockmon_actor */
-/* u32[], labels: where the holder unlocked. It implies HOLDER, and needs LOCKMON_F_RELEASE. */
-#define LOCKMON_DIM_HOLDER_STACK 0x100
+#define LOCKMON_DIM_HOLDER_STACK 0x100	/* u32[], labels: where the holder spent the time */
 /* u32, the id of a SAMPLE. It needs a temporary capture and CAP_SYS_PTRACE. */
 #define LOCKMON_DIM_USER_STACK	0x200
-#define LOCKMON_DIM_ALL		0x3ff
+#define LOCKMON_DIM_HOLDER_CGROUP 0x400	/* u32, a label */
+#define LOCKMON_DIM_HOLDER_STATE 0x800	/* u32, enum lockmon_state */
+#define LOCKMON_DIM_ALL		0xfff
+
+/* Each of these implies LOCKMON_DIM_HOLDER. */
+#define LOCKMON_HOLDER_DIMS	(LOCKMON_DIM_HOLDER | LOCKMON_DIM_HOLDER_STACK | \
+				 LOCKMON_DIM_HOLDER_CGROUP | LOCKMON_DIM_HOLDER_STATE)
 
 /* What a capture keeps unless it is told otherwise. */
 #define LOCKMON_DEFAULT_DIMS	(LOCKMON_DIM_LOCK | LOCKMON_DIM_STACK | LOCKMON_DIM_CGROUP)
@@ -192,6 +196,18 @@ enum lockmon_actor_kind {
 	LOCKMON_ACTOR_HARDIRQ,
 	LOCKMON_ACTOR_NMI,
 	LOCKMON_ACTOR_READERS,
+	LOCKMON_ACTOR_PROBABLE_TASK,	/* a holder that the lock itself does not name */
+};
+
+/* What a task is doing. */
+enum lockmon_state {
+	LOCKMON_STATE_UNKNOWN,
+	LOCKMON_STATE_RUNNING,
+	LOCKMON_STATE_RUNNABLE,		/* waiting for a CPU */
+	LOCKMON_STATE_THROTTLED,	/* its cgroup has used up its CPU time */
+	LOCKMON_STATE_SLEEPING,
+	LOCKMON_STATE_BLOCKED,		/* asleep uninterruptibly */
+	LOCKMON_STATE_COUNT
 };
 
 /* @id and @comm are for a task only. @comm is any bytes, padded with NULs. */

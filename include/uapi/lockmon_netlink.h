@@ -56,6 +56,11 @@
  *	message holds one record: CAPTURE first, then the others in any order,
  *	except that a LABEL comes before its first use. The reader may take as
  *	long as it likes, and holds nobody up.
+ * @LOCKMON_CMD_SCAN: A dump of the waits in progress, as WAIT records, in the
+ *	same form. It finds them by looking at every task, and needs no capture. If
+ *	the capture NAME or the socket's own is running, that adds its spinning
+ *	waits, and says when the others began. Of the CAPTURE record, only NOW, DEPTH
+ *	and FEATURES are sent. It creates no thread, and waits for no lock or CPU.
  *
  * A dump's refusal, with its extack message, may come in NLMSG_DONE.
  */
@@ -66,6 +71,7 @@ enum lockmon_cmd {
 	LOCKMON_CMD_STOP,
 	LOCKMON_CMD_STATUS,
 	LOCKMON_CMD_READ,
+	LOCKMON_CMD_SCAN,
 };
 
 /**
@@ -102,8 +108,8 @@ enum lockmon_cmd {
  * @LOCKMON_A_LABEL: nest of enum lockmon_label_attr
  * @LOCKMON_A_ROW: nest of enum lockmon_row_attr
  * @LOCKMON_A_WAIT: a single wait in progress: a nest of enum lockmon_row_attr,
- *	with BEGAN in place of the figures. Whatever the capture keeps, its key has
- *	the address, task, process and CPU, and the holder at this moment.
+ *	with BEGAN in place of the figures. Its key has every dimension but the user
+ *	stack, and the holder is the one at this moment.
  * @LOCKMON_A_SAMPLE: nest of enum lockmon_sample_attr
  * @LOCKMON_A_EVENTS_ONLY: a flag. Count just the waits that the locks'
  *	tracepoints report, or would if the kernel had them.
@@ -150,9 +156,7 @@ enum lockmon_attr {
 #define LOCKMON_READ_DRAIN	0x2
 /* Waits in progress, as ROW records with IN_PROGRESS. No read holds a wait twice. */
 #define LOCKMON_READ_IN_PROGRESS 0x4
-/* Waits in progress, as WAIT records. */
-#define LOCKMON_READ_WAITS	0x8
-#define LOCKMON_READ_ALL	0xf
+#define LOCKMON_READ_ALL	0x7
 
 enum lockmon_capture_attr {
 	LOCKMON_C_UNSPEC,
@@ -220,6 +224,13 @@ enum lockmon_label_attr {
  *	those so far, and there is no histogram.
  * @LOCKMON_R_SAMPLED: u64, time spent spinning, as sampled from the timer tick.
  *	It is in no other figure.
+ * @LOCKMON_R_WORKQUEUE: string, what the holder was working for, if it is a kworker
+ * @LOCKMON_R_FOUND: a flag, in a WAIT. No capture saw it begin, so BEGAN is only
+ *	the latest moment at which it can have.
+ * @LOCKMON_R_LOCK_PROCESS: struct lockmon_actor, in a WAIT: whose mmap_lock it is
+ * @LOCKMON_R_FROZEN: string, in a WAIT: the lock is that of a frozen file system,
+ *	and this is the name of its device
+ * @LOCKMON_R_DEVICE: u32, with FROZEN: the device's number, as stat() gives it
  *
  * Rows may repeat a key, and the reader adds them up.
  *
@@ -246,6 +257,11 @@ enum lockmon_row_attr {
 	LOCKMON_R_HISTOGRAM,
 	LOCKMON_R_IN_PROGRESS,
 	LOCKMON_R_SAMPLED,
+	LOCKMON_R_WORKQUEUE,
+	LOCKMON_R_FOUND,
+	LOCKMON_R_LOCK_PROCESS,
+	LOCKMON_R_FROZEN,
+	LOCKMON_R_DEVICE,
 	LOCKMON_R_COUNT
 };
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "capture/budget.h"
 #include "capture/store.h"
+#include "control/holder.h"
 #include "control/state.h"
 #include "control/table.h"
 #include "control/waiter.h"
@@ -50,10 +51,12 @@ size_t lm_budget_plan(struct lm_probe_state *state, size_t besides, unsigned int
 		(nr_tables() - num_possible_cpus()) * state->table_size;
 	if (num_possible_cpus() > BASE_CPUS)
 		budget += (num_possible_cpus() - BASE_CPUS) * BUDGET_PER_CPU;
-	/* The waiters' slots grow with the depth. That must not be paid for with rows. */
+	/* Deep stacks and holders' profiles must not be paid for with rows. */
 	if (state->depth > LOCKMON_DEFAULT_DEPTH)
 		budget += LM_WAITER_SLOTS *
 			  (lm_waiter_size(state->depth) - lm_waiter_size(LOCKMON_DEFAULT_DEPTH));
+	if (state->dims & LM_PROFILE_DIMS)
+		budget += lm_holders_size(state->dims);
 	if (!*rows)
 		*rows = clamp_t(long, (budget - fixed) / (long)row_cost, MIN_DEFAULT_ROWS,
 				MAX_DEFAULT_ROWS);

@@ -6,6 +6,7 @@
 #include "capture/budget.h"
 #include "capture/capture.h"
 #include "control/filter.h"
+#include "control/orc_cache.h"
 #include "control/state.h"
 #include "naming/members.h"
 #include "util/memory.h"
@@ -226,7 +227,7 @@ static int on_module_change(struct notifier_block *block, unsigned long state, v
 		lm_quiet_mutex_unlock(&fold->mutex);
 		lm_capture_put(captures[count]);
 	}
-	lm_sources_forget_code();
+	lm_orc_cache_clear();
 	lm_members_forget_caches();
 	return NOTIFY_DONE;
 }
@@ -235,16 +236,7 @@ static struct notifier_block module_notifier = { .notifier_call = on_module_chan
 
 int lm_captures_init(void)
 {
-	int err = lm_fold_module_init();
-
-	if (err)
-		return err;
-	err = lm_sources_init() ?: register_module_notifier(&module_notifier);
-	if (err) {
-		lm_sources_exit();
-		lm_fold_module_exit();
-	}
-	return err;
+	return register_module_notifier(&module_notifier);
 }
 
 void lm_captures_exit(void)

@@ -10,16 +10,18 @@
 
 static struct workqueue_struct *queue;
 
-int lm_fold_module_init(void)
+/* This starts a thread, so it is left until it is needed: a stuck host may be unable to. */
+static int alloc_queue(void)
 {
 	/* Use high priority: a late fold loses detail, and is most needed when CPUs are busy. */
-	queue = alloc_workqueue("lockmon", WQ_UNBOUND | WQ_HIGHPRI, 0);
+	queue = queue ?: alloc_workqueue("lockmon", WQ_UNBOUND | WQ_HIGHPRI, 0);
 	return queue ? 0 : -ENOMEM;
 }
 
 void lm_fold_module_exit(void)
 {
-	destroy_workqueue(queue);
+	if (queue)
+		destroy_workqueue(queue);
 }
 
 /* A CPU may change node when it first comes online, so its node may have no spare. */
@@ -126,7 +128,7 @@ int lm_fold_init(struct lm_fold *fold, struct lm_probe_state *state, unsigned in
 {
 	fold->state = state;
 	fold->throttled = throttled;
-	if (alloc_spares(fold))
+	if (alloc_queue() || alloc_spares(fold))
 		return -ENOMEM;
 	fold->store = lm_store_alloc(state->dims, state->lock_depth, rows, state->filter->types,
 				     state->filter->cgroup_v1);

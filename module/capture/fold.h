@@ -43,10 +43,12 @@ struct lm_fold {
 	unsigned long rest_until;
 };
 
-int lm_fold_module_init(void);
 void lm_fold_module_exit(void);
 
-/* Allocates a store of @rows, and starts the worker. @fold is zeroed and @state initialised. */
+/*
+ * Allocates a store of @rows, and starts the worker. @fold is zeroed and @state initialised.
+ * The caller serialises all calls.
+ */
 int lm_fold_init(struct lm_fold *fold, struct lm_probe_state *state, unsigned int rows,
 		 bool throttled);
 /* Call this once no probe uses the state, even if lm_fold_init() failed or was never called. */

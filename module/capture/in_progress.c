@@ -37,20 +37,14 @@ int lm_in_progress_collect(struct lm_in_progress *list, const struct lm_probe_st
 {
 	const struct lm_waiters *waiters = &state->waiters;
 	unsigned int cpu, i;
-	unsigned long slots;
 	int err = 0;
 
 	*list = (struct lm_in_progress){
 		.stride = offsetof(struct lm_in_progress_wait, copy) + waiters->stride,
 	};
-	for (i = 0; i < LM_WAITER_SLOTS; i += BITS_PER_LONG) {
-		for (slots = READ_ONCE(waiters->used[BIT_WORD(i)]); slots; slots &= slots - 1) {
-			const struct lm_waiter *waiter = lm_waiter_at(waiters, i + __ffs(slots));
-
-			if (unlikely(READ_ONCE(waiter->began)))
-				err = err ?: collect(list, waiter);
-		}
-	}
+	for (i = 0; i < LM_WAITER_SLOTS; i++)
+		if (unlikely(READ_ONCE(lm_waiter_at(waiters, i)->began)))
+			err = err ?: collect(list, lm_waiter_at(waiters, i));
 	for_each_possible_cpu(cpu)
 		for (i = 0; !err && i < LM_MAX_SPINS; i++)
 			err = collect(list, per_cpu_ptr(state->cpu, cpu)->spins[i]);

@@ -12,10 +12,15 @@
 #define SUBJECT(kind_name, ...) \
 	((struct lm_subject){ .kind = LOCKMON_LABEL_##kind_name, __VA_ARGS__ })
 
-static const char *const interrupt_entries[] = {
-	"asm_sysvec_", "asm_common_interrupt", "asm_spurious_interrupt", "asm_exc_nmi",
-	"end_repeat_nmi", "asm_fred_entrypoint_kernel", "el1h_64_irq", "el1h_64_fiq", "el1_irq",
-};
+void lm_resolver_init(struct lm_resolver *resolver, unsigned int depth, u32 extra_words, u32 types,
+		      bool cgroup_v1)
+{
+	lm_labels_init(&resolver->labels);
+	resolver->depth = depth;
+	resolver->extra_words = extra_words;
+	resolver->types = types;
+	resolver->cgroup_v1 = cgroup_v1;
+}
 
 void lm_resolver_expire(struct lm_resolver *resolver)
 {
@@ -33,15 +38,14 @@ static struct lm_label *frame_label(struct lm_resolver *resolver, unsigned long 
 	struct lm_subject subject = SUBJECT(FRAME, .value = address);
 	struct lm_label *label = lm_label_find(&resolver->labels, subject);
 	struct lm_symbol *symbol = &resolver->symbol;
-	unsigned int i;
 
 	if (label)
 		return label;
 	lm_symbol_find_caller(symbol, address);
 	label = lm_label_add(&resolver->labels, subject, symbol->name, symbol->module,
 			     symbol->offset);
-	for (i = 0; label && i < ARRAY_SIZE(interrupt_entries); i++)
-		label->ends_stack |= str_has_prefix(label->text, interrupt_entries[i]);
+	if (label)
+		label->ends_stack = lm_is_interrupt_entry(label->text);
 	return label;
 }
 
@@ -340,18 +344,30 @@ static struct lm_label *cache_label(struct lm_resolver *resolver, const struct l
 	return name_label(resolver, LOCKMON_LABEL_CACHE, name, "", 0);
 }
 
-static void resolve_extra(struct lm_resolver *resolver, struct lm_key_extra *to,
-			  const struct lm_key_extra *from, size_t size)
+/* After the words that the capture always has, a key goes on as far as its holder needs. */
+static void unpack_extra(u64 *to, const u64 *from, const u64 *end, u32 words)
 {
-	struct lm_location location = lm_location_of(from->address);
+	unsigned int i;
 
-	memset(to, 0, sizeof(*to));
-	memcpy((u8 *)to, (const u8 *)from, min(size, offsetof(struct lm_key_extra, holder_frames)));
-	to->holder_depth = resolve_frames(resolver, to->holder_frames, from->holder_frames,
-					  from->holder_depth);
-	if (from->address && location.place) {
-		to->place = location.place;
-		to->place_id = location.place_id;
+	words |= ~0U << offsetof(struct lm_key_extra, holder.workqueue) / sizeof(u64);
+	for (i = 0; i < sizeof(struct lm_key_extra) / sizeof(u64); i++)
+		to[i] = words & BIT(i) && from < end ? *from++ : 0;
+}
+
+static void resolve_extra(struct lm_resolver *resolver, struct lm_key_extra *extra)
+{
+	struct lm_location location = lm_location_of(extra->address);
+	unsigned int depth = min_t(u32, extra->holder_depth, LOCKMON_HOLDER_DEPTH);
+
+	extra->holder_depth = resolve_frames(resolver, extra->holder_frames, extra->holder_frames,
+					     depth);
+	memset(extra->holder_frames + extra->holder_depth, 0,
+	       (LOCKMON_HOLDER_DEPTH - extra->holder_depth) * sizeof(*extra->holder_frames));
+	if (extra->holder.cgroup)
+		extra->holder.cgroup = id_of(cgroup_label(resolver, extra->holder.cgroup));
+	if (extra->address && location.place) {
+		extra->place = location.place;
+		extra->place_id = location.place_id;
 	}
 }
 
@@ -374,9 +390,10 @@ bool lm_resolve(struct lm_resolver *resolver, struct lm_label_key *result,
 	lm_key_set_depth(to, resolve_frames(resolver, to->frames, from->frames,
 					    min_t(unsigned int, from->depth, depth)));
 	if (extra) {
-		resolve_extra(resolver, lm_key_extra_slot(to), extra,
-			      (const u8 *)from + lm_key_size(from) - (const u8 *)extra);
-		lm_key_set_extra(to, offsetof(struct lm_key_extra, holder_frames) / sizeof(u64));
+		unpack_extra((u64 *)lm_key_extra_slot(to), (const u64 *)extra,
+			     (const u64 *)from + from->words, resolver->extra_words);
+		resolve_extra(resolver, lm_key_extra_slot(to));
+		lm_key_end_extra(to);
 	}
 	return true;
 }
@@ -394,6 +411,8 @@ void lm_visit_labels(struct lm_labels *labels, const struct lm_label_key *label_
 		visit(lm_label_by_id(labels, lm_key_cache_label(key)), context);
 	if (key->cgroup)
 		visit(lm_label_by_id(labels, key->cgroup), context);
+	if (extra && extra->holder.cgroup)
+		visit(lm_label_by_id(labels, extra->holder.cgroup), context);
 	for (i = 0; i < key->depth + holder_depth; i++) {
 		u32 id = i < key->depth ? key->frames[i].value :
 					  extra->holder_frames[i - key->depth].value;

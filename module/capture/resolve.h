@@ -3,7 +3,8 @@
  * Turns a probe's key, with its addresses and ids, into one that is made of labels. This
  * must be done while any module that the key points into is still loaded.
  *
- * Process context. The store owns the resolver, and the fold's mutex guards it.
+ * Process context. A store owns its resolver, and the fold's mutex guards that. A scan has
+ * one of its own.
  */
 #ifndef LM_CAPTURE_RESOLVE_H
 #define LM_CAPTURE_RESOLVE_H
@@ -27,6 +28,7 @@ struct lm_label_key {
 struct lm_resolver {
 	struct lm_labels labels;
 	unsigned int depth;	/* frames to keep; any more only serve to name the wait */
+	u32 extra_words;	/* which words the keys have; see lm_dims_words() */
 	u32 types;		/* the types that the capture wants */
 	bool cgroup_v1;		/* the hierarchy that ids are from */
 	/* Recently seen static tables, so that their many locks need only one look-up. */
@@ -36,6 +38,9 @@ struct lm_resolver {
 	char text[LM_CGROUP_PATH_LEN];	/* room for a label's text while it is put together */
 };
 
+/* @resolver is zeroed. lm_labels_free() frees all that it comes to own. */
+void lm_resolver_init(struct lm_resolver *resolver, unsigned int depth, u32 extra_words, u32 types,
+		      bool cgroup_v1);
 /* Call this when a module is loaded or unloaded, after resolving all earlier keys. */
 void lm_resolver_expire(struct lm_resolver *resolver);
 

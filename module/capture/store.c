@@ -2,6 +2,7 @@
 #include <linux/jiffies.h>
 
 #include "capture/store.h"
+#include "probe/dim_table.h"
 #include "util/memory.h"
 
 /* Labels may take a fixed amount of memory, and some more for each row. */
@@ -38,10 +39,8 @@ struct lm_store *lm_store_alloc(u32 dims, unsigned int depth, unsigned int max_r
 
 	if (!store)
 		return NULL;
-	lm_labels_init(&store->resolver.labels);
-	store->resolver.depth = dims & LOCKMON_DIM_STACK ? depth : 0;
-	store->resolver.types = types;
-	store->resolver.cgroup_v1 = cgroup_v1;
+	lm_resolver_init(&store->resolver, dims & LOCKMON_DIM_STACK ? depth : 0,
+			 lm_dims_words(dims), types, cgroup_v1);
 	store->dims = dims;
 	store->max_rows = max_rows;
 	store->stride = stride_for(dims, depth);

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The current task's cgroup. Any context, unless marked otherwise; no locks.
+ * A task's cgroup. Any context, unless marked otherwise; no locks.
  *
  * Waits are charged to cgroups of the perf_event controller if that is mounted as a v1
  * hierarchy, which is what @v1 says, and otherwise to those of the unified hierarchy.
@@ -12,9 +12,9 @@
 
 #ifdef CONFIG_CGROUPS
 /* The caller must be in an RCU read-side section, or have preemption off. */
-static __always_inline struct cgroup *lm_cgroup_current(bool v1)
+static __always_inline struct cgroup *lm_cgroup_of(const struct task_struct *task, bool v1)
 {
-	struct css_set *set = rcu_dereference_raw(current->cgroups);
+	struct css_set *set = rcu_dereference_raw(task->cgroups);
 
 #ifdef CONFIG_CGROUP_PERF
 	if (unlikely(v1))
@@ -23,14 +23,14 @@ static __always_inline struct cgroup *lm_cgroup_current(bool v1)
 	return set->dfl_cgrp;
 }
 
-static __always_inline u64 lm_cgroup_current_id(bool v1)
+static __always_inline u64 lm_cgroup_id_of(const struct task_struct *task, bool v1)
 {
-	return cgroup_id(lm_cgroup_current(v1));
+	return cgroup_id(lm_cgroup_of(task, v1));
 }
 
 static __always_inline bool lm_cgroup_current_is_in(struct cgroup *ancestor, bool v1)
 {
-	return cgroup_is_descendant(lm_cgroup_current(v1), ancestor);
+	return cgroup_is_descendant(lm_cgroup_of(current, v1), ancestor);
 }
 
 static inline void lm_cgroup_put(struct cgroup *cgroup)
@@ -40,7 +40,7 @@ static inline void lm_cgroup_put(struct cgroup *cgroup)
 
 static inline struct cgroup *lm_cgroup_root(bool v1)
 {
-	return &lm_cgroup_current(v1)->root->cgrp;
+	return &lm_cgroup_of(current, v1)->root->cgrp;
 }
 
 /* Process context. A capture asks once, and passes the answer as @v1 from then on. */
@@ -61,7 +61,7 @@ static inline bool lm_cgroup_is_v1(void)
 	return false;
 }
 
-static inline u64 lm_cgroup_current_id(bool v1)
+static inline u64 lm_cgroup_id_of(const struct task_struct *task, bool v1)
 {
 	return 0;
 }

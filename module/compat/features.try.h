@@ -30,6 +30,8 @@ FEATURE(RELEASE_TRACEPOINT, check_trace_callback_type_contended_release);
 FEATURE(SWITCH_STATE, TAKES(sched_switch, bool, TASK, TASK, unsigned int));
 FEATURE(HRTIMER_TIME_BY_VALUE, TAKES(hrtimer_expire_entry, struct hrtimer *, ktime_t));
 FEATURE(TASK___STATE, ((struct task_struct *)0)->__state);
+FEATURE(TASK_THROTTLED, ((struct task_struct *)0)->throttled);
+FEATURE(DELAYED_DEQUEUE, ((struct sched_entity *)0)->sched_delayed + 0);
 FEATURE(HUGE_VMALLOC, arch_vmap_pmd_supported);
 FEATURE(RT_MUTEX_BASE, ((struct rt_mutex_base *)0)->owner);
 FEATURE(MUTEX_FIRST_WAITER, ((struct mutex *)0)->first_waiter);

@@ -98,11 +98,22 @@ static inline bool lm_spinlock_is_pending(u32 value)
 	return (value & ~_Q_TAIL_MASK & ~_Q_LOCKED_VAL) == _Q_PENDING_VAL &&
 	       value >> _Q_TAIL_CPU_OFFSET <= nr_cpu_ids;
 }
+
+/* This leaves out a first waiter, which fires no tracepoint. */
+static inline bool lm_spinlock_has_waiters(unsigned long lock)
+{
+	return atomic_read(&((arch_spinlock_t *)lock)->val) & _Q_TAIL_MASK;
+}
 #else
 #define LM_NEAR_OSQ_LOCK	NULL
 #define LM_NEAR_SPIN_SLOW_PATH	NULL
 
 static inline bool lm_spinlock_is_pending(u32 value)
+{
+	return false;
+}
+
+static inline bool lm_spinlock_has_waiters(unsigned long lock)
 {
 	return false;
 }
@@ -149,6 +160,9 @@ static inline unsigned long lm_mutex_owner_word(unsigned long lock)
 	return lm_rt_mutex_owner_word(lock);
 }
 
+#define lm_mutex_owner_runs(lock)	false
+#define lm_rwsem_is_read_held(lock)	false
+
 /* Also for rwlocks. As on other kernels, bit 0 of the result means that readers hold it. */
 static inline unsigned long lm_rwsem_owner_word(unsigned long lock)
 {
@@ -171,6 +185,23 @@ static inline unsigned long lm_mutex_owner_word(unsigned long lock)
 static inline unsigned long lm_rwsem_owner_word(unsigned long lock)
 {
 	return lm_peek_word(lock + offsetof(struct rw_semaphore, owner));
+}
+
+/*
+ * These two are only for a waiter's own probe, with interrupts off. They read just what the
+ * waiter is about to read itself, and so need no care.
+ */
+static __always_inline bool lm_mutex_owner_runs(unsigned long lock)
+{
+	unsigned long owner = atomic_long_read(&((struct mutex *)lock)->owner) & ~LM_OWNER_FLAGS;
+
+	return IS_ENABLED(CONFIG_MUTEX_SPIN_ON_OWNER) && owner &&
+	       READ_ONCE(((const struct task_struct *)owner)->on_cpu);
+}
+
+static __always_inline bool lm_rwsem_is_read_held(unsigned long lock)
+{
+	return atomic_long_read(&((struct rw_semaphore *)lock)->owner) & LM_OWNED_BY_READERS;
 }
 #endif
 

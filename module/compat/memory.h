@@ -3,6 +3,7 @@
 #ifndef LM_COMPAT_MEMORY_H
 #define LM_COMPAT_MEMORY_H
 
+#include <linux/memory_hotplug.h>
 #include <linux/mm.h>
 #include <linux/uaccess.h>
 #include <linux/vmalloc.h>
@@ -44,8 +45,13 @@ static inline bool lm_page_is_allocated(struct page *page)
 /* Whether the linear map has an allocated page at @address. */
 static inline bool lm_is_allocated(unsigned long address)
 {
-	return lm_is_linear(address) && virt_addr_valid((void *)address) &&
-	       lm_page_is_allocated(virt_to_page((void *)address));
+	struct page *page;
+
+	if (!lm_is_linear(address) || !virt_addr_valid((void *)address))
+		return false;
+	/* Memory that has been added, but is not online, has rubbish in its struct pages. */
+	page = pfn_to_online_page(PHYS_PFN(__pa(address)));
+	return page && lm_page_is_allocated(page);
 }
 
 /*

@@ -54,11 +54,6 @@ static inline unsigned long lm_stack_start_sp(struct lm_stack_start start)
 	return (unsigned long)start.return_slot;
 }
 
-/* With frame pointers, returns the frame record of the function in which @start is. */
-static inline unsigned long lm_stack_start_record(struct lm_stack_start start)
-{
-	return start.bp;
-}
 #else
 #define LM_STACK_START_HERE ((struct lm_stack_start){ _RET_IP_, __builtin_frame_address(0) })
 
@@ -77,11 +72,6 @@ static inline unsigned long lm_stack_start_ip(struct lm_stack_start start)
 static inline unsigned long lm_stack_start_sp(struct lm_stack_start start)
 {
 	return (unsigned long)start.frame;
-}
-
-static inline unsigned long lm_stack_start_record(struct lm_stack_start start)
-{
-	return READ_ONCE_NOCHECK(*start.frame);
 }
 #endif
 

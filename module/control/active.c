@@ -4,29 +4,15 @@
 #include <linux/tracepoint.h>
 
 #include "control/active.h"
-#include "control/orc_cache.h"
 #include "probe/cpu_state.h"
 
-int lm_active_start(void)
+void lm_active_reset(void)
 {
 	unsigned int cpu;
 
 	/* The previous probes may have been detached in the middle of a wait. */
 	for_each_possible_cpu(cpu)
 		per_cpu(lm_cpu_state, cpu) = (struct lm_cpu_state){};
-	return __is_defined(LM_HAVE_ORC) ? lm_orc_cache_alloc() : 0;
-}
-
-void lm_active_stop(void)
-{
-	if (__is_defined(LM_HAVE_ORC))
-		lm_orc_cache_free();
-}
-
-void lm_active_forget_code(void)
-{
-	if (__is_defined(LM_HAVE_ORC))
-		lm_orc_cache_clear();
 }
 
 void lm_active_update(void)

@@ -5,8 +5,8 @@
 
 #include "probe/holder.h"
 
-size_t lm_holders_size(bool stacks);
-/* Free the result with vfree(). It records task ids as seen in @ns, which must outlive it. */
-struct lm_holders *lm_holders_alloc(bool stacks, struct pid_namespace *ns);
+size_t lm_holders_size(u32 dims);
+/* Free the result with vfree(). @form's namespace must outlive it. */
+struct lm_holders *lm_holders_alloc(struct lm_holder_form form);
 
 #endif /* LM_CONTROL_HOLDER_H */

@@ -7,21 +7,20 @@
 #include "control/table.h"
 #include "control/ustack.h"
 #include "control/waiter.h"
-#include "probe/dims.h"
 #include "util/memory.h"
 
 size_t lm_workspace_size(const struct lm_probe_state *state)
 {
 	return lm_key_max_size(LOCKMON_DIM_ALL, state->depth) +
-	       (state->dims & LOCKMON_DIM_HOLDER ? LM_MAX_SHARES * sizeof(struct lm_share) : 0);
+	       (state->dims & LOCKMON_DIM_HOLDER ? sizeof(struct lm_split) : 0);
 }
 
 void lm_workspace_init(struct lm_workspace *workspace, const struct lm_probe_state *state,
 		       u64 *buffer)
 {
 	workspace->key = (struct lm_key *)buffer;
-	workspace->shares = (struct lm_share *)((u8 *)buffer +
-						lm_key_max_size(LOCKMON_DIM_ALL, state->depth));
+	workspace->split = (struct lm_split *)((u8 *)buffer +
+					       lm_key_max_size(LOCKMON_DIM_ALL, state->depth));
 }
 
 static size_t cpu_size(const struct lm_probe_state *state)
@@ -38,7 +37,7 @@ size_t lm_probe_state_size(const struct lm_probe_state *state)
 		      lm_filter_size(state->filter);
 
 	if (state->dims & LOCKMON_DIM_HOLDER)
-		size += lm_holders_size(state->dims & LOCKMON_DIM_HOLDER_STACK);
+		size += lm_holders_size(state->dims);
 	if (state->dims & LOCKMON_DIM_USER_STACK)
 		size += lm_ustack_pool_size();
 	return size;
@@ -55,10 +54,7 @@ static int init_cpu(struct lm_probe_state *state, unsigned int id)
 		buffer += lm_waiter_size(state->depth) / sizeof(*buffer);
 	}
 	cpu->next_ended = cpu->ended;
-	/*
-	 * Do not defer counting with holders, because the ring may be overwritten, or
-	 * with delays, because a delay must run while the lock is held.
-	 */
+	/* A holder must be noted, and a delay must run, while the lock is still held. */
 	cpu->ended_limit = cpu->ended +
 			  (state->dims & LOCKMON_DIM_HOLDER || state->delays ? 1 : LM_MAX_ENDED);
 	lm_workspace_init(&cpu->workspace, state, buffer);
@@ -83,22 +79,22 @@ int lm_probe_state_init(struct lm_probe_state *state)
 {
 	unsigned int id;
 
-	state->extra_words = lm_dims_words(state->dims);
+	/* Only the moment when a task leaves its CPU shows whether it has been throttled. */
+	atomic_set(&state->reasons_for_timelines, !!(state->dims & LOCKMON_DIM_HOLDER_STATE));
 	state->fast_path = (state->dims & ~LOCKMON_DIM_CGROUP) == LM_FAST_PATH_DIMS &&
 			  !state->filter->has_classes && !state->filter->cpus;
 	state->cpu = __alloc_percpu_gfp(cpu_size(state), SMP_CACHE_BYTES,
 					GFP_KERNEL | __GFP_NOWARN);
-	if (!state->cpu ||
-	    lm_waiters_init(&state->waiters, state->depth,
-			    state->dims & LOCKMON_DIM_HOLDER_STACK) ||
+	if (!state->cpu || lm_waiters_init(&state->waiters, state->depth) ||
 	    init_reserve(&state->reserve, state->table_size))
 		return -ENOMEM;
 	for_each_possible_cpu(id)
 		if (init_cpu(state, id))
 			return -ENOMEM;
 	if (state->dims & LOCKMON_DIM_HOLDER) {
-		state->holders = lm_holders_alloc(state->dims & LOCKMON_DIM_HOLDER_STACK,
-						  state->ns);
+		state->holders = lm_holders_alloc((struct lm_holder_form){
+			state->ns, state->dims, state->filter->cgroup_v1
+		});
 		if (!state->holders)
 			return -ENOMEM;
 	}

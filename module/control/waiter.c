@@ -7,10 +7,8 @@ size_t lm_waiter_size(unsigned int depth)
 	return ALIGN(offsetof(struct lm_waiter, key) + lm_key_max_size(0, depth), 64);
 }
 
-int lm_waiters_init(struct lm_waiters *waiters, unsigned int depth, bool notes_use)
+int lm_waiters_init(struct lm_waiters *waiters, unsigned int depth)
 {
-	if (!notes_use)
-		bitmap_fill(waiters->used, LM_WAITER_SLOTS);
 	waiters->stride = lm_waiter_size(depth);
 	waiters->slots = lm_alloc_large(LM_WAITER_SLOTS * waiters->stride);
 	return waiters->slots ? 0 : -ENOMEM;

@@ -10,8 +10,7 @@
 
 /* Returns the size of a waiter that has room for @depth frames. */
 size_t lm_waiter_size(unsigned int depth);
-/* @notes_use says that probes will call lm_waiter_note_use() for every slot that they claim. */
-int lm_waiters_init(struct lm_waiters *waiters, unsigned int depth, bool notes_use);
+int lm_waiters_init(struct lm_waiters *waiters, unsigned int depth);
 void lm_waiters_free(struct lm_waiters *waiters);
 
 /* Copies @size bytes of @waiter. Returns false unless it held one wait in progress throughout. */

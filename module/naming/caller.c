@@ -119,7 +119,9 @@ static const struct {
 	{ "queued_write_", LM_RWLOCK_TYPES },
 	{ "mutex_lock", LM_TYPE(MUTEX) },
 	{ "__mutex_lock", LM_TYPE(MUTEX) },
-	{ "osq_lock", RWSEMS },
+	{ "mutex_spin_on_owner", LM_TYPE(MUTEX) },
+	{ "mutex_optimistic_spin", LM_TYPE(MUTEX) },
+	{ "osq_lock", RWSEMS | LM_TYPE(MUTEX) },
 	{ "rwsem_", RWSEMS },
 	{ "down_", RWSEMS },
 	{ "rtlock_", LM_TYPE(RT_MUTEX) },
@@ -137,6 +139,21 @@ bool lm_is_acquiring_lock(const char *function, enum lockmon_type type)
 	for (i = 0; i < ARRAY_SIZE(acquiring_code); i++)
 		if (lm_types_have(acquiring_code[i].types, type) &&
 		    str_has_prefix(function, acquiring_code[i].prefix))
+			return true;
+	return false;
+}
+
+static const char *const interrupt_entries[] = {
+	"asm_sysvec_", "asm_common_interrupt", "asm_spurious_interrupt", "asm_exc_nmi",
+	"end_repeat_nmi", "asm_fred_entrypoint_kernel", "el1h_64_irq", "el1h_64_fiq", "el1_irq",
+};
+
+bool lm_is_interrupt_entry(const char *function)
+{
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(interrupt_entries); i++)
+		if (str_has_prefix(function, interrupt_entries[i]))
 			return true;
 	return false;
 }

@@ -32,6 +32,8 @@ static const struct {
 		       "rt_mutex_lock_interruptible", "rt_mutex_lock_killable") },
 	{ LOCKMON_TYPE_PCPU_SEM_READ, LM_FUNCTIONS("__percpu_down_read") },
 	{ LOCKMON_TYPE_PCPU_SEM_WRITE, LM_FUNCTIONS("percpu_down_write") },
+	{ LM_FUNCTION_SCHEDULE, LM_FUNCTIONS("schedule", "schedule_preempt_disabled") },
+	{ LM_FUNCTION_SCHEDULE_TIMEOUT, LM_FUNCTIONS("schedule_timeout") },
 	{ LM_FUNCTION_SPINS_ON_OWNER,
 	  LM_FUNCTIONS("mutex_optimistic_spin", "mutex_spin_on_owner", "rwsem_optimistic_spin",
 		       "rwsem_spin_on_owner") },
@@ -63,6 +65,8 @@ static void __init walk(unsigned long address, bool forwards)
 		address -= symbol.offset;
 		if (!strcmp(symbol.name, "__schedule"))
 			lm_functions.schedule = (struct lm_function){ address, symbol.size };
+		if (!strcmp(symbol.name, "__down_timeout"))
+			lm_functions.down_timeout = (struct lm_function){ address, symbol.size };
 		for (i = 0; i < ARRAY_SIZE(roles); i++)
 			if (lm_symbol_is_one_of(symbol.name, roles[i].names))
 				add((struct lm_function){ address, symbol.size, roles[i].role });
@@ -72,9 +76,14 @@ static void __init walk(unsigned long address, bool forwards)
 
 void __init lm_functions_init(void)
 {
-	/* Locking code is in three sections: the scheduler's, the spinlocks' and the main one. */
+	/*
+	 * Locking code is in three sections: the scheduler's, the spinlocks' and the main
+	 * one. The function that is in most stacks comes first, as the list is searched in
+	 * the order of finding.
+	 */
 	const unsigned long anchors[] = {
-		(unsigned long)mutex_unlock, (unsigned long)down_write, (unsigned long)up_write,
+		(unsigned long)schedule_timeout, (unsigned long)schedule, (unsigned long)down_write,
+		(unsigned long)up_write,
 		(unsigned long)LM_NEAR_OSQ_LOCK, (unsigned long)LM_NEAR_SPIN_SLOW_PATH,
 	};
 	unsigned int i;

@@ -73,9 +73,9 @@ static const struct rule {
 	RULE(PRIMITIVE, BLOCKED_TIMER, "msleep", "usleep_range*", "schedule_hrtimeout*",
 	     "schedule_timeout_uninterruptible", "schedule_timeout_killable"),
 	RULE(PRIMITIVE, BLOCKED_MISC, "traceiter_sched_switch", "trace_sched_switch",
-	     "do_trace_sched_switch", "schedule", "schedule_preempt_disabled", "schedule_timeout",
-	     "wait_for_completion*", "wait_for_common", "do_wait_for_common", "bit_wait*",
-	     "wait_on_bit*", "out_of_line_wait_on_bit*"),
+	     "do_trace_sched_switch", "switch_to", "schedule", "schedule_preempt_disabled",
+	     "schedule_timeout", "wait_for_completion*", "wait_for_common", "do_wait_for_common",
+	     "bit_wait*", "wait_on_bit*", "out_of_line_wait_on_bit*"),
 };
 
 /* A compiler's suffix, such as ".isra.0", is ignored. */

@@ -6,7 +6,7 @@
 #include "netlink/access.h"
 #include "netlink/encode.h"
 #include "probe/actor.h"
-#include "probe/dims.h"
+#include "probe/dim_table.h"
 
 struct lm_reader lm_reader_of(const struct sk_buff *request)
 {
@@ -16,7 +16,6 @@ struct lm_reader lm_reader_of(const struct sk_buff *request)
 static u32 features_for(const struct lm_reader *reader)
 {
 	return lm_sources_features() | (reader->sees_addresses ? LOCKMON_F_ADDRESSES : 0) |
-	       (__is_defined(LM_HAVE_ORC) ? LOCKMON_F_FAST_UNWIND : 0) |
 	       (lm_slab_layout.known ? LOCKMON_F_SLAB_NAMES : 0) |
 	       (IS_ENABLED(CONFIG_KALLSYMS_ALL) ? LOCKMON_F_DATA_SYMBOLS : 0) |
 	       (lm_cgroup_is_v1() ? LOCKMON_F_CGROUP_V1 : 0) |
@@ -38,6 +37,19 @@ static int put_u32_if_set(struct sk_buff *skb, int type, u32 value)
 static int put_u64_if_set(struct sk_buff *skb, int type, u64 value)
 {
 	return value ? put_u64(skb, type, value) : 0;
+}
+
+/* @text has room for @size bytes, and need not end within them. */
+static int put_text(struct sk_buff *skb, int type, const char *text, size_t size)
+{
+	size_t length = strnlen(text, size);
+	struct nlattr *attr = nla_reserve(skb, type, length + 1);
+
+	if (!attr)
+		return -EMSGSIZE;
+	memcpy(nla_data(attr), text, length);
+	((char *)nla_data(attr))[length] = '\0';
+	return 0;
 }
 
 static int end_nest(struct sk_buff *skb, struct nlattr *nest, bool failed)
@@ -178,6 +190,15 @@ int lm_put_capture(struct sk_buff *skb, const struct lm_reader *reader,
 			 nla_put(skb, LOCKMON_C_NOTE, capture->note_size, capture->note)));
 }
 
+int lm_put_scan(struct sk_buff *skb, const struct lm_reader *reader, u64 now)
+{
+	struct nlattr *nest = nla_nest_start(skb, LOCKMON_A_CAPTURE);
+
+	return end_nest(skb, nest, !nest || put_u64(skb, LOCKMON_C_NOW, now) ||
+			nla_put_u32(skb, LOCKMON_C_DEPTH, LOCKMON_SCAN_DEPTH) ||
+			nla_put_u32(skb, LOCKMON_C_FEATURES, features_for(reader)));
+}
+
 int lm_put_label(struct sk_buff *skb, const struct lm_reader *reader, const struct lm_label *label)
 {
 	enum lockmon_label_kind kind = label->subject.kind;
@@ -222,6 +243,8 @@ static int put_dim(struct sk_buff *skb, const struct lm_reader *reader, struct p
 	switch (dim->kind) {
 	case LM_DIM_ACTOR:
 		return put_actor(skb, type, reader, ns, (const struct lockmon_actor *)value);
+	case LM_DIM_LABEL:
+		return put_u32_if_set(skb, type, *(const u64 *)value);
 	case LM_DIM_ADDRESS:
 		address = *(const u64 *)value;
 		if (address && !reader->sees_addresses)
@@ -263,7 +286,10 @@ static int put_key(struct sk_buff *skb, const struct lm_reader *reader, struct p
 	if (nla_put_u32(skb, LOCKMON_R_TYPE, key->type) ||
 	    put_u32_if_set(skb, LOCKMON_R_DETAIL, key->detail) ||
 	    put_u32_if_set(skb, LOCKMON_R_CACHE, lm_key_cache_label(key)) ||
-	    (extra && put_place(skb, reader, ns, extra)))
+	    (extra && put_place(skb, reader, ns, extra)) ||
+	    (extra && extra->holder.workqueue[0] && put_text(skb, LOCKMON_R_WORKQUEUE,
+							     extra->holder.workqueue,
+							     LOCKMON_WORKQUEUE_LEN)))
 		return -EMSGSIZE;
 	nest = nla_nest_start(skb, LOCKMON_R_KEY);
 	return end_nest(skb, nest, !nest ||
@@ -294,13 +320,28 @@ static int put_histogram(struct sk_buff *skb, const u64 *histogram)
 	return nla_put(skb, LOCKMON_R_HISTOGRAM, count * sizeof(*words), words);
 }
 
+static int put_wait(struct sk_buff *skb, const struct lm_reader *reader,
+		    const struct lm_scan_wait *wait)
+{
+	const struct lm_scan_lock *lock = wait->lock;
+	int err = put_u64(skb, LOCKMON_R_BEGAN, wait->began) ?:
+		  wait->slot ? 0 : nla_put_flag(skb, LOCKMON_R_FOUND);
+
+	if (err || !lock)
+		return err;
+	if (lock->frozen[0])
+		return put_text(skb, LOCKMON_R_FROZEN, lock->frozen, sizeof(lock->frozen)) ?:
+		       nla_put_u32(skb, LOCKMON_R_DEVICE, new_encode_dev(lock->device));
+	return put_actor(skb, LOCKMON_R_LOCK_PROCESS, reader, &init_pid_ns, &lock->process);
+}
+
 static int put_figures(struct sk_buff *skb, const struct lm_reader *reader,
 		       struct pid_namespace *ns, const struct lm_row_record *row)
 {
 	const struct lm_tally *tally = row->tally;
 
 	if (!tally)
-		return put_u64(skb, LOCKMON_R_BEGAN, row->began);
+		return put_wait(skb, reader, row->wait);
 	return put_times(skb, LOCKMON_R_WAIT, &tally->wait) ?:
 	       put_times(skb, LOCKMON_R_SPIN, &tally->spin) ?:
 	       put_times(skb, LOCKMON_R_SLEEP, &tally->sleep) ?:
@@ -313,11 +354,10 @@ static int put_figures(struct sk_buff *skb, const struct lm_reader *reader,
 				nla_put_flag(skb, LOCKMON_R_IN_PROGRESS);
 }
 
-int lm_put_row(struct sk_buff *skb, const struct lm_reader *reader,
-	       const struct lm_capture *capture, const struct lm_row_record *row)
+int lm_put_row(struct sk_buff *skb, const struct lm_reader *reader, struct pid_namespace *ns,
+	       const struct lm_row_record *row)
 {
 	struct nlattr *nest = nla_nest_start(skb, row->tally ? LOCKMON_A_ROW : LOCKMON_A_WAIT);
-	struct pid_namespace *ns = capture->state.ns;
 
 	return end_nest(skb, nest, !nest || put_key(skb, reader, ns, &row->key->labels) ||
 			put_figures(skb, reader, ns, row));

@@ -13,6 +13,7 @@
 #include <net/netlink.h>
 
 #include "capture/capture.h"
+#include "scan/found.h"
 
 /* The room that a record needs, other than a user stack or the reply to HELLO. */
 #define LM_RECORD_ROOM	(LOCKMON_MAX_NOTE + 512)
@@ -29,7 +30,7 @@ struct lm_row_record {
 	const struct lm_label_key *key;
 	const struct lm_tally *tally;	/* NULL for a WAIT record */
 	const u64 *histogram;		/* NULL unless the row is of ended waits */
-	u64 began;			/* only for a WAIT record */
+	const struct lm_scan_wait *wait;	/* only for a WAIT record */
 };
 
 struct lm_reader lm_reader_of(const struct sk_buff *request);
@@ -37,9 +38,12 @@ struct lm_reader lm_reader_of(const struct sk_buff *request);
 int lm_put_hello(struct sk_buff *skb, const struct lm_reader *reader);
 int lm_put_capture(struct sk_buff *skb, const struct lm_reader *reader,
 		   const struct lm_capture *capture, u64 now);
+/* Writes the CAPTURE record that begins the reply to a scan. */
+int lm_put_scan(struct sk_buff *skb, const struct lm_reader *reader, u64 now);
 int lm_put_label(struct sk_buff *skb, const struct lm_reader *reader, const struct lm_label *label);
-int lm_put_row(struct sk_buff *skb, const struct lm_reader *reader,
-	       const struct lm_capture *capture, const struct lm_row_record *row);
+/* The ids in @row are from @ns. */
+int lm_put_row(struct sk_buff *skb, const struct lm_reader *reader, struct pid_namespace *ns,
+	       const struct lm_row_record *row);
 int lm_put_ustack(struct sk_buff *skb, const struct lm_ustack *ustack);
 
 #endif /* LM_NETLINK_ENCODE_H */

@@ -3,9 +3,10 @@
 #include <net/genetlink.h>
 
 #include "netlink/access.h"
-#include "netlink/dump.h"
 #include "netlink/family.h"
+#include "netlink/read.h"
 #include "netlink/request.h"
+#include "netlink/waits.h"
 
 static struct genl_family family;
 
@@ -106,6 +107,12 @@ static int check_read(const struct lm_request *request, const struct lm_capture 
 	return why ? lm_refuse(request->extack, -EPERM, why) : 0;
 }
 
+static u8 command_of(const struct netlink_callback *cb)
+{
+	return ((const struct genlmsghdr *)nlmsg_data(cb->nlh))->cmd;
+}
+
+/* Answers READ or SCAN. */
 static int read_capture(struct lm_dump *dump, const struct netlink_callback *cb,
 			struct netlink_ext_ack *extack)
 {
@@ -121,6 +128,12 @@ static int read_capture(struct lm_dump *dump, const struct netlink_callback *cb,
 	if (err)
 		return err;
 	capture = lm_capture_get(&id);
+	if (command_of(cb) == LOCKMON_CMD_SCAN) {
+		err = explain(lm_dump_waits(dump, capture), extack);
+		if (capture)
+			lm_capture_put(capture);
+		return err;
+	}
 	if (!capture)
 		return no_capture(extack);
 	flags = lm_request_u32(&request, LOCKMON_A_READ_FLAGS,
@@ -144,11 +157,6 @@ static struct dump_result *result_of(struct netlink_callback *cb)
 	return (struct dump_result *)cb->ctx;
 }
 
-static u8 command_of(const struct netlink_callback *cb)
-{
-	return ((const struct genlmsghdr *)nlmsg_data(cb->nlh))->cmd;
-}
-
 static int make_dump(struct netlink_callback *cb, struct netlink_ext_ack *extack)
 {
 	struct lm_dump *dump;
@@ -159,8 +167,8 @@ static int make_dump(struct netlink_callback *cb, struct netlink_ext_ack *extack
 	dump = lm_dump_alloc(cb->skb);
 	if (!dump)
 		return no_memory(extack);
-	err = command_of(cb) == LOCKMON_CMD_READ ? read_capture(dump, cb, extack) :
-						   explain(lm_dump_status(dump), extack);
+	err = command_of(cb) == LOCKMON_CMD_STATUS ? explain(lm_dump_status(dump), extack) :
+						     read_capture(dump, cb, extack);
 	if (err)
 		lm_dump_free(dump);
 	else
@@ -217,6 +225,7 @@ static const struct genl_ops operations[] = {
 	{ .cmd = LOCKMON_CMD_STOP, .doit = stop },
 	{ .cmd = LOCKMON_CMD_STATUS, .start = dump_start, .dumpit = dump_send, .done = dump_done },
 	{ .cmd = LOCKMON_CMD_READ, .start = dump_start, .dumpit = dump_send, .done = dump_done },
+	{ .cmd = LOCKMON_CMD_SCAN, .start = dump_start, .dumpit = dump_send, .done = dump_done },
 };
 
 static struct genl_family family __ro_after_init = {

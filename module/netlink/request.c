@@ -206,7 +206,7 @@ static int parse_shape(const struct lm_request *request, struct lm_capture_confi
 	config->retest = request->attrs[LOCKMON_A_RETEST];
 	config->note = note ? nla_data(note) : "";
 	config->note_size = note ? nla_len(note) : 0;
-	if (config->dims & LOCKMON_DIM_HOLDER_STACK)
+	if (config->dims & LOCKMON_HOLDER_DIMS)
 		config->dims |= LOCKMON_DIM_HOLDER;
 
 	if (dims & ~(u64)LOCKMON_DIM_ALL)

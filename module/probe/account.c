@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "probe/account.h"
+#include "probe/clock.h"
 #include "probe/dims.h"
 #include "probe/owner.h"
+#include "probe/suspect.h"
+#include "probe/timeline.h"
 
 static __always_inline void add_time(struct lockmon_times *times, u64 time, u64 part)
 {
@@ -60,47 +63,36 @@ static void add_part(struct lm_tally *tally, const struct lm_waiter *waiter, str
 	}
 }
 
-static __always_inline struct lm_key_extra *write_key(const struct lm_probe_state *state,
-						      struct lm_key *key,
-						      const struct lm_waiter *waiter)
-{
-	return lm_dims_write_key(key, waiter, state->dims, state->extra_words);
-}
-
-static void set_holder(const struct lm_probe_state *state, struct lm_key *key,
-		       struct lm_key_extra *extra, const struct lm_share *share)
-{
-	extra->holder = share->holder;
-	extra->holder_depth = share->depth;
-	if (share->depth)
-		memcpy(extra->holder_frames, share->frames, sizeof(share->frames));
-	lm_key_set_extra(key, state->extra_words);
-}
-
 /* This is inlined so that, in a probe, the call of @row is a direct call. */
 static __always_inline void
 add_rows(const struct lm_probe_state *state, const struct lm_waiter *waiter, u64 until,
 	 struct lm_workspace *workspace, struct lm_sink *sink,
 	 struct lm_tally *(*row)(struct lm_sink *sink, const struct lm_key *key, s64 wait))
 {
-	struct lm_key_extra *extra = write_key(state, workspace->key, waiter);
-	struct lm_share *share, *largest = workspace->shares, *end;
+	u64 *end_of_key = lm_dims_write_key(workspace->key, waiter, state->dims);
 	struct span whole = span_until(waiter, until);
+	struct lm_split *split = workspace->split;
+	struct lm_share *share, *largest, *end;
 
 	if (!state->holders) {
 		add_wait(row(sink, workspace->key, whole.time), waiter, whole, whole);
 		return;
 	}
-	end = workspace->shares +
-	      lm_holders_split(state->holders, waiter, until, whole.spin, workspace->shares);
-	for (share = workspace->shares; share < end; share++)
+	split->waiter = waiter;
+	split->until = until;
+	split->spun = whole.spin;
+	lm_holders_split(state->holders, split);
+	largest = split->shares;
+	end = split->shares + split->count;
+	for (share = split->shares + 1; share < end; share++)
 		if (share->time > largest->time)
 			largest = share;
-	for (share = workspace->shares; share < end; share++) {
+	for (share = split->shares; share < end; share++) {
 		struct span part = { share->time, share->spin };
 		struct lm_tally *tally;
 
-		set_holder(state, workspace->key, extra, share);
+		lm_dims_write_holder(workspace->key, end_of_key, &share->holder, &share->activity,
+				     state->dims);
 		tally = row(sink, workspace->key, share == largest ? whole.time : -1);
 		if (share == largest)
 			add_wait(tally, waiter, whole, part);
@@ -174,14 +166,31 @@ static struct lm_tally *table_sink_row(struct lm_sink *sink, const struct lm_key
 	return &row->tally;
 }
 
-static noinline void count_by_holder(struct lm_probe_state *state, struct lm_probe_cpu *cpu,
-				     const struct lm_waiter *waiter, u64 until)
+static noinline void count_by_holders(struct lm_probe_state *state, struct lm_probe_cpu *cpu,
+				      const struct lm_waiter *waiter, u64 until)
 {
 	struct table_sink to = { .state = state, .cpu = cpu };
 
-	if (lm_account_wants(state, waiter, until))
-		add_rows(state, waiter, until, &cpu->workspace, &to.sink, table_sink_row);
-	lm_holders_leave(state->holders, waiter);
+	cpu->workspace.split->slot = waiter;
+	add_rows(state, waiter, until, &cpu->workspace, &to.sink, table_sink_row);
+}
+
+/* Writes the waiter's key to the workspace. A row for each holder would cost more than the wait. */
+static noinline void write_short_key(struct lm_probe_state *state, struct lm_probe_cpu *cpu,
+				     const struct lm_waiter *waiter)
+{
+	static const struct lm_handover nobody;
+	struct lm_key *key = cpu->workspace.key;
+	u64 *at = lm_dims_write_key(key, waiter, state->dims);
+	const struct lm_handover *entry = lm_holders_noted(state->holders, waiter, waiter);
+
+	if (likely(entry)) {
+		lm_dims_write_holder(key, at, &entry->holder, lm_holders_activity(state->holders, entry),
+				     state->dims);
+		if (likely(lm_holders_still_noted(entry, waiter)))
+			return;
+	}
+	lm_dims_write_holder(key, at, &nobody.holder, &nobody.profile.parts[0].activity, state->dims);
 }
 
 static __always_inline void count(struct lm_probe_state *state, struct lm_probe_cpu *cpu,
@@ -193,14 +202,18 @@ static __always_inline void count(struct lm_probe_state *state, struct lm_probe_
 	struct span whole;
 
 	if (unlikely(state->dims & LM_EXTRA_DIMS)) {
-		if (state->holders) {
-			count_by_holder(state, cpu, waiter, until);
+		if (!state->holders) {
+			lm_dims_write_key(cpu->workspace.key, waiter, state->dims);
+		} else if (!lm_account_wants(state, waiter, until)) {
+			return;
+		} else if (until - waiter->began < LM_LONG_HOLD_NS && !lm_type_spins(waiter->key.type)) {
+			write_short_key(state, cpu, waiter);
+		} else {
+			count_by_holders(state, cpu, waiter, until);
 			return;
 		}
-		write_key(state, cpu->workspace.key, waiter);
 		key = cpu->workspace.key;
 	}
-	/* There is no need to test for LM_WAITER_HOLDER_ONLY, as this capture has no holders. */
 	if (unlikely(until - waiter->began < state->filter->min_wait))
 		return;
 	row = find_row(state, cpu, key);
@@ -237,19 +250,44 @@ void lm_account_woken(struct lm_probe_state *state, struct lm_probe_cpu *cpu)
 	smp_store_release(&cpu->woken.waiter, NULL);
 }
 
+/* Nobody spins for a holder that is not running, so that one's last tick says where it is. */
+static void set_spun_holder(const struct lm_probe_state *state, struct lm_probe_cpu *cpu,
+			    u64 *at, const struct lm_waiter *waiter)
+{
+	struct lm_profile *profile = &cpu->workspace.split->copies[0].profile;
+	struct lm_share *share = cpu->workspace.split->shares;
+	bool spins = lm_type_spins(waiter->key.type);
+	const struct task_struct *task;
+	u64 now = lm_event_time();
+	unsigned long owner = LM_OWNER_UNKNOWN;
+
+	if (waiter->lock)
+		owner = spins ? (unsigned long)lm_suspect_of(state->holders, waiter->lock, now) :
+				lm_owner_read(waiter->lock, waiter->key.type);
+	task = lm_holder_describe_owner(&share->holder, owner, &state->holders->form);
+	if (task && spins)
+		share->holder.actor.kind = LOCKMON_ACTOR_PROBABLE_TASK;
+	profile->count = 0;
+	if (task)
+		lm_timeline_profile(profile, task->pid, now - 2 * TICK_NSEC, now);
+	share->activity = (struct lm_activity){};
+	if (profile->count && profile->parts[profile->count - 1].activity.state == LOCKMON_STATE_RUNNING)
+		share->activity = profile->parts[profile->count - 1].activity;
+	share->activity.state = task ? LOCKMON_STATE_RUNNING : LOCKMON_STATE_UNKNOWN;
+	lm_dims_write_holder(cpu->workspace.key, at, &share->holder, &share->activity, state->dims);
+}
+
 void lm_account_sample(struct lm_probe_state *state, struct lm_probe_cpu *cpu,
 		       const struct lm_waiter *waiter, u64 time)
 {
-	enum lockmon_type type = waiter->key.type;
 	const struct lm_key *key = &waiter->key;
-	struct lm_key_extra *extra;
+	u64 *at;
 
 	if (state->dims & LM_EXTRA_DIMS) {
-		extra = write_key(state, cpu->workspace.key, waiter);
+		at = lm_dims_write_key(cpu->workspace.key, waiter, state->dims);
 		key = cpu->workspace.key;
-		if (state->holders && waiter->lock)
-			lm_owner_describe(&extra->holder, lm_owner_read(waiter->lock, type),
-					  waiter->lock, type, state->ns);
+		if (state->holders)
+			set_spun_holder(state, cpu, at, waiter);
 	}
 	find_row(state, cpu, key)->tally.sampled += time;
 }

@@ -31,7 +31,10 @@ static inline u64 lm_account_until(const struct lm_waiter *waiter, u64 now)
 	return max(now, waiter->began);
 }
 
-/* Gives @sink the rows of a wait that is still in progress at @now. */
+/*
+ * Gives @sink the rows of a wait that is still in progress at @now. With holders, the caller
+ * has set the @slot and @present of @workspace's split.
+ */
 void lm_account_in_progress(const struct lm_probe_state *state, const struct lm_waiter *waiter,
 			    u64 now, struct lm_workspace *workspace, struct lm_sink *sink);
 

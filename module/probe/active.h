@@ -26,4 +26,16 @@ static __always_inline bool lm_active_ends_with(const struct lm_probe_state *sta
 	return !READ_ONCE(state->node.next);
 }
 
+static __always_inline bool lm_active_wants_timelines(void)
+{
+	struct lm_probe_state *state;
+
+	if (likely(!READ_ONCE(lm_timelines)))
+		return false;
+	lm_for_each_active(state)
+		if (atomic_read(&state->reasons_for_timelines))
+			return true;
+	return false;
+}
+
 #endif /* LM_PROBE_ACTIVE_H */

@@ -20,13 +20,19 @@ static inline u32 lm_id_in(struct pid_namespace *ns, u32 id)
 	return pid_nr_ns(find_pid_ns(id, &init_pid_ns), ns);
 }
 
+static __always_inline void lm_actor_of(struct lockmon_actor *actor, const struct task_struct *task,
+					struct pid_namespace *ns)
+{
+	actor->kind = LOCKMON_ACTOR_TASK;
+	actor->id = lm_id_in(ns, task->pid);
+	memcpy(actor->comm, task->comm, sizeof(actor->comm));
+}
+
 /* Returns false in an interrupt, where the current task has nothing to do with the wait. */
 static __always_inline bool lm_actor_current(struct lockmon_actor *actor, struct pid_namespace *ns)
 {
 	if (likely(lm_in_task())) {
-		actor->kind = LOCKMON_ACTOR_TASK;
-		actor->id = lm_id_in(ns, current->pid);
-		memcpy(actor->comm, current->comm, sizeof(actor->comm));
+		lm_actor_of(actor, current, ns);
 		return true;
 	}
 	*actor = (struct lockmon_actor){

@@ -51,6 +51,22 @@ struct lm_cpu_state {
 
 DECLARE_PER_CPU_ALIGNED(struct lm_cpu_state, lm_cpu_state);
 
+/* These two are for a probe that is always called with interrupts off. */
+static __always_inline bool lm_probe_claim(void)
+{
+	if (unlikely(raw_cpu_read(lm_cpu_state.busy)))
+		return false;
+	raw_cpu_write(lm_cpu_state.busy, true);
+	barrier();
+	return true;
+}
+
+static __always_inline void lm_probe_unclaim(void)
+{
+	barrier();
+	raw_cpu_write(lm_cpu_state.busy, false);
+}
+
 /*
  * Call lm_probe_leave() only if this returns true. It does not use raw_local_irq_save(),
  * because the unwinder uses RCU and lockdep must know that interrupts are off.
@@ -58,19 +74,15 @@ DECLARE_PER_CPU_ALIGNED(struct lm_cpu_state, lm_cpu_state);
 static __always_inline bool lm_probe_enter(unsigned long *flags)
 {
 	local_irq_save(*flags);
-	if (unlikely(raw_cpu_read(lm_cpu_state.busy))) {
-		local_irq_restore(*flags);
-		return false;
-	}
-	raw_cpu_write(lm_cpu_state.busy, true);
-	barrier();
-	return true;
+	if (likely(lm_probe_claim()))
+		return true;
+	local_irq_restore(*flags);
+	return false;
 }
 
 static __always_inline void lm_probe_leave(unsigned long flags)
 {
-	barrier();
-	raw_cpu_write(lm_cpu_state.busy, false);
+	lm_probe_unclaim();
 	local_irq_restore(flags);
 }
 

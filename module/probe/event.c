@@ -1,4 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/sched/signal.h>
+
+#include "compat/sched.h"
 #include "probe/cpu_state.h"
 #include "probe/event.h"
 #include "probe/naming/cgroup.h"
@@ -124,7 +127,7 @@ static __always_inline void end(unsigned long lock, unsigned int level, int erro
 		if (unlikely(error))
 			waiter->flags |= LM_WAITER_FAILED;
 		if (unlikely(lm_wait_end(state, waiter, lm_event_time())))
-			raw_cpu_add(lm_cpu_state.delay, lm_wait_count_now(state, waiter));
+			raw_cpu_add(lm_cpu_state.delay, lm_wait_finish(state, waiter));
 	}
 }
 
@@ -230,10 +233,52 @@ void lm_event_release(unsigned long lock, struct lm_stack_start start)
 	if (!lm_probe_enter(&flags))
 		return;
 	lm_for_each_active(state)
-		if (state->holders)
-			lm_holders_release(state->holders, lock, start,
-					   raw_cpu_ptr(state->cpu)->scratch);
+		if (state->holders && lm_holders_is_spun_for(state->holders, lock))
+			lm_holders_unlock(state->holders, lock, start,
+					  raw_cpu_ptr(state->cpu)->scratch);
 	lm_probe_leave(flags);
+}
+
+/* Whether the current task or interrupt is waking @task because it has let go of the lock. */
+static bool is_release(const struct lm_probe_state *state, const struct lm_waiter *waiter,
+		       struct task_struct *task)
+{
+	const struct lm_waiter *own;
+
+	if (!READ_ONCE(waiter->began) ||
+	    (unlikely(signal_pending(task)) && signal_pending_state(lm_task_state(task), task)))
+		return false;
+	/* An interrupt can end a wait for a semaphore or for I/O, but it owns no other lock. */
+	if (!lm_in_task())
+		return !waiter->lock || waiter->key.type == LOCKMON_TYPE_SEMAPHORE ||
+		       waiter->key.type == LOCKMON_TYPE_PCPU_SEM_WRITE;
+	if (!lm_types_have(LM_RWSEM_TYPES, waiter->key.type))
+		return true;
+	/* A task that is joining an rwsem's queue may wake those ahead of it. */
+	own = lm_waiter_find_any(&state->waiters, current);
+	return !own || own->lock != waiter->lock;
+}
+
+/* The waker holds @task's pi_lock, so interrupts are off, unless @task is waking itself. */
+void lm_event_waking(struct task_struct *task, struct lm_stack_start start)
+{
+	struct lm_probe_state *state;
+
+	if (task == current || !lm_probe_claim())
+		return;
+	lm_for_each_active(state) {
+		struct lm_waiter *waiter = lm_waiter_find_any(&state->waiters, task);
+		struct lm_probe_cpu *cpu = raw_cpu_ptr(state->cpu);
+
+		if (!state->holders || !waiter || !is_release(state, waiter, task))
+			continue;
+		lm_holders_wake(state->holders, waiter, lm_event_time(), start, cpu->scratch);
+		/* While a queue drains, no wait begins, and only this is done without the lock. */
+		if (unlikely(cpu->woken.waiter))
+			lm_account_woken(state, cpu);
+		lm_wait_count_ended(state, cpu);
+	}
+	lm_probe_unclaim();
 }
 
 void lm_event_fork(const struct task_struct *parent, const struct task_struct *child)

@@ -19,9 +19,33 @@ void lm_event_begin(unsigned long lock, enum lockmon_type type, struct lm_stack_
 void lm_event_mutex_sleep(unsigned long lock);
 /* A wait ends, whichever origin began it. @error is not 0 if the waiter did not get the lock. */
 void lm_event_end(unsigned long lock, int error);
+/* @task is being woken. Call it only if lm_event_waking_matters(). */
+void lm_event_waking(struct task_struct *task, struct lm_stack_start start);
 void lm_event_release(unsigned long lock, struct lm_stack_start start);
 void lm_event_fork(const struct task_struct *parent, const struct task_struct *child);
 void lm_event_cgroup_removed(struct cgroup *cgroup, const char *path);
+
+/* Returns false only if no capture of holders has @task as a waiter. */
+static __always_inline bool lm_event_waking_matters(const struct task_struct *task)
+{
+	struct lm_probe_state *state;
+
+	lm_for_each_active(state)
+		if (state->holders && lm_waiter_may_exist_of(&state->waiters, task))
+			return true;
+	return false;
+}
+
+/* Returns false only if no capture of holders has seen a task spin for @lock. */
+static __always_inline bool lm_event_release_matters(unsigned long lock)
+{
+	struct lm_probe_state *state;
+
+	lm_for_each_active(state)
+		if (state->holders && lm_holders_is_spun_for(state->holders, lock))
+			return true;
+	return false;
+}
 
 /* The rest are faster forms of those, which only tracepoint handlers may use. */
 

@@ -1,362 +1,276 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "probe/clock.h"
 #include "probe/holder.h"
-#include "probe/owner.h"
 #include "probe/stack.h"
-#include "util/locktype.h"
 
-#define RING_WAYS	8
-#define CLAIM_TRIES	16
+/* How many of other locks' entries to skip, in search of a lock's last one. */
+#define LOOK_BACK 8
 
-/* A ring's claim holds the low bits of the lock's address, above a count of its waiters. */
-#define WAITER_BITS	18
-#define WAITER_MASK	GENMASK_ULL(WAITER_BITS - 1, 0)
-
-static struct lm_handover *entry_at(const struct lm_holders *holders, unsigned int ring,
-				    u32 position)
+/* Returns the newest entry for @lock, or NULL. It may change as it is read, so it is only a hint. */
+static const struct lm_handover *last_entry(const struct lm_holders *holders, unsigned long lock,
+					    unsigned int look_back)
 {
-	unsigned int index = ring * LM_RING_ENTRIES + position % LM_RING_ENTRIES;
+	unsigned int ring = lm_holders_ring(lock);
+	u32 position = atomic_read(&holders->rings[ring].last);
+	const struct lm_handover *entry;
 
-	return (struct lm_handover *)(holders->entries + index * holders->entry_size);
+	while (look_back--) {
+		entry = lm_holders_entry(holders, ring, position-- % LM_RING_ENTRIES);
+		if (READ_ONCE(entry->lock) == lock)
+			return entry;
+	}
+	return NULL;
 }
 
-static bool read_entry(const struct lm_holders *holders, unsigned int ring, u32 position,
-		       struct lm_handover *copy)
+/* The caller fills in the holder, and then passes the entry to publish(). */
+static __always_inline struct lm_handover *start_entry(struct lm_holders *holders, u32 *position,
+						       enum lm_handover_kind kind,
+						       unsigned long lock, u64 time)
 {
-	const struct lm_handover *entry = entry_at(holders, ring, position);
+	unsigned int ring = lm_holders_ring(lock);
+	struct lm_handover *entry;
 
-	/* Pairs with publish(). */
-	if (smp_load_acquire(&entry->position) != position)
-		return false;
-	memcpy((u8 *)copy, (const u8 *)entry, offsetof(struct lm_handover, frames));
-	if (copy->depth)
-		memcpy(copy->frames, entry->frames, sizeof(copy->frames));
-	/* Pairs with start_entry(): a writer shows itself before it changes anything. */
-	smp_rmb();
-	return READ_ONCE(entry->position) == position;
-}
-
-static struct lm_handover *start_entry(struct lm_holders *holders, unsigned int ring, u32 position,
-				       enum lm_handover_kind kind, unsigned long lock, u64 time)
-{
-	struct lm_handover *entry = entry_at(holders, ring, position);
-
+	*position = atomic_inc_return(&holders->rings[ring].last);
+	entry = lm_holders_entry(holders, ring, *position % LM_RING_ENTRIES);
 	/* Invalidate the entry: position + 1 belongs in the next slot, so no reader expects it. */
-	WRITE_ONCE(entry->position, position + 1);
-	/* Pairs with read_entry(). */
+	WRITE_ONCE(entry->position, *position + 1);
+	/* Pairs with copy_entry() in share.c. */
 	smp_wmb();
 	entry->kind = kind;
-	entry->depth = 0;
-	entry->lock = lock;
+	entry->leaves_waiters = false;
 	entry->time = time;
+	entry->since = 0;
+	entry->lock = lock;
+	if (holders->form.dims & LM_PROFILE_DIMS)
+		entry->profile.count = 0;
 	return entry;
 }
 
 static void publish(struct lm_handover *entry, u32 position)
 {
-	/* Pairs with read_entry(). */
+	/* Pairs with copy_entry() in share.c. */
 	smp_store_release(&entry->position, position);
 }
 
-static u64 claim_of(unsigned long lock)
+static noinline void note_owner(struct lm_holders *holders, enum lm_handover_kind kind,
+				struct lm_waiter *waiter, u64 now)
 {
-	return (u64)lock << WAITER_BITS;
-}
-
-/* An rt-mutex has the same address as its inner spinlock, so bit 0 tells the two apart. */
-static unsigned long identity(unsigned long lock, bool spins)
-{
-	return lock | spins;
-}
-
-static unsigned long identity_of(const struct lm_waiter *waiter)
-{
-	return identity(waiter->lock, lm_type_spins(waiter->key.type));
-}
-
-static unsigned int ring_way(unsigned long lock, unsigned int way)
-{
-	return (hash_long(lock, LM_RING_BITS) + way) % LM_RINGS;
-}
-
-/* Returns the ring of a lock that has waiters, or -1. */
-static int find_ring(const struct lm_holders *holders, unsigned long lock)
-{
-	unsigned int way;
-
-	for (way = 0; way < RING_WAYS; way++) {
-		unsigned int ring = ring_way(lock, way);
-		u64 claim = atomic64_read(&holders->rings[ring].claim);
-
-		if ((claim & ~WAITER_MASK) == claim_of(lock) && claim & WAITER_MASK)
-			return ring;
-	}
-	return -1;
-}
-
-/* Adds a waiter to @lock's ring, or claims a free one and sets *@first. Returns it, or -1. */
-static int claim_ring(struct lm_holders *holders, unsigned long lock, bool *first)
-{
-	unsigned int try, way = 0;
-
-	for (try = 0; try < CLAIM_TRIES && way < RING_WAYS; try++) {
-		int ring = find_ring(holders, lock);
-		atomic64_t *word;
-		u64 claim;
-
-		if (ring < 0)
-			ring = ring_way(lock, way);
-		word = &holders->rings[ring].claim;
-		claim = atomic64_read(word);
-		*first = !(claim & WAITER_MASK);
-		if (!*first && (claim & ~WAITER_MASK) != claim_of(lock))
-			way++;
-		else if (atomic64_cmpxchg(word, claim,
-					  (*first ? claim_of(lock) : claim) + 1) == claim)
-			return ring;
-	}
-	return -1;
-}
-
-/* Whether the entry at @position already says that @owner has @lock. */
-static bool says_held(const struct lm_holders *holders, unsigned int ring, u32 position,
-		      unsigned long lock, unsigned long owner)
-{
-	const struct lm_handover *entry = entry_at(holders, ring, position);
-
-	return READ_ONCE(entry->owner) == owner && READ_ONCE(entry->lock) == lock &&
-	       READ_ONCE(entry->kind) != LM_HANDOVER_RELEASED;
-}
-
-/*
- * Notes the lock's present owner, if that is news. The @first waiter always writes an
- * entry, so that the ring's older entries are not taken to cover its wait.
- */
-static void observe(struct lm_holders *holders, const struct lm_waiter *waiter, u64 now, bool first)
-{
-	unsigned int ring = waiter->ring - 1;
-	atomic_t *last = &holders->rings[ring].last;
-	u32 position = atomic_read_acquire(last);
 	unsigned long owner = lm_owner_read(waiter->lock, waiter->key.type);
-	struct lockmon_actor holder;
+	const struct task_struct *task;
 	struct lm_handover *entry;
-
-	if (!first && (owner == LM_OWNER_UNKNOWN ||
-		       says_held(holders, ring, position, waiter->lock, owner)))
-		return;
-	if (!lm_owner_describe(&holder, owner, waiter->lock, waiter->key.type, holders->ns)) {
-		if (!first)
-			return;
-		owner = LM_OWNER_UNKNOWN;
-	}
-	/* Give up if an entry was added after the owner was read, as that one is newer. */
-	if (atomic_cmpxchg(last, position, position + 1) != position)
-		return;
-	entry = start_entry(holders, ring, position + 1, LM_HANDOVER_SEEN, waiter->lock, now);
-	entry->owner = owner;
-	entry->holder = holder;
-	publish(entry, position + 1);
-}
-
-void lm_holders_join(struct lm_holders *holders, struct lm_waiter *waiter, u64 now)
-{
-	bool first;
-
-	/* Semaphores have no holder: any task may call up(). */
-	waiter->ring = waiter->key.type == LOCKMON_TYPE_SEMAPHORE ? 0 :
-			 claim_ring(holders, identity_of(waiter), &first) + 1;
-	if (!waiter->ring)
-		return;
-	WRITE_ONCE(holders->rings[waiter->ring - 1].type, waiter->key.type);
-	observe(holders, waiter, now, first);
-}
-
-void lm_holders_observe(struct lm_holders *holders, const struct lm_waiter *waiter, u64 now)
-{
-	if (waiter->ring)
-		observe(holders, waiter, now, false);
-}
-
-static void set_holder(struct lm_handover *entry, bool reader, struct pid_namespace *ns)
-{
-	entry->owner = reader ? LM_OWNER_READERS : (unsigned long)current;
-	if (reader)
-		entry->holder = (struct lockmon_actor){ .kind = LOCKMON_ACTOR_READERS };
-	else
-		lm_actor_current(&entry->holder, ns);
-}
-
-void lm_holders_acquire(struct lm_holders *holders, const struct lm_waiter *waiter,
-			const struct task_struct *task)
-{
-	bool reader = BIT(waiter->key.type) & LM_READ_TYPES;
-	unsigned int ring = waiter->ring - 1;
-	struct lm_handover *entry;
-	atomic_t *last;
 	u32 position;
 
-	if (!waiter->ring || waiter->flags & LM_WAITER_FAILED)
+	if (owner == LM_OWNER_UNKNOWN)
 		return;
-	last = &holders->rings[ring].last;
-	if (reader && says_held(holders, ring, atomic_read(last), waiter->lock, LM_OWNER_READERS))
-		return;
-	position = atomic_inc_return(last);
-	entry = start_entry(holders, ring, position, LM_HANDOVER_ACQUIRED, waiter->lock,
-			    waiter->ended);
-	set_holder(entry, reader, holders->ns);
-	if (!reader && task != current) {
-		entry->owner = (unsigned long)task;
-		entry->holder = waiter->actor;
+	entry = start_entry(holders, &position, kind, waiter->lock, now);
+	task = lm_holder_describe_owner(&entry->holder, owner, &holders->form);
+	entry->task = task ? task->pid : 0;
+	publish(entry, position);
+	waiter->noted = position;
+}
+
+void lm_holders_join(struct lm_holders *holders, struct lm_waiter *waiter, u64 now, bool all_spin)
+{
+	enum lockmon_type type = waiter->key.type;
+	unsigned long lock = waiter->lock;
+
+	waiter->noted = 0;
+	if (lm_type_spins(type)) {
+		WRITE_ONCE(holders->rings[lm_holders_ring(lock | 1)].spun_for, lock | 1);
+	} else if (type == LOCKMON_TYPE_MUTEX) {
+		if (!(waiter->flags & LM_WAITER_INDIRECT) && lm_mutex_owner_runs(lock))
+			note_owner(holders, LM_HANDOVER_SEEN, waiter, now);
+	} else if (!(waiter->flags & LM_WAITER_INDIRECT)) {
+		if (type == LOCKMON_TYPE_RWSEM_WRITE && lm_rwsem_is_read_held(lock))
+			waiter->flags |= LM_WAITER_BEHIND_READERS;
+		if (all_spin || type == LOCKMON_TYPE_RT_MUTEX)
+			note_owner(holders, LM_HANDOVER_SEEN, waiter, now);
 	}
+}
+
+static __always_inline void describe_current(const struct lm_holders *holders,
+					     struct lm_handover *entry)
+{
+	entry->task = lm_in_task() ? current->pid : 0;
+	if (likely(entry->task)) {
+		lm_holder_describe(&entry->holder, current, &holders->form);
+	} else {
+		entry->holder = (struct lm_holder){};
+		lm_actor_current(&entry->holder.actor, holders->form.ns);
+	}
+}
+
+void lm_holders_end(struct lm_holders *holders, struct lm_waiter *waiter,
+		    const struct task_struct *task)
+{
+	unsigned long lock = lm_holders_identity(waiter, waiter);
+	enum lockmon_type type = waiter->key.type;
+	const struct lm_handover *last;
+	struct lm_handover *entry;
+	u32 position;
+
+	if (unlikely(waiter->flags & LM_WAITER_FAILED)) {
+		/* This must be just before the end of the wait, or the wait would leave it out. */
+		note_owner(holders, LM_HANDOVER_RELEASED, waiter, waiter->ended - 1);
+		return;
+	}
+	/* A percpu-rwsem lets all its readers in together, so none waits behind another. */
+	if (type == LOCKMON_TYPE_PCPU_SEM_READ)
+		return;
+	if (lm_types_have(LM_READ_TYPES, type)) {
+		last = last_entry(holders, lock, 1);
+		if (last && READ_ONCE(last->holder.actor.kind) == LOCKMON_ACTOR_READERS)
+			return;
+	}
+	entry = start_entry(holders, &position, LM_HANDOVER_ACQUIRED, lock, waiter->ended);
+	if (lm_types_have(LM_READ_TYPES, type)) {
+		entry->task = 0;
+		entry->holder = (struct lm_holder){ .actor.kind = LOCKMON_ACTOR_READERS };
+	} else if (task == current) {
+		describe_current(holders, entry);
+	} else {
+		entry->task = task->pid;
+		lm_holder_describe(&entry->holder, task, &holders->form);
+	}
+	if (type == LOCKMON_TYPE_SPINLOCK)
+		entry->leaves_waiters = lm_spinlock_has_waiters(waiter->lock);
+	else if (type == LOCKMON_TYPE_SEMAPHORE && entry->task)
+		entry->holder.actor.kind = LOCKMON_ACTOR_PROBABLE_TASK;
 	publish(entry, position);
 }
 
-void lm_holders_leave(struct lm_holders *holders, const struct lm_waiter *waiter)
+/* A hold is worth keeping while a wait that it was part of may be in progress. */
+static u64 worth(const struct lm_handover *hold, u64 now)
 {
-	if (waiter->ring)
-		atomic64_dec_return_release(&holders->rings[waiter->ring - 1].claim);
+	u64 since = READ_ONCE(hold->since), time = READ_ONCE(hold->time);
+
+	return since ? div64_u64((time - since) << 10, max_t(s64, now - since, 1)) : 0;
 }
 
-/* A release does not say what type of lock it is for. */
-static int find_released(const struct lm_holders *holders, unsigned long lock)
+static noinline void keep_long_hold(struct lm_holders *holders, const struct lm_handover *hold)
 {
-	int ring = find_ring(holders, identity(lock, false));
+	unsigned int ring = lm_holders_ring(hold->lock), i;
+	struct lm_handover *least = lm_holders_entry(holders, ring, LM_RING_ENTRIES), *each;
+	u32 position;
 
-	if (ring >= 0 && (READ_ONCE(holders->rings[ring].type) != LOCKMON_TYPE_RT_MUTEX ||
-			    lm_owner_read(lock, LOCKMON_TYPE_RT_MUTEX) == (unsigned long)current))
-		return ring;
-	return find_ring(holders, identity(lock, true));
+	for (i = 1; i < LM_LONG_HOLDS; i++) {
+		each = lm_holders_entry(holders, ring, LM_RING_ENTRIES + i);
+		if (worth(each, hold->time) < worth(least, hold->time))
+			least = each;
+	}
+	/* Here the position only counts the changes, and is odd during one. */
+	position = READ_ONCE(least->position) & ~1U;
+	if (cmpxchg(&least->position, position, position + 1) != position)
+		return;
+	memcpy((u8 *)least + sizeof(position), (const u8 *)hold + sizeof(position),
+	       holders->entry_size - sizeof(position));
+	publish(least, position + 2);
 }
 
-void lm_holders_release(struct lm_holders *holders, unsigned long lock, struct lm_stack_start start,
-			unsigned long *scratch)
+static noinline void add_profile(const struct lm_holders *holders, struct lm_handover *entry,
+				 u64 since, struct lm_stack_start start, unsigned long *scratch)
 {
-	int ring = find_released(holders, lock);
-	enum lockmon_type type;
+	struct lm_activity *activity = &entry->profile.parts[0].activity;
+
+	if (entry->since && entry->task)
+		lm_timeline_profile(&entry->profile, entry->task, since, entry->time);
+	if (entry->profile.count)
+		return;
+	*activity = (struct lm_activity){ .state = LOCKMON_STATE_RUNNING };
+	if (entry->task && holders->form.dims & LOCKMON_DIM_HOLDER_STATE)
+		activity->state = lm_timeline_state(entry->task, since, entry->time);
+	if (holders->form.dims & LOCKMON_DIM_HOLDER_STACK)
+		lm_activity_set_depth(activity, lm_stack_save(activity->frames, LOCKMON_HOLDER_DEPTH,
+							      start, scratch));
+	entry->profile.parts[0].weight = 1;
+	entry->profile.count = 1;
+}
+
+static noinline u64 start_of_hold(const struct lm_holders *holders, unsigned long lock, u64 since)
+{
+	const struct lm_handover *last = last_entry(holders, lock, LOOK_BACK);
+
+	/* A waiter's sighting of the holder does not begin a new hold. */
+	return last && READ_ONCE(last->kind) != LM_HANDOVER_SEEN ?
+	       max(since, READ_ONCE(last->time)) : since;
+}
+
+/* The hold began no earlier than @since. Returns the entry's position. */
+static __always_inline u32 note_release(struct lm_holders *holders, unsigned long lock,
+					bool probable, u64 since, u64 now,
+					struct lm_stack_start start, unsigned long *scratch)
+{
 	struct lm_handover *entry;
 	u32 position;
-	bool reader;
 
-	if (ring < 0)
-		return;
-	type = READ_ONCE(holders->rings[ring].type);
-	/* The event does not say whether a percpu-rwsem's reader or its writer is leaving. */
-	if (BIT(type) & LM_PCPU_TYPES)
-		return;
-	reader = BIT(type) & (LM_RWSEM_TYPES | LM_RT_RW_TYPES) &&
-		 lm_owner_read(lock, type) == LM_OWNER_READERS;
+	if (unlikely((s64)(now - since) >= LM_LONG_HOLD_NS))
+		since = start_of_hold(holders, lock, since);
+	entry = start_entry(holders, &position, LM_HANDOVER_RELEASED, lock, now);
+	describe_current(holders, entry);
+	if (probable && entry->task)
+		entry->holder.actor.kind = LOCKMON_ACTOR_PROBABLE_TASK;
+	if (unlikely((s64)(now - since) >= LM_LONG_HOLD_NS))
+		entry->since = since;
+	if (holders->form.dims & LM_PROFILE_DIMS)
+		add_profile(holders, entry, since, start, scratch);
+	if (unlikely(entry->since))
+		keep_long_hold(holders, entry);
+	publish(entry, position);
+	return position;
+}
 
-	position = atomic_inc_return(&holders->rings[ring].last);
-	entry = start_entry(holders, ring, position, LM_HANDOVER_RELEASED, lock, lm_event_time());
-	set_holder(entry, reader, holders->ns);
-	if (!reader && holders->entry_size == sizeof(*entry)) {
-		memset(entry->frames, 0, sizeof(entry->frames));
-		entry->depth = lm_stack_save(entry->frames, LOCKMON_HOLDER_DEPTH, start, scratch);
-	}
+/* Whether the task that wakes @waiter is certain to have held its lock alone. */
+static __always_inline bool waker_is_owner(const struct lm_waiter *waiter, u64 now)
+{
+	enum lockmon_type type = waiter->key.type;
+
+	if (type != LOCKMON_TYPE_RWSEM_WRITE)
+		return lm_types_have(LM_TYPE(MUTEX) | LM_TYPE(RT_MUTEX) | LM_READ_TYPES, type);
+	/* The lock may be gone by now, and a safe read of it costs too much for a short wait. */
+	if (now - waiter->began < LM_LONG_HOLD_NS && !(waiter->flags & LM_WAITER_INDIRECT))
+		return !(waiter->flags & LM_WAITER_BEHIND_READERS);
+	return lm_owner_read(waiter->lock, type) != LM_OWNER_READERS;
+}
+
+/* A writer wakes all the readers in turn, and one entry will do for them all. */
+static bool is_already_noted(const struct lm_holders *holders, struct lm_waiter *waiter)
+{
+	const struct lm_handover *last = last_entry(holders, waiter->lock, 1);
+
+	if (!last || READ_ONCE(last->kind) != LM_HANDOVER_RELEASED ||
+	    READ_ONCE(last->task) != current->pid || READ_ONCE(last->time) <= waiter->began)
+		return false;
+	WRITE_ONCE(waiter->noted, READ_ONCE(last->position));
+	return true;
+}
+
+void lm_holders_wake(struct lm_holders *holders, struct lm_waiter *waiter, u64 now,
+		     struct lm_stack_start start, unsigned long *scratch)
+{
+	if (lm_types_have(LM_READ_TYPES, waiter->key.type) && is_already_noted(holders, waiter))
+		return;
+	WRITE_ONCE(waiter->noted,
+		   note_release(holders, lm_holders_identity(waiter, waiter),
+				!waker_is_owner(waiter, now), READ_ONCE(waiter->began), now, start,
+				scratch));
+}
+
+void lm_holders_suspect(struct lm_holders *holders, unsigned long lock, u64 now)
+{
+	struct lm_handover *entry;
+	u32 position;
+
+	entry = start_entry(holders, &position, LM_HANDOVER_SEEN, lock | 1, now);
+	entry->task = current->pid;
+	lm_holder_describe(&entry->holder, current, &holders->form);
+	entry->holder.actor.kind = LOCKMON_ACTOR_PROBABLE_TASK;
 	publish(entry, position);
 }
 
-/* A wait that is being divided among holders, from its end backwards. */
-struct split {
-	struct lm_share *shares;
-	unsigned int count;
-	u64 until;
-	u64 sleep_left;	/* a mutex waiter is taken to spin first and sleep last */
-};
-
-static bool is_share_of(const struct lm_share *share, const struct lm_handover *entry)
+void lm_holders_unlock(struct lm_holders *holders, unsigned long lock, struct lm_stack_start start,
+		       unsigned long *scratch)
 {
-	return share->holder.id == entry->holder.id && share->depth == entry->depth &&
-	       !memcmp(&share->holder, &entry->holder, sizeof(entry->holder)) &&
-	       (!entry->depth || !memcmp(share->frames, entry->frames, sizeof(entry->frames)));
-}
+	u64 now = lm_event_time();
 
-static const struct lm_handover unknown_holder;
-
-/* Gives @entry's holder the time from @since until the part that is already divided. */
-static struct lm_share *give(struct split *split, const struct lm_handover *entry, u64 since)
-{
-	u64 time = split->until - since, sleep = min(time, split->sleep_left);
-	struct lm_share *share = split->shares, *end = share + split->count;
-
-	while (share < end && !is_share_of(share, entry))
-		share++;
-	/* When shares run out, the last one is kept for the unknown holder. */
-	if (share == end && split->count >= LM_MAX_SHARES - 1) {
-		entry = &unknown_holder;
-		for (share = split->shares; share < end && !is_share_of(share, entry); share++)
-			;
-	}
-	if (share == end) {
-		share->time = 0;
-		share->spin = 0;
-		share->hold = 0;
-		share->holder = entry->holder;
-		share->depth = entry->depth;
-		if (entry->depth)
-			memcpy(share->frames, entry->frames, sizeof(entry->frames));
-		split->count++;
-	}
-	share->time += time;
-	share->spin += time - sleep;
-	split->sleep_left -= sleep;
-	split->until = since;
-	return share;
-}
-
-static void walk_ring(const struct lm_holders *holders, const struct lm_waiter *waiter,
-		      struct split *split)
-{
-	unsigned int ring = waiter->ring - 1, i;
-	u32 position = atomic_read(&holders->rings[ring].last);
-	/* If the wait got the lock, it saw the previous hold end, and may know its length. */
-	bool last_hold = waiter->ended && !(waiter->flags & LM_WAITER_FAILED);
-	struct lm_handover copies[2], *entry = copies, *release = NULL;
-	u64 end = split->until;
-
-	for (i = 0; i < LM_RING_ENTRIES && split->until > waiter->began; i++) {
-		u64 until = split->until, since;
-		struct lm_share *share;
-
-		if (!read_entry(holders, ring, position - i, entry))
-			continue;
-		if (entry->lock != waiter->lock)
-			return;
-		/* Skip entries from after the wait, which include the waiter's own acquisition. */
-		if (entry->time >= end)
-			continue;
-
-		/* A release shows who held the lock until then, even if nobody saw it taken. */
-		since = clamp(entry->time, waiter->began, until);
-		share = since < until ? give(split, release ?: entry, since) : NULL;
-
-		if (entry->kind == LM_HANDOVER_RELEASED) {
-			last_hold &= !release;
-			release = entry;
-			entry = &copies[entry == copies];
-			continue;
-		}
-		if (last_hold && share && entry->kind == LM_HANDOVER_ACQUIRED &&
-		    since == entry->time && share->holder.kind == LOCKMON_ACTOR_TASK &&
-		    (!release || release->owner == entry->owner))
-			share->hold = until - since;
-		last_hold = false;
-		release = NULL;
-	}
-}
-
-unsigned int lm_holders_split(const struct lm_holders *holders, const struct lm_waiter *waiter,
-			      u64 until, u64 spun, struct lm_share shares[LM_MAX_SHARES])
-{
-	struct split split = {
-		.shares = shares,
-		.until = until,
-		.sleep_left = until - waiter->began - spun,
-	};
-
-	if (waiter->ring)
-		walk_ring(holders, waiter, &split);
-	if (!split.count || split.until > waiter->began)
-		give(&split, &unknown_holder, waiter->began);
-	return split.count;
+	note_release(holders, lock | 1, false, now, now, start, scratch);
 }

@@ -3,6 +3,7 @@
 #include <linux/sched/task_stack.h>
 #include <asm/unwind.h>
 
+#include "compat/switched.h"
 #include "probe/context.h"
 #include "probe/orc_cache.h"
 
@@ -100,14 +101,14 @@ static __always_inline unsigned long stack_word(unsigned long address)
 	return *(const unsigned long *)address;
 }
 
-static __always_inline unsigned long task_stack_end(void)
+static __always_inline unsigned long stack_end(const struct task_struct *task)
 {
-	return (unsigned long)task_stack_page(current) + THREAD_SIZE;
+	return (unsigned long)task_stack_page(task) + THREAD_SIZE;
 }
 
-static __always_inline bool on_task_stack(unsigned long address)
+static __always_inline bool on_stack_of(const struct task_struct *task, unsigned long address)
 {
-	return address - (unsigned long)task_stack_page(current) < THREAD_SIZE;
+	return address - (unsigned long)task_stack_page(task) < THREAD_SIZE;
 }
 
 /* Where a walk met an address with no rule. */
@@ -123,16 +124,17 @@ struct miss {
  * that this context owns, and sp only moves up or, once, over to the task's stack.
  */
 static __always_inline struct lm_frame *walk(struct lm_frame *frame, const struct lm_frame *limit,
+					     const struct task_struct *task,
 					     struct lm_stack_start start, struct miss *miss)
 {
-	unsigned long sp = (unsigned long)(start.return_slot + 1), end = task_stack_end();
+	unsigned long sp = (unsigned long)(start.return_slot + 1), end = stack_end(task);
 	unsigned long bp = start.bp, base;
 	const s64 *entries = lm_orc_cache->entries;
 	u32 address = lm_stack_start_ip(start);
 	struct pt_regs *regs;
 	long rule;
 
-	if (unlikely(!on_task_stack(sp))) {
+	if (unlikely(!on_stack_of(task, sp))) {
 		end = raw_cpu_read(irq_stack.end);
 		if (sp < raw_cpu_read(irq_stack.begin) || sp >= end)
 			return NULL;
@@ -150,7 +152,8 @@ static __always_inline struct lm_frame *walk(struct lm_frame *frame, const struc
 			regs = (struct pt_regs *)(sp + (u16)rule);
 			if ((unsigned long)(regs + 1) > end)
 				return NULL;
-			if (likely(user_mode(regs)) || !lm_in_task() || frame == limit)
+			if (likely(user_mode(regs)) || (task == current && !lm_in_task()) ||
+			    frame == limit)
 				return frame;
 			if (regs->sp <= sp || regs->sp > end)
 				return NULL;
@@ -177,9 +180,9 @@ static __always_inline struct lm_frame *walk(struct lm_frame *frame, const struc
 		base = stack_word(sp);
 rebase:
 		if (unlikely(base < sp || base > end)) {
-			if (end == task_stack_end() || !on_task_stack(base))
+			if (end == stack_end(task) || !on_stack_of(task, base))
 				return NULL;
-			end = task_stack_end();
+			end = stack_end(task);
 		}
 		sp = base;
 step:
@@ -198,7 +201,36 @@ step:
 struct lm_frame *lm_unwind(struct lm_frame *frames, const struct lm_frame *limit,
 			   struct lm_stack_start start)
 {
-	return walk(frames, limit, start, NULL);
+	return walk(frames, limit, current, start, NULL);
+}
+
+static noinline struct lm_frame *walk_any(struct lm_frame *frames, const struct lm_frame *limit,
+					  const struct task_struct *task,
+					  struct lm_stack_start start, struct miss *miss)
+{
+	return walk(frames, limit, task, start, miss);
+}
+
+unsigned int lm_unwind_task(struct task_struct *task, struct lm_frame *frames, unsigned int depth,
+			    struct lm_frame *scratch)
+{
+	struct lm_stack_start start = lm_switched_start(task);
+	struct lm_frame *end = walk_any(frames, frames + depth, task, start, NULL);
+	struct unwind_state state;
+	unsigned int count = 1;
+
+	if (end)
+		return end - frames;
+	/* The walk has left the first frame, which some kernels' unwinders skip. */
+	for (unwind_start(&state, task, NULL, NULL); !unwind_done(&state) && count < depth;
+	     unwind_next_frame(&state)) {
+		frames[count].value = unwind_get_return_address(&state);
+		if (!frames[count].value)
+			break;
+		count += count > 1 || frames[1].value != frames[0].value;
+	}
+	lm_unwind_learn(task, frames, count, depth, start, scratch);
+	return count;
 }
 
 /* Returns the address of the word in the model that holds @value. */
@@ -272,7 +304,7 @@ static void learn_irq_stack(void)
 {
 	struct unwind_state state;
 
-	if (in_nmi() || __this_cpu_read(irq_stack.end) || on_task_stack((unsigned long)&state))
+	if (in_nmi() || __this_cpu_read(irq_stack.end) || on_stack_of(current, (unsigned long)&state))
 		return;
 	unwind_start(&state, current, NULL, NULL);
 	if (state.stack_info.type == STACK_TYPE_IRQ)
@@ -281,8 +313,9 @@ static void learn_irq_stack(void)
 		};
 }
 
-void lm_unwind_learn(const struct lm_frame *reference, unsigned int count, unsigned int depth,
-		     struct lm_stack_start start, struct lm_frame *scratch)
+void lm_unwind_learn(const struct task_struct *task, const struct lm_frame *reference,
+		     unsigned int count, unsigned int depth, struct lm_stack_start start,
+		     struct lm_frame *scratch)
 {
 	unsigned int round;
 
@@ -291,7 +324,7 @@ void lm_unwind_learn(const struct lm_frame *reference, unsigned int count, unsig
 		struct miss miss = {};
 		unsigned int position;
 
-		walk(scratch, scratch + depth, start, &miss);
+		walk_any(scratch, scratch + depth, task, start, &miss);
 		if (!miss.frame)
 			return;
 		position = miss.frame - scratch;

@@ -38,11 +38,17 @@ extern struct lm_orc_cache *lm_orc_cache;
 struct lm_frame *lm_unwind(struct lm_frame *frames, const struct lm_frame *limit,
 			   struct lm_stack_start start);
 /*
- * Learns rules for the stack on which lm_unwind() has just failed. @reference is the
- * @count frames that the kernel's unwinder found for it. @scratch has room for @depth
- * frames.
+ * Fills in up to @depth frames for a @task that is not running, and returns how many. It uses
+ * the kernel's unwinder where it must. @scratch has room for @depth frames.
  */
-void lm_unwind_learn(const struct lm_frame *reference, unsigned int count, unsigned int depth,
-		     struct lm_stack_start start, struct lm_frame *scratch);
+unsigned int lm_unwind_task(struct task_struct *task, struct lm_frame *frames, unsigned int depth,
+			    struct lm_frame *scratch);
+/*
+ * Learns rules for the stack of @task, on which the cache has just failed. @reference is the
+ * @count frames that the kernel's unwinder found for it.
+ */
+void lm_unwind_learn(const struct task_struct *task, const struct lm_frame *reference,
+		     unsigned int count, unsigned int depth, struct lm_stack_start start,
+		     struct lm_frame *scratch);
 
 #endif /* LM_PROBE_ORC_CACHE_H */

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "compat/cgroup.h"
+#include "compat/sched.h"
 #include "probe/owner.h"
 #include "util/locktype.h"
 
@@ -16,36 +18,39 @@ unsigned long lm_owner_read(unsigned long lock, enum lockmon_type type)
 	return word & LM_OWNED_BY_READERS ? LM_OWNER_READERS : word & ~LM_OWNER_FLAGS;
 }
 
-static bool has_id(const struct task_struct *task, pid_t id)
+/* If a task exits while it holds a lock, the owner field points at freed memory. */
+struct task_struct *lm_owner_task(unsigned long owner)
 {
-	const struct pid *pid = find_pid_ns(id, &init_pid_ns);
-
-	return pid && lm_peek_word((unsigned long)&task->thread_pid) == (unsigned long)pid;
-}
-
-bool lm_owner_describe(struct lockmon_actor *actor, unsigned long owner, unsigned long lock,
-		       enum lockmon_type type, struct pid_namespace *ns)
-{
-	const struct task_struct *task = (const struct task_struct *)owner;
-	struct lockmon_actor found = { .kind = LOCKMON_ACTOR_TASK };
-	bool alive;
+	struct task_struct *task = (struct task_struct *)owner;
 	pid_t id;
 
-	*actor = (struct lockmon_actor){
-		.kind = owner == LM_OWNER_READERS ? LOCKMON_ACTOR_READERS : LOCKMON_ACTOR_UNKNOWN,
-	};
-	if (owner <= LM_OWNER_READERS)
-		return true;
+	if (!lm_is_linear(owner) || copy_from_kernel_nofault(&id, &task->pid, sizeof(id)))
+		return NULL;
+	return pid_task(find_pid_ns(id, &init_pid_ns), PIDTYPE_PID) == task ? task : NULL;
+}
 
-	/* If a task exits while it holds the lock, the owner field points at freed memory. */
-	alive = !copy_from_kernel_nofault(&id, &task->pid, sizeof(id)) &&
-		!copy_from_kernel_nofault(found.comm, task->comm, sizeof(found.comm)) &&
-		has_id(task, id);
-	if (alive)
-		found.id = lm_id_in(ns, id);
-	if (lm_owner_read(lock, type) != owner)
-		return false;
-	if (alive)
-		*actor = found;
-	return true;
+void lm_holder_describe(struct lm_holder *holder, const struct task_struct *task,
+			const struct lm_holder_form *form)
+{
+	*holder = (struct lm_holder){};
+	lm_actor_of(&holder->actor, task, form->ns);
+	if (form->dims & LOCKMON_DIM_HOLDER_CGROUP)
+		holder->cgroup = lm_cgroup_id_of(task, form->cgroup_v1);
+	if (unlikely(task->flags & PF_WQ_WORKER))
+		lm_task_workqueue(task, holder->workqueue);
+}
+
+struct task_struct *lm_holder_describe_owner(struct lm_holder *holder, unsigned long owner,
+					     const struct lm_holder_form *form)
+{
+	struct task_struct *task = lm_owner_task(owner);
+
+	if (task)
+		lm_holder_describe(holder, task, form);
+	else
+		*holder = (struct lm_holder){
+			.actor.kind = owner == LM_OWNER_READERS ? LOCKMON_ACTOR_READERS :
+								  LOCKMON_ACTOR_UNKNOWN,
+		};
+	return task;
 }

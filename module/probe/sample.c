@@ -9,6 +9,8 @@
 #include "probe/naming/search.h"
 #include "probe/sample.h"
 #include "probe/staged.h"
+#include "probe/suspect.h"
+#include "probe/timeline.h"
 #include "probe/wait.h"
 
 /* The slow path, which says what type of lock it is, is among this many frames. */
@@ -51,7 +53,8 @@ static bool may_spin(unsigned long address)
 {
 	unsigned int role = lm_function_role(address);
 
-	return role > LM_FUNCTION_OTHER || BIT(role) & (LM_TYPE(SPINLOCK) | LM_OPTIMISTIC_TYPES);
+	return role >= LM_FUNCTION_SPINS_ON_OWNER ||
+	       BIT(role) & (LM_TYPE(SPINLOCK) | LM_OPTIMISTIC_TYPES);
 }
 
 /* Whether the capture is already timing what this CPU is doing, or has rejected that wait. */
@@ -75,17 +78,16 @@ static bool count(struct lm_probe_state *state, const struct pt_regs *regs, unsi
 	enum lockmon_type type;
 
 	/* The cached unwinder would fill up with rules for every instruction of the loop. */
-	depth = lm_stack_save_by_kernel(cpu->frames, max(state->lock_depth, SPIN_DEPTH), ip,
-					cpu->scratch);
-	/* A return address that the unwinder does not confirm was left over from an old call. */
-	if (!depth || cpu->frames[0].value != ip)
-		return false;
-	type = lm_find_slow_path(cpu->frames, min(depth, SPIN_DEPTH), &position);
+	depth = lm_stack_save_interrupted(cpu->frames, max(state->lock_depth, SPIN_DEPTH), ip,
+					  cpu->scratch);
+	type = lm_find_slow_path(cpu->frames, 0, min(depth, SPIN_DEPTH), &position);
 	if (!lm_types_have(READ_ONCE(state->sampled_types), type))
 		return false;
 	search = lm_search_spinner(regs, type, lm_function_role(ip) == LM_FUNCTION_OSQ_LOCK);
 	if (!search.found || !lm_filter_wants_lock(state->filter, search.lock, type))
 		return search.found;
+	if (state->holders && type == LOCKMON_TYPE_SPINLOCK && search.lock)
+		lm_suspect_list(state->holders, search.lock, lm_event_time());
 	lm_wait_count_ended(state, cpu);
 	depth = min(depth, state->lock_depth);
 	memcpy(waiter->key.frames, cpu->frames, depth * sizeof(*cpu->frames));
@@ -132,6 +134,23 @@ static bool is_due(u64 now)
 	return true;
 }
 
+/* @regs are in the kernel. @spinning says that a sample has just found them spinning. */
+static void watch_holders(const struct pt_regs *regs, bool spinning, u64 now)
+{
+	unsigned long lock = raw_cpu_read(lm_cpu_state.top.lock);
+	struct lm_probe_state *state;
+
+	lm_for_each_active(state) {
+		if (state->holders && lock)
+			lm_suspect_list(state->holders, lock, now);
+		else if (state->holders && !spinning && !in_serving_softirq() &&
+			 !may_spin(instruction_pointer((struct pt_regs *)regs)))
+			lm_suspect_check(state->holders, regs, now);
+	}
+	if (!in_serving_softirq())
+		lm_timeline_tick(regs, lm_active_wants_timelines(), spinning || lock, now);
+}
+
 void lm_sample(void)
 {
 	struct sampler *sampler = raw_cpu_ptr(&samplers);
@@ -146,6 +165,8 @@ void lm_sample(void)
 	if (is_due(now)) {
 		spinning = !user_mode(regs) && take(sampler, regs, now);
 		sampler->spun_at = spinning ? now : 0;
+		if (!user_mode(regs))
+			watch_holders(regs, spinning, now);
 	}
 	lm_probe_leave(flags);
 }

@@ -1,15 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "compat/queues.h"
 #include "compat/sched.h"
 #include "probe/naming/function.h"
 #include "probe/naming/search.h"
+#include "probe/peek.h"
 #include "probe/sleep.h"
 #include "probe/staged.h"
 #include "probe/wait.h"
 #include "probe/woken.h"
-
-/* In an interruptible sleep, a slow path is one of the two frames that follow schedule(). */
-#define PEEK_DEPTH 4
 
 /**
  * struct sleep - what the current task is about to sleep for
@@ -46,10 +43,12 @@ static noinline bool find_lock(const struct lm_probe_state *state, struct sleep 
 
 	if (!taken && !has_no_hook)
 		return false;
-	sleep->place = lm_queue_find(current, sp, sleep->type);
-	if (sleep->place.entry || sleep->type != LOCKMON_TYPE_PCPU_SEM_WRITE)
+	/* Others may have joined the queue since this task did. */
+	sleep->place = lm_queue_find(current, sp, sleep->type, LM_QUEUE_MAX_BEHIND);
+	if (sleep->place.lock || sleep->type != LOCKMON_TYPE_PCPU_SEM_WRITE)
 		return taken;
-	sleep->place.lock = lm_search_percpu_rwsem(current, sp).lock;
+	/* Any entry that was found is in the queue of those who wait for the grace period. */
+	sleep->place = (struct lm_queued){ .lock = lm_search_percpu_rwsem(current, sp).lock };
 	return has_no_hook;
 }
 
@@ -65,8 +64,7 @@ static __always_inline bool inspect(const struct lm_probe_state *state, struct l
 {
 	*sleep = (struct sleep){};
 	sleep->depth = lm_stack_save(cpu->frames, frames_to_inspect(state), start, cpu->scratch);
-	sleep->type = lm_find_slow_path(cpu->frames, min_t(unsigned int, sleep->depth, LM_SLEEP_DEPTH),
-					&sleep->first);
+	sleep->type = lm_find_sleep_path(cpu->frames, sleep->depth, &sleep->first);
 	return sleep->type == LOCKMON_TYPE_BLOCKED_MISC || find_lock(state, sleep, start);
 }
 
@@ -158,12 +156,29 @@ static __always_inline bool may_follow_current(const struct lm_probe_state *stat
 	       lm_woken_wait(raw_cpu_ptr(state->cpu));
 }
 
+void lm_sleep_begin_if_locking(struct lm_stack_start start)
+{
+	struct lm_probe_state *state;
+	struct lm_probe_cpu *cpu;
+
+	if (!lm_probe_claim())
+		return;
+	/* Any capture's buffers will do. */
+	lm_for_each_active(state) {
+		cpu = raw_cpu_ptr(state->cpu);
+		lm_peek_learn(cpu->frames, lm_stack_save(cpu->frames, LM_NAMING_DEPTH, start,
+							 cpu->scratch), start);
+		break;
+	}
+	lm_probe_unclaim();
+	lm_sleep_begin(start, TASK_INTERRUPTIBLE);
+}
+
 void lm_sleep_begin(struct lm_stack_start start, unsigned int task_state)
 {
 	struct lm_probe_state *state;
-	unsigned long flags;
 
-	if (!lm_probe_enter(&flags))
+	if (!lm_probe_claim())
 		return;
 	lm_for_each_active(state) {
 		if (!state->watches_sleeps)
@@ -174,26 +189,7 @@ void lm_sleep_begin(struct lm_stack_start start, unsigned int task_state)
 		else if (may_follow_current(state) && !lm_waiter_find_any(&state->waiters, current))
 			begin(state, start, task_state);
 	}
-	lm_probe_leave(flags);
-}
-
-/*
- * Most context switches come here, so it does as little as it can. It has scratch space of its
- * own, and so need not mark the CPU busy.
- */
-void lm_sleep_begin_if_locking(struct lm_stack_start start)
-{
-	/* While another tracer shares the tracepoint, its dispatcher is the first frame. */
-	unsigned int depth = PEEK_DEPTH + !lm_is_in_schedule(lm_stack_start_ip(start));
-	static DEFINE_PER_CPU(unsigned long [PEEK_DEPTH + 1 + LM_PROBE_FRAMES], scratch);
-	struct lm_frame frames[PEEK_DEPTH + 1];
-	const struct lm_frame *end = frames + depth;
-
-	if (lm_rt_mutex_entry(current) ||
-	    (lm_stack_peek(frames, depth, start, raw_cpu_ptr(scratch)) == depth &&
-	     (lm_function_role(end[-2].value) != LM_FUNCTION_OTHER ||
-	      lm_function_role(end[-1].value) != LM_FUNCTION_OTHER)))
-		lm_sleep_begin(start, TASK_INTERRUPTIBLE);
+	lm_probe_unclaim();
 }
 
 /* Some drivers' threads wait for work in down_interruptible(). That is not contention. */
@@ -205,30 +201,32 @@ void lm_sleep_idle(void)
 		struct lm_waiter *waiter = lm_waiter_find_any(&state->waiters, current);
 
 		if (unlikely(waiter) && waiter->key.type == LOCKMON_TYPE_SEMAPHORE &&
-		    !state->filter->events_only)
-			lm_wait_abandon(state, waiter);
+		    !state->filter->events_only) {
+			lm_wait_note_closed(state, waiter);
+			lm_waiter_release(&state->waiters, waiter);
+		}
 	}
 }
 
 void lm_sleep_end(const struct task_struct *task)
 {
 	struct lm_probe_state *state;
-	unsigned long flags;
 
-	if (!lm_probe_enter(&flags))
+	if (!lm_probe_claim())
 		return;
 	lm_for_each_active(state) {
 		struct lm_waiter *waiter = lm_waiter_find_any(&state->waiters, task);
 
 		if (!waiter || !(waiter->flags & LM_WAITER_ASLEEP))
 			continue;
+		lm_wait_note_closed(state, waiter);
 		/* Tracepoints do not fire on a CPU that is offline, so a switch can be missed. */
 		if (unlikely(waiter->asleep.switches != (u32)lm_task_switches(task))) {
 			this_cpu_inc(state->cpu->lost[LOCKMON_LOST_MISSED]);
-			lm_wait_abandon(state, waiter);
+			lm_waiter_release(&state->waiters, waiter);
 		} else {
 			lm_woken_end(state, waiter, task);
 		}
 	}
-	lm_probe_leave(flags);
+	lm_probe_unclaim();
 }

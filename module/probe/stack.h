@@ -6,7 +6,6 @@
 #ifndef LM_PROBE_STACK_H
 #define LM_PROBE_STACK_H
 
-#include <linux/sched/task_stack.h>
 
 #include "probe/orc_cache.h"
 #include "util/key.h"
@@ -22,6 +21,9 @@
 /* Uses the kernel's unwinder, and begins at @ip. If that is not a frame, this keeps them all. */
 unsigned int lm_stack_save_by_kernel(struct lm_frame *frames, unsigned int depth, unsigned long ip,
 				     unsigned long *scratch);
+/* The same in an interrupt that arrived at @ip. Returns 0 if the unwinder does not confirm it. */
+unsigned int lm_stack_save_interrupted(struct lm_frame *frames, unsigned int depth, unsigned long ip,
+				       unsigned long *scratch);
 /* The same from @start. It also teaches the cache, so that this stack is quick the next time. */
 unsigned int lm_stack_save_slowly(struct lm_frame *frames, unsigned int depth,
 				  struct lm_stack_start start, unsigned long *scratch);
@@ -45,25 +47,10 @@ static __always_inline unsigned int lm_stack_save(struct lm_frame *frames, unsig
 }
 
 /*
- * The same, for a few frames of a task's own stack. It is quick with frame pointers too, but
- * then does not see past a tracer's trampoline.
+ * Saves the stack of @task, which is not on a CPU, and whose stack cannot be freed meanwhile.
+ * If it does start to run, the frames mean nothing.
  */
-static __always_inline unsigned int lm_stack_peek(struct lm_frame *frames, unsigned int depth,
-						  struct lm_stack_start start,
-						  unsigned long *scratch)
-{
-	const unsigned long *record;
-	unsigned int count = 1;
-
-	if (!LM_HAS_FRAME_RECORDS)
-		return lm_stack_save(frames, depth, start, scratch);
-	frames[0].value = lm_stack_start_ip(start);
-	record = (const unsigned long *)lm_stack_start_record(start);
-	for (; count < depth && object_is_on_stack(record) && object_is_on_stack(record + 1); count++) {
-		frames[count].value = lm_return_address(READ_ONCE_NOCHECK(record[1]));
-		record = (const unsigned long *)READ_ONCE_NOCHECK(record[0]);
-	}
-	return count;
-}
+unsigned int lm_stack_save_of(struct task_struct *task, struct lm_frame *frames, unsigned int depth,
+			      unsigned long *scratch);
 
 #endif /* LM_PROBE_STACK_H */

@@ -15,7 +15,7 @@
 #include "probe/cpu_state.h"
 #include "probe/delay.h"
 #include "probe/filter.h"
-#include "probe/holder.h"
+#include "probe/share.h"
 #include "probe/stack.h"
 #include "probe/table.h"
 #include "probe/ustack.h"
@@ -27,7 +27,7 @@
 /* Room for turning one wait into rows. */
 struct lm_workspace {
 	struct lm_key *key;
-	struct lm_share *shares;	/* only with holders */
+	struct lm_split *split;	/* only with holders */
 };
 
 /**
@@ -35,18 +35,20 @@ struct lm_workspace {
  * @waiter: its slot, or NULL if there is none
  * @task: its task, which is only compared
  * @evidence: for a lock, whether the task found it held. Otherwise a checksum of its stack.
+ * @links: what the checksum leaves out
  */
 struct lm_woken {
 	struct lm_waiter *waiter;
 	const struct task_struct *task;
 	unsigned long evidence;
+	const unsigned long *links;
 };
 
 /**
  * struct lm_probe_cpu - one CPU's part of a probe state
  * @table: where this CPU's waits are counted
  * @next_ended: the first free entry in @ended
- * @ended_limit: when @next_ended reaches this, the waits must be counted at once
+ * @ended_limit: once @next_ended has reached this, the end of a wait needs more work
  * @ended: waits that have ended here and are not yet counted. A wait usually ends with the
  *	lock held, so counting is left to the next task that has to wait on this CPU anyway,
  *	or to the next fold.
@@ -86,7 +88,6 @@ struct lm_probe_cpu {
  * @ustacks: NULL unless the capture keeps user stacks
  * @ns: the namespace whose task ids are recorded; the state holds a reference to it
  * @dims: LOCKMON_DIM_*
- * @extra_words: the length of a key's extra part for @dims
  * @depth: how many frames a waiter and a key have room for
  * @lock_depth: how many frames to save when a lock's own hook reports the wait
  * @types_by: the lock types whose waits it takes from each origin; no type has two
@@ -95,6 +96,8 @@ struct lm_probe_cpu {
  * @fast_path: whether LM_WAIT_FAST_PATH may be used. It may if the capture keeps
  *	LM_FAST_PATH_DIMS, with or without cgroups, does not filter by class or CPU, and takes
  *	all waits for sleeping locks from the tracepoints.
+ * @reasons_for_timelines: how many open waits want to know what their holders do, plus one if
+ *	that must be known from before a wait begins
  * @waiters: slots for sleeping waits
  * @table_size: the size of each table, in bytes
  * @reserve: spare tables, for bursts
@@ -109,7 +112,6 @@ struct lm_probe_state {
 	struct lm_ustack_pool *ustacks;
 	struct pid_namespace *ns;
 	u32 dims;
-	unsigned int extra_words;
 	unsigned int depth;
 	unsigned int lock_depth;
 	u32 types_by[LM_ORIGINS];
@@ -120,6 +122,7 @@ struct lm_probe_state {
 	size_t table_size;
 	struct lm_reserve reserve;
 	struct irq_work *fold_request;
+	atomic_t reasons_for_timelines ____cacheline_aligned;
 };
 
 static __always_inline bool lm_probe_state_takes(const struct lm_probe_state *state,

@@ -10,6 +10,7 @@
 #define LM_PROBE_WAIT_H
 
 #include "probe/account.h"
+#include "probe/active.h"
 #include "probe/actor.h"
 #include "probe/clock.h"
 
@@ -30,13 +31,36 @@ static __always_inline bool lm_wait_is_followed(const struct lm_probe_state *sta
 	return wanted || (state->holders && lm_filter_may_want_lock(state->filter, lock));
 }
 
+/* Whether timelines are kept for just as long as @waiter is in progress. */
+static __always_inline bool lm_wait_needs_timelines(const struct lm_probe_state *state,
+						    const struct lm_waiter *waiter)
+{
+	return unlikely((state->dims & LM_PROFILE_DIMS) == LOCKMON_DIM_HOLDER_STACK) &&
+	       !lm_type_spins(waiter->key.type);
+}
+
+static __always_inline void lm_wait_note_open(struct lm_probe_state *state,
+					      const struct lm_waiter *waiter, u64 now)
+{
+	if (!lm_wait_needs_timelines(state, waiter))
+		return;
+	if (!lm_active_wants_timelines())
+		lm_timelines_resume(now);
+	atomic_inc(&state->reasons_for_timelines);
+}
+
+static __always_inline void lm_wait_note_closed(struct lm_probe_state *state,
+						const struct lm_waiter *waiter)
+{
+	if (lm_wait_needs_timelines(state, waiter))
+		atomic_dec(&state->reasons_for_timelines);
+}
+
 /* Does that extra work, as the wait begins. */
 void lm_wait_fill_extra(struct lm_probe_state *state, struct lm_probe_cpu *cpu,
 			struct lm_waiter *waiter, u64 now);
-/* Frees the slot of a wait that is not to be counted after all. */
-void lm_wait_abandon(struct lm_probe_state *state, struct lm_waiter *waiter);
-/* Counts a wait that has just ended, if that cannot be deferred. Returns the delay to inject. */
-u64 lm_wait_count_now(struct lm_probe_state *state, struct lm_waiter *waiter);
+/* Does what cannot be deferred for a wait that has just ended. Returns the delay to inject. */
+u64 lm_wait_finish(struct lm_probe_state *state, struct lm_waiter *waiter);
 
 /*
  * Fills in a wait with LM_WAITER_INDIRECT among its @flags. The caller has saved its stack,
@@ -66,7 +90,7 @@ static __always_inline void lm_wait_identify(const struct lm_probe_state *state,
 
 	key->cgroup = 0;
 	if (lm_actor_current(&waiter->actor, state->ns) && state->dims & LOCKMON_DIM_CGROUP)
-		key->cgroup = lm_cgroup_current_id(state->filter->cgroup_v1);
+		key->cgroup = lm_cgroup_id_of(current, state->filter->cgroup_v1);
 	if (likely(named && dims & LOCKMON_DIM_LOCK))
 		name = lm_lock_name(lock, key->type);
 	key->lock_kind = name.kind;
@@ -81,6 +105,13 @@ static __always_inline void lm_wait_count_ended(struct lm_probe_state *state,
 						struct lm_probe_cpu *cpu)
 {
 	if (lm_probe_state_has_ended(cpu))
+		lm_account_ended(state, cpu);
+}
+
+static __always_inline void lm_wait_count_if_full(struct lm_probe_state *state,
+						  struct lm_probe_cpu *cpu)
+{
+	if (cpu->next_ended == cpu->ended + LM_MAX_ENDED)
 		lm_account_ended(state, cpu);
 }
 
@@ -191,8 +222,6 @@ static __always_inline void lm_wait_sleep(struct lm_probe_state *state, unsigned
 	now = lm_event_time();
 	waiter->spun += now;
 	waiter->flags = (waiter->flags & ~LM_WAITER_SPINNING) | LM_WAITER_SLEPT;
-	if (unlikely(state->holders))
-		lm_holders_observe(state->holders, waiter, now);
 }
 
 /* Returns the slot of the wait that is ending, or NULL if this capture did not follow it. */
@@ -209,7 +238,7 @@ static __always_inline struct lm_waiter *lm_wait_find(struct lm_probe_state *sta
 
 /*
  * Ends a wait. The lock is probably held, so this only notes the time and queues the
- * slot. Returns true if the caller must then call lm_wait_count_now().
+ * slot. Returns true if the caller must then call lm_wait_finish().
  */
 static __always_inline bool lm_wait_end(struct lm_probe_state *state, struct lm_waiter *waiter,
 					u64 now)
@@ -220,7 +249,7 @@ static __always_inline bool lm_wait_end(struct lm_probe_state *state, struct lm_
 	*cpu->next_ended++ = waiter;
 	/* Queue it first, so that a reader that sees it ended will find it by folding. */
 	smp_store_release(&waiter->ended, now);
-	return cpu->next_ended == cpu->ended_limit;
+	return cpu->next_ended >= cpu->ended_limit;
 }
 
 #endif /* LM_PROBE_WAIT_H */

@@ -14,14 +14,6 @@ static struct lm_waiter *slot_at(const struct lm_waiters *waiters, unsigned long
 	return lm_waiter_at(waiters, slot % LM_WAITER_SLOTS);
 }
 
-void lm_waiter_note_use(struct lm_waiters *waiters, const struct lm_waiter *waiter)
-{
-	unsigned long slot = (lm_waiter_home() + distance(waiter->step)) % LM_WAITER_SLOTS;
-
-	if (!test_bit(slot, waiters->used))
-		set_bit(slot, waiters->used);
-}
-
 struct lm_waiter *lm_waiter_find_displaced(const struct lm_waiters *waiters,
 					   const struct task_struct *task, unsigned long lock,
 					   unsigned long span)

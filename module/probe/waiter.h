@@ -30,6 +30,7 @@
 #define LM_WAITER_ASLEEP	0x10	/* the scheduler began it, and will end it */
 #define LM_WAITER_SAMPLED	0x20	/* not a wait, but one sample of spinning */
 #define LM_WAITER_QUEUED	0x40	/* with ASLEEP: its entry in the lock's queue was found */
+#define LM_WAITER_BEHIND_READERS 0x80	/* as it began, in a capture of holders */
 /* The lock's own hooks do not report these waits, and their probes run under other locks. */
 #define LM_WAITER_INDIRECT	(LM_WAITER_ASLEEP | LM_WAITER_SAMPLED)
 
@@ -53,7 +54,7 @@
  * @flags: LM_WAITER_*
  * @actor: who is waiting
  * @saved: values for the optional dimensions
- * @ring: 1 + the number of the lock's ring of holders, or 0
+ * @noted: the position, in its lock's ring, of the last holder that was noted for this wait
  * @key: its key, without the extra part
  *
  * A slot goes round four stages, and @task, @began and @ended tell them apart:
@@ -92,19 +93,14 @@ struct lm_waiter {
 	u8 flags;
 	struct lockmon_actor actor;
 	struct lm_saved_dims saved;
-	u32 ring;
+	u32 noted;
 	struct lm_key key;
 };
 
 struct lm_waiters {
 	u8 *slots;
 	size_t stride;
-	/* The slots that readers must look at. All are set unless lm_waiter_note_use() is used. */
-	DECLARE_BITMAP(used, LM_WAITER_SLOTS);
 };
-
-/* Marks the current task's slot as used. Call it before the wait is published. */
-void lm_waiter_note_use(struct lm_waiters *waiters, const struct lm_waiter *waiter);
 
 struct lm_waiter *lm_waiter_find_displaced(const struct lm_waiters *waiters,
 					   const struct task_struct *task, unsigned long lock,
@@ -162,12 +158,18 @@ static __always_inline struct lm_waiter *lm_waiter_find_any(const struct lm_wait
 	return lm_waiter_find_of(waiters, task, 0, ULONG_MAX);
 }
 
-/* Returns false only if the current task has no slot. Interrupts may be on. */
+/* Returns false only if @task has no slot. Interrupts may be on. */
+static __always_inline bool lm_waiter_may_exist_of(const struct lm_waiters *waiters,
+						   const struct task_struct *task)
+{
+	struct lm_waiter *home = lm_waiter_at(waiters, lm_waiter_home_of(task));
+
+	return READ_ONCE(home->task) == (unsigned long)task || atomic_read(&home->displaced);
+}
+
 static __always_inline bool lm_waiter_may_exist(const struct lm_waiters *waiters)
 {
-	struct lm_waiter *home = lm_waiter_at(waiters, lm_waiter_home());
-
-	return READ_ONCE(home->task) == (unsigned long)current || atomic_read(&home->displaced);
+	return lm_waiter_may_exist_of(waiters, current);
 }
 
 static __always_inline bool lm_waiter_try_claim(struct lm_waiter *waiter)

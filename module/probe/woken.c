@@ -22,8 +22,12 @@ static unsigned long place_on_stack(const struct task_struct *task, const struct
  * A task whose whole stack is as it was has made no progress. Any loop that has, such as one
  * that reads the next page, keeps some counter or pointer there. The scheduler's own variables
  * are left out. Returns 0 if they cannot be found.
+ *
+ * So is the list_head at *@links. A wake-up takes the task off its wait queue, and it may then
+ * join at another place. If *@links is NULL, it is set to the first list that is empty.
  */
-static unsigned long checksum(const struct task_struct *task, const struct lm_waiter *waiter)
+static unsigned long checksum(const struct task_struct *task, const struct lm_waiter *waiter,
+			      const unsigned long **links)
 {
 	const unsigned long *word = (const unsigned long *)place_on_stack(task, waiter);
 	const unsigned long *end = (const unsigned long *)(task_stack_page(task) + THREAD_SIZE);
@@ -36,8 +40,16 @@ static unsigned long checksum(const struct task_struct *task, const struct lm_wa
 	for (word += SAVED_REGISTERS; READ_ONCE_NOCHECK(*word) != frames[caller].value; word++)
 		if (word + 1 >= end)
 			return 0;
-	for (word -= SAVED_REGISTERS; word < end; word++)
-		sum = sum * 31 + READ_ONCE_NOCHECK(*word);
+	for (word -= SAVED_REGISTERS; word < end; word++) {
+		unsigned long value = READ_ONCE_NOCHECK(*word);
+
+		if (!*links && value == (unsigned long)word)
+			*links = word;
+		if (word == *links)
+			word++;
+		else
+			sum = sum * 31 + value;
+	}
 	return sum;
 }
 
@@ -53,21 +65,38 @@ static void set_aside(struct lm_probe_state *state, struct lm_waiter *waiter,
 	smp_store_release(&waiter->ended, now);
 }
 
-static void end_in_queue(struct lm_probe_state *state, struct lm_waiter *waiter,
+/* Whether a task that has been woken without its lock will stop waiting. */
+static bool gives_up(const struct lm_waiter *waiter, const struct task_struct *task)
+{
+	const struct lm_key *key = &waiter->key;
+
+	return signal_pending_state(waiter->asleep.state, (struct task_struct *)task) ||
+	       lm_is_in(&lm_functions.down_timeout, key->frames[0].value) ||
+	       (key->depth > 1 && lm_is_in(&lm_functions.down_timeout, key->frames[1].value));
+}
+
+static noinline void end_in_queue(struct lm_probe_state *state, struct lm_waiter *waiter,
 			 const struct task_struct *task)
 {
 	struct lm_queued place = { place_on_stack(task, waiter), waiter->lock };
 	enum lockmon_type type = waiter->key.type;
 	enum lm_wake_outcome outcome = lm_queue_outcome(task, place, type);
 
-	/* A semaphore's waiter may also have run out of time. */
-	if (outcome != LM_WAKE_GETS_LOCK &&
-	    (type == LOCKMON_TYPE_SEMAPHORE ||
-	     signal_pending_state(waiter->asleep.state, (struct task_struct *)task)))
+	if (outcome != LM_WAKE_GETS_LOCK && gives_up(waiter, task))
 		waiter->flags |= LM_WAITER_FAILED;
 	set_aside(state, waiter, task, outcome == LM_WAKE_FINDS_IT_HELD, lm_event_time());
-	if (state->holders && outcome == LM_WAKE_GETS_LOCK)
-		lm_holders_acquire(state->holders, waiter, task);
+	if (state->holders && (outcome == LM_WAKE_GETS_LOCK || waiter->flags & LM_WAITER_FAILED) &&
+	    lm_holders_end_matters(waiter))
+		lm_holders_end(state->holders, waiter, task);
+}
+
+static noinline void end_long_sleep(struct lm_probe_state *state, struct lm_waiter *waiter,
+				    const struct task_struct *task, u64 now)
+{
+	const unsigned long *links = NULL;
+
+	set_aside(state, waiter, task, checksum(task, waiter, &links), now);
+	raw_cpu_ptr(state->cpu)->woken.links = links;
 }
 
 void lm_woken_end(struct lm_probe_state *state, struct lm_waiter *waiter,
@@ -81,25 +110,27 @@ void lm_woken_end(struct lm_probe_state *state, struct lm_waiter *waiter,
 	}
 	now = lm_event_time();
 	if ((s64)(now - waiter->began) >= MIN_CHECKED_SLEEP_NS)
-		set_aside(state, waiter, task, checksum(task, waiter), now);
+		end_long_sleep(state, waiter, task, now);
 	else if (lm_wait_end(state, waiter, now))
-		lm_account_ended(state, raw_cpu_ptr(state->cpu));
+		lm_wait_count_if_full(state, raw_cpu_ptr(state->cpu));
 }
 
 static bool is_same_wait(const struct lm_woken *woken, struct lm_queued place, unsigned long sp,
 			 u64 now)
 {
 	const struct lm_waiter *waiter = woken->waiter;
+	const unsigned long *links = woken->links;
 
-	if (waiter->asleep.switches + 1 != (u32)lm_task_switches(current))
+	if (waiter->asleep.switches + 1 != (u32)lm_task_switches(current) ||
+	    waiter->flags & LM_WAITER_FAILED)
 		return false;
 	if (!(waiter->flags & LM_WAITER_QUEUED))
 		return sp == place_on_stack(current, waiter) && now - waiter->ended < MAX_RETRY_NS &&
-		       woken->evidence && woken->evidence == checksum(current, waiter);
+		       woken->evidence && woken->evidence == checksum(current, waiter, &links);
 	if (place.entry != place_on_stack(current, waiter) ||
 	    (place.lock && place.lock != waiter->lock))
 		return false;
-	return woken->evidence ||
+	return (woken->evidence && now - waiter->ended < MAX_RETRY_NS) ||
 	       (waiter->key.type == LOCKMON_TYPE_MUTEX && lm_queue_is_retry(waiter->lock));
 }
 
@@ -113,13 +144,11 @@ bool lm_woken_resume(struct lm_probe_state *state, struct lm_queued place, unsig
 		return false;
 	/* Leave out the time that it ran. If it was spinning, that has been sampled. */
 	WRITE_ONCE(waiter->began, waiter->began + (now - waiter->ended));
-	waiter->flags &= ~LM_WAITER_FAILED;
 	waiter->asleep.switches++;
 	WRITE_ONCE(waiter->task, (unsigned long)current);
 	/* Pairs with lm_waiter_in_progress(). */
 	smp_store_release(&waiter->ended, 0);
 	WRITE_ONCE(cpu->woken.waiter, NULL);
-	if (state->holders)
-		lm_holders_observe(state->holders, waiter, now);
+	lm_wait_note_open(state, waiter, now);
 	return true;
 }

@@ -4,6 +4,8 @@
 
 #include "compat/tracepoints.h"
 #include "control/active.h"
+#include "control/orc_cache.h"
+#include "probe/timeline.h"
 #include "source/attach.h"
 #include "source/kretprobe.h"
 #include "source/stage.h"
@@ -91,8 +93,8 @@ static void test_sources(struct work_struct *work)
 static DECLARE_WORK(tester, test_sources);
 
 /*
- * Many guests' spinlocks fire no tracepoint. Find that out at load, so that not even the first
- * capture begins with the wrong source.
+ * Many guests' spinlocks fire no tracepoint. Find that out at once, so that not even the
+ * first capture begins with the wrong source.
  */
 static int test_spinlocks(void)
 {
@@ -111,17 +113,27 @@ static int test_spinlocks(void)
 	return 0;
 }
 
-int lm_sources_init(void)
+/* This is not done at load, which must work even on a host whose other CPUs are stuck. */
+static int prepare(void)
 {
-	lm_tracepoints_init();
+	int err;
+
+	if (queue)
+		return 0;
+	err = test_spinlocks() ?: lm_stage_init();
+	if (err)
+		return err;
 	queue = alloc_workqueue("lockmon_test", WQ_UNBOUND, 0);
-	return !queue ? -ENOMEM : lm_stage_init() ?: test_spinlocks();
+	if (!queue)
+		lm_stage_exit();
+	return queue ? 0 : -ENOMEM;
 }
 
 void lm_sources_exit(void)
 {
-	if (queue)
-		destroy_workqueue(queue);
+	if (!queue)
+		return;
+	destroy_workqueue(queue);
 	lm_stage_exit();
 	tracepoint_synchronize_unregister();
 }
@@ -129,9 +141,7 @@ void lm_sources_exit(void)
 u32 lm_sources_features(void)
 {
 	return (lm_origin_types(LM_BY_TRACEPOINT) ? LOCKMON_F_TRACEPOINTS : 0) |
-	       (lm_origin_types(LM_BY_KPROBE) ? LOCKMON_F_KRETPROBES : 0) |
-	       (lm_tracepoint_source(LM_TRACE_RELEASE) ? LOCKMON_F_RELEASE : 0) |
-	       (READ_ONCE(silent[LM_BY_TRACEPOINT]) & LM_TYPE(SPINLOCK) ? LOCKMON_F_SPIN_BLIND : 0);
+	       (lm_origin_types(LM_BY_KPROBE) ? LOCKMON_F_KRETPROBES : 0);
 }
 
 /* Returns the types for which @origin has a source that is not known to be silent. */
@@ -154,6 +164,8 @@ size_t lm_sources_size(const struct lm_probe_state *state, enum lockmon_probe mo
 	/* This is for the unwinder's cache and the paths of removed cgroups. */
 	size_t size = SZ_256K;
 
+	if (state->dims & LM_PROFILE_DIMS)
+		size += sizeof(struct lm_timelines);
 	if (__is_defined(LM_HAVE_KPROBES) && mode != LOCKMON_PROBE_TRACEPOINT)
 		size += lm_kretprobes_size(~by_others);
 	return size;
@@ -166,8 +178,8 @@ static void release(struct lm_attachment *attachment)
 	if (list_empty(&attachments)) {
 		WRITE_ONCE(untested, 0);
 		tracepoint_synchronize_unregister();
-		lm_active_stop();
 	}
+	lm_orc_cache_put();
 }
 
 static int attach_locked(struct lm_attachment *attachment, bool retest, const char **why)
@@ -181,12 +193,18 @@ static int attach_locked(struct lm_attachment *attachment, bool retest, const ch
 		return -EOPNOTSUPP;
 	}
 	/* Kprobes can be turned off and on at any time, so no verdict on them lasts. */
-	WRITE_ONCE(silent[LM_BY_KPROBE], 0);
-	for (origin = 0; origin < LM_ORIGINS; origin++)
-		if (retest || origin == LM_BY_KPROBE)
+	for (origin = 0; origin < LM_ORIGINS; origin++) {
+		if (retest || origin == LM_BY_KPROBE) {
 			WRITE_ONCE(verified[origin], 0);
-	err = (list_empty(&attachments) ? lm_active_start() : 0) ?:
-	      lm_attachment_fill(attachment, silent);
+			WRITE_ONCE(silent[origin], 0);
+		}
+	}
+	err = prepare() ?: lm_orc_cache_get();
+	if (err)
+		return err;
+	if (list_empty(&attachments))
+		lm_active_reset();
+	err = lm_attachment_fill(attachment, silent);
 	if (!err && wanted && !(wanted & attachment->covered)) {
 		*why = "no probe can be attached for those lock types on this kernel";
 		err = -EOPNOTSUPP;
@@ -221,12 +239,5 @@ void lm_detach(struct lm_attachment *attachment)
 	list_del(&attachment->node);
 	lm_active_remove(attachment->state);
 	release(attachment);
-	mutex_unlock(&attach_mutex);
-}
-
-void lm_sources_forget_code(void)
-{
-	mutex_lock(&attach_mutex);
-	lm_active_forget_code();
 	mutex_unlock(&attach_mutex);
 }

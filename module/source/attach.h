@@ -11,7 +11,6 @@
 
 #include "source/attachment.h"
 
-int lm_sources_init(void);
 /* Call this when no capture is attached. It waits for any probe that is still running. */
 void lm_sources_exit(void);
 
@@ -35,8 +34,5 @@ void lm_detach(struct lm_attachment *attachment);
 u32 lm_attachment_unverified(const struct lm_attachment *attachment);
 /* Whether the worker still has waits to stage. */
 bool lm_sources_are_being_tested(void);
-
-/* Call this whenever a module is loaded or unloaded. */
-void lm_sources_forget_code(void);
 
 #endif /* LM_SOURCE_ATTACH_H */

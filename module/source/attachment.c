@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "control/timeline.h"
 #include "probe/naming/function.h"
 #include "source/attachment.h"
 #include "source/kretprobe.h"
@@ -162,6 +163,33 @@ static int use_indirect_sources(struct lm_attachment *attachment)
 	return err ?: sampled ? use(attachment, timers) : 0;
 }
 
+static int attach_timelines(struct lm_source *source)
+{
+	return lm_timelines_start();
+}
+
+static void detach_timelines(struct lm_source *source)
+{
+	lm_timelines_stop();
+}
+
+static int use_holder_sources(struct lm_attachment *attachment)
+{
+	static struct lm_source timelines = { attach_timelines, detach_timelines };
+	const struct lm_probe_state *state = attachment->state;
+	int err = use(attachment, lm_tracepoint_source(LM_TRACE_WAKING));
+
+	/* This tracepoint slows down every spin_unlock(), so it is only for those who ask. */
+	if (!err && state->filter->types & LM_TYPE(SPINLOCK) &&
+	    !(state->filter->types & ~LM_SPINNING_TYPES))
+		err = use_if_there(attachment, lm_tracepoint_source(LM_TRACE_RELEASE));
+	if (err || !(state->dims & LM_PROFILE_DIMS))
+		return err;
+	return use(attachment, lm_tracepoint_source(LM_TRACE_SWITCH)) ?:
+	       use_if_there(attachment, lm_tracepoint_source(LM_TRACE_TIMER)) ?:
+	       use(attachment, &timelines);
+}
+
 static int use_other_sources(struct lm_attachment *attachment)
 {
 	const struct lm_probe_state *state = attachment->state;
@@ -171,9 +199,7 @@ static int use_other_sources(struct lm_attachment *attachment)
 		err = use(attachment, lm_tracepoint_source(LM_TRACE_FORK));
 	if (!err && state->dims & LOCKMON_DIM_CGROUP)
 		err = use_if_there(attachment, lm_tracepoint_source(LM_TRACE_CGROUP));
-	if (!err && state->holders)
-		err = use_if_there(attachment, lm_tracepoint_source(LM_TRACE_RELEASE));
-	return err;
+	return err ?: state->holders ? use_holder_sources(attachment) : 0;
 }
 
 int lm_attachment_fill(struct lm_attachment *attachment, const u32 silent[LM_ORIGINS])

@@ -47,6 +47,13 @@ static void detach(struct lm_source *source)
 	tracepoint_probe_unregister(hook->tracepoint, hook->handler, NULL);
 }
 
+/* A spinning wait that has begun must see its end, or it would stay on its CPU's stack of them. */
+static void detach_begin(struct lm_source *source)
+{
+	detach(source);
+	synchronize_rcu();
+}
+
 static int attach_rmdir(struct lm_source *source)
 {
 	int err = lm_cgroup_start() ?: attach(source);
@@ -90,6 +97,7 @@ void lm_tracepoints_init(void)
 	if (__is_defined(LM_HAVE_CONTENTION_TRACEPOINTS)) {
 		init_types();
 		SET_HOOK(LM_TRACE_BEGIN, contention_begin, lm_on_begin);
+		hooks[LM_TRACE_BEGIN].source.detach = detach_begin;
 		SET_HOOK(LM_TRACE_END, contention_end, lm_on_end);
 	}
 	if (__is_defined(LM_HAVE_RELEASE_TRACEPOINT))
@@ -98,6 +106,7 @@ void lm_tracepoints_init(void)
 		 IF_HAVE(SWITCH_STATE, lm_on_switch_with_state, lm_on_switch));
 	SET_HOOK(LM_TRACE_TIMER, hrtimer_expire_entry,
 		 IF_HAVE(HRTIMER_TIME_BY_VALUE, lm_on_timer_by_value, lm_on_timer));
+	SET_HOOK(LM_TRACE_WAKING, sched_waking, lm_on_waking);
 	SET_HOOK(LM_TRACE_FORK, sched_process_fork, lm_on_fork);
 	if (IS_ENABLED(CONFIG_CGROUPS)) {
 		SET_HOOK(LM_TRACE_CGROUP, cgroup_rmdir, lm_on_rmdir);

@@ -48,18 +48,29 @@ struct lm_key {
 	struct lm_frame frames[];
 };
 
-/* A probe's key stops after the last field that it needs. The others count as zero. */
+/* Who held a lock. @cgroup is 0 unless it is wanted, and @workqueue is empty but for a kworker. */
+struct lm_holder {
+	struct lockmon_actor actor;
+	u64 cgroup;
+	char workqueue[LOCKMON_WORKQUEUE_LEN];
+};
+
+/*
+ * The optional dimensions. A probe's key has only the words of this that its capture needs,
+ * packed together, and the fold unpacks them; see probe/dims.h.
+ */
 struct lm_key_extra {
 	u64 address;
 	u32 place_id;
-	u16 place;
-	u16 holder_depth;
+	u32 place;
 	struct lockmon_actor task;
 	u32 cpu;
 	u32 ustack;
 	struct lockmon_actor process;
-	struct lockmon_actor holder;
-	/* This stays last, since most keys end before it. */
+	u32 holder_state;
+	u32 holder_depth;
+	/* These stay last, since most keys end before the holder's workqueue. */
+	struct lm_holder holder;
 	struct lm_frame holder_frames[LOCKMON_HOLDER_DEPTH] __aligned(sizeof(u64));
 };
 
@@ -114,12 +125,13 @@ static inline struct lm_key_extra *lm_key_extra(const struct lm_key *key)
 	return key->words > lm_key_stack_words(key->depth) ? lm_key_extra_slot(key) : NULL;
 }
 
-/* Ends @key after the first @words of its extra part, or after the holder's stack if it has one. */
-static inline void lm_key_set_extra(struct lm_key *key, unsigned int words)
+/* Ends a @key whose extra part is not packed, after the holder's stack if it has one. */
+static inline void lm_key_end_extra(struct lm_key *key)
 {
-	if (lm_key_extra_slot(key)->holder_depth)
-		words = sizeof(struct lm_key_extra) / sizeof(u64);
-	key->words = lm_key_stack_words(key->depth) + words;
+	size_t size = lm_key_extra_slot(key)->holder_depth ? sizeof(struct lm_key_extra) :
+		      offsetof(struct lm_key_extra, holder_frames);
+
+	key->words = lm_key_stack_words(key->depth) + size / sizeof(u64);
 }
 
 /* Sets the labels of the lock's name and, if the name does not say it, of its slab cache. */

@@ -63,7 +63,9 @@ done
 check "the manual has every flag, and no other" diff <(sort -u flags) \
 	<(grep -A 1 '^\.TP' manual | grep -Eo -- '--[a-z-]+' | sort -u)
 check "completion of a flag" prints --histogram completes dump --hi
-check "completion within a list" prints "lock,holder lock,holder-stack" completes dump --by lock,ho
+check "completion within a list" \
+	prints "lock,holder lock,holder-stack lock,holder-cgroup lock,holder-state" \
+	completes dump --by lock,ho
 check "completion straight after =" prints "auto tracepoint kretprobe" completes dump --probe =
 check "completion for a command cut short" prints "table json" completes stat --format ''
 check "completion of a flag before any command" prints --version completes --v

@@ -34,7 +34,8 @@ lacks()
 
 open_screen "$top -i shop.json"
 check "80x24 has the summary, loss, rates, waiters and keys" sees \
-	'Each second: 1.00 s in 321 waits Waiting now: 1, oldest 500.00 ms\|7 waits were lost.*'\
+	'Each second: 1.00 s in 321 waits Waiting now: 1, oldest 500.00 ms'\
+'\|1 stuck now. Culprit: backup \(400\)[^|]*\|7 waits were lost.*'\
 '\|800.00 ms 310 .* mmap_lock rwsem\|150.00 ms 1.1 .* inode.i_rwsem rwsem:W\|.*'\
 '\|500.00 ms db \(200\) inode.i_rwsem backup \(400\) open_last_lookups\|Enter open.*q quit\|$'
 check "it has colour" sees "$colour" -e

@@ -130,7 +130,9 @@ static void take_sample(void *context, const struct lockmon_sample *sample, cons
 static void decode_read(struct input *input, struct interval *interval)
 {
 	struct snapshot snapshot = { .dims = DIMS_ALL };
-	struct read_callbacks callbacks = { take_row, take_waiter, take_sample, NULL, &snapshot };
+	struct read_callbacks callbacks = {
+		.row = take_row, .waiter = take_waiter, .sample = take_sample, .context = &snapshot
+	};
 	struct capture capture = {};
 	struct decoder decoder = { .callbacks = &callbacks, .capture = &capture };
 	const char *fault = NULL;

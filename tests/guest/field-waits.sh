@@ -10,27 +10,14 @@
 
 # shellcheck source=tests/guest/lib.sh
 . "$(dirname "$0")/lib.sh"
+# shellcheck source=tests/guest/lib-loads.sh
+. "$GUEST/lib-loads.sh"
 
 load
 
-# Prints the command for COUNT copies of COMMAND at once. "$i" is each one's number.
-several()
-{
-	echo "for i in {1..$1}; do $2 & done; wait"
-}
-
-# Given a report: the share of its time that some of its rows have.
-share='def share(condition): (rows(condition) | sum(.total_ns)) / .total_ns;'
-
 ip link set lo up
-mkdir memory ext4
 ln -s /sys/fs/cgroup cgroup
-mount -t tmpfs none memory
-truncate -s 128M memory/disk
-mke2fs -qt ext4 -E lazy_itable_init=0,lazy_journal_init=0 memory/disk
-modprobe loop
-has_config EXT4_FS || modprobe ext4
-mount -o loop memory/disk ext4
+mount_ext4
 
 # Each write holds the inode's lock for a long time, so one writer spins while the other copies.
 dump --by lock -- bash -c "$(several 2 \
@@ -41,7 +28,7 @@ check "two writers of one file: its rwsem comes first" '
 dump -Y all --by type -- bash -c "$(several 4 \
 	'dd if=/dev/zero of=ext4/synced bs=4k count=150 oflag=sync,append conv=notrunc status=none')"
 check "fsync: the journal comes first" '.rows[0].type == "blocked:journal"'
-check "and little is unexplained" "$share"' share(.type == "blocked:misc") < 0.1'
+check "and little is unexplained" '.rows | share(.type == "blocked:misc") < 0.1'
 
 dd if=/dev/zero of=ext4/cold bs=1M count=32 conv=fsync status=none
 echo 3 >/proc/sys/vm/drop_caches

@@ -48,21 +48,19 @@ capture -a -L "$(at mutex)" --by holder -- lockfix convoy count=3
 check "hold times are known where a hold began and ended in contention" '
 	rows(.holder == "hold30")[0] | .hold_max_ns >= 3e7'
 
-if ! has_config PREEMPT_RT; then
-	capture -L "$(at rwsem)" -Y rwsem --by holder -- lockfix wait type=rwsem:W readers=1 us=5000
-	check "time behind readers is labelled so" 'counts(.holder) == {"readers": 1}'
-fi
 capture -L "$(at closed)" --by holder -- lockfix miss count=2
-check "so is time behind nobody known" 'counts(.holder) == {"unknown": 2}'
-capture -L "$(at spinlock)" --by holder -- lockfix wait type=spinlock count=2 us=1000 holder=spinner
+check "time behind nobody known is labelled so" 'counts(.holder) == {"unknown": 2}'
+capture -L "$(at spinlock)" -Y spinlock --by holder -- lockfix wait type=spinlock count=2 us=1000 holder=spinner
 # A spinlock does not record its owner, so only the release tracepoint can name it. That
 # fires for spinlocks only in some configurations.
-holder=unknown
 if grep -q ' __traceiter_contended_release$' /proc/kallsyms &&
 	{ has_config PARAVIRT_SPINLOCKS || has_config QUEUED_SPINLOCKS_TRACE_CONTENDED_RELEASE; }; then
-	holder=spinner
+	check "a spinlock's holder is known as it lets go" '
+		rows(.count > 0) | sum(.count) == 2 and all(.holder == "spinner")'
+else
+	check "a spinlock's holder is never certain" '
+		.count == 2 and all(.rows[]; .holder == "unknown" or .holder_probable)'
 fi
-check "a spinlock's holder is $holder" 'counts(.holder) == {($holder): 2}' --arg holder "$holder"
 
 lockmon con -b -o -t -L "$(at mutex)" -x , -F contended -k contended -- \
 	lockfix wait count=3 us=1000 holder=keeper 2>csv

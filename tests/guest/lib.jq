@@ -27,3 +27,6 @@ def counts(key): reduce .rows[] as $row ({}; .[$row | key | tostring] += $row.co
 # Given a stack: its function names, without offsets, modules or compiler suffixes.
 def functions: map(sub("[.+ ].*"; ""));
 def passes($function): functions | index($function) != null;
+
+# Given rows: the part of their time that is in those which meet the condition.
+def share(condition): (map(select(condition)) | sum(.total_ns)) / sum(.total_ns);

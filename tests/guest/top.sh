@@ -13,6 +13,12 @@
 
 load
 
+stall early hold lock=a
+stall victim take lock=a
+open_screen 'lockmon top -I 0.3 --by holder'
+holds "a task that was stuck beforehand is shown" sees 'stuck now. Culprit: early.*>[0-9.]+ m?s victim'
+release
+
 open_screen 'lockmon top -I 0.3 -L lockfix_mutex,lockfix_rwsem'
 in_tmux resize-window -x 100
 holds "a quiet host is said to be so" sees 'Nobody waited'

@@ -26,7 +26,7 @@ check "a stuck waiter has its task, lock, age and stack" '
 	--argjson tid $lone --argjson before "$before"
 check "and its holder, with state and stack" '
 	.waiters[0] | .holder == "last" and .holder_tid == $tid and
-	(.holder_state | test("^D|disk|uninterruptible")) and
+	.holder_state == "blocked" and (.age_is_lower_bound | not) and
 	(.holder_stack | passes("fixture_parks_holding")) and (.deadlock | not)' --argjson tid $last
 
 stall middle hold lock=b then=c
@@ -57,6 +57,6 @@ check "AB-BA is a deadlock" '
 	.waiters | map(select(.deadlock) | [.task, .lock, .holder]) | sort ==
 	[["ab", "lockfix_b", "ba"], ["ba", "lockfix_a", "ab"]]'
 lockmon dump --waiting >table
-shows "the table says so" '[Dd]eadlock|DEADLOCK' table
+shows "the table says so" '^DEADLOCK: ' table
 kill -KILL $victim
 wait 2>/dev/null

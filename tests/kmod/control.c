@@ -44,7 +44,7 @@ static const struct setting {
 	WORD(type), WORD(lock), WORD(then), WORD(holder), WORD(interrupt), WORD(on),
 	NUMBER(count), NUMBER(us), NUMBER(spin_us), NUMBER(paths), NUMBER(locks),
 	NUMBER(pid), NUMBER(fd), NUMBER(tight), NUMBER(first), NUMBER(migrate),
-	NUMBER(readers), NUMBER(from), NUMBER(inner), NUMBER(nudges),
+	NUMBER(readers), NUMBER(from), NUMBER(inner), NUMBER(nudges), NUMBER(busy),
 };
 
 /* Sleeps for about as long as another task needs to take a step. */
@@ -53,12 +53,13 @@ void nap(void)
 	usleep_range(100, 200);
 }
 
-void sleep_for(u64 ns)
+noinline void sleep_for(u64 ns)
 {
 	unsigned long us = DIV_ROUND_UP(ns, NSEC_PER_USEC);
 
 	if (us)
 		usleep_range(us, us + 50);
+	barrier();	/* no tail call */
 }
 
 /* Ends a thread's work: kthread_stop() needs the thread to be there still. */

@@ -72,7 +72,7 @@ static void block_spinner(struct duel *duel)
  * Stays on the CPU, so that the waiter spins. It may give that up at any time;
  * the result is how long it is known to have spun.
  */
-static u64 let_waiter_spin(struct duel *duel)
+static noinline u64 let_waiter_spin(struct duel *duel)
 {
 	struct attempt *a = &duel->attempt;
 	u64 spun = 0, now;
@@ -93,7 +93,6 @@ static void move_to_another_cpu(struct task_struct *task, unsigned int from)
 	set_cpus_allowed_ptr(task, cpumask_of(cpumask_any_but(cpu_online_mask, from)));
 }
 
-/* Both sleeps and lets go, so it is in a holder's stack whichever is shown. */
 static noinline void fixture_keeps_lock(struct duel *duel, u64 spun)
 {
 	bool may_sleep = kind_holder_may_sleep(duel->blocker.kind);
@@ -108,7 +107,7 @@ static noinline void fixture_keeps_lock(struct duel *duel, u64 spun)
 	a->seen = a->seen ?: queued;
 	if (duel->order->migrate)
 		move_to_another_cpu(a->task, task_cpu(a->task));
-	may_sleep ? sleep_for(duel->hold_ns) : spin_for(duel->hold_ns);
+	may_sleep && !duel->order->busy ? sleep_for(duel->hold_ns) : spin_for(duel->hold_ns);
 	a->released = fixture_clock();
 	if (a->lock.kind == KIND_MUTEX)
 		tally_mutex_parts(spun, duel->hold_ns ? a->released - queued : 0);
@@ -193,7 +192,7 @@ int order_wait(struct order *order)
 		return -EINVAL;
 	duel.blocker = lock_to_block(order);
 	kind = order->target.kind;
-	needs_own_cpu = !kind_holder_may_sleep(kind) || order->spin_us;
+	needs_own_cpu = !kind_holder_may_sleep(kind) || order->spin_us || order->busy;
 	if (needs_own_cpu && num_online_cpus() < 2)
 		return -ENXIO;
 	if (order->spin_us && kind != KIND_MUTEX && kind != KIND_RWSEM_WRITE)

@@ -60,7 +60,7 @@ struct lock {
 struct order {
 	const char *type, *lock, *then, *holder, *interrupt, *on;
 	unsigned int count, us, spin_us, paths, from, locks, pid, fd;
-	unsigned int tight, first, migrate, readers, inner, nudges;
+	unsigned int tight, first, migrate, readers, inner, nudges, busy;
 	struct lock target;
 	/* References that keep @target alive until the order is done. */
 	struct file *file;

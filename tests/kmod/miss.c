@@ -32,7 +32,7 @@ int order_miss(struct order *order)
 	return 0;
 }
 
-/* "free": takes a lock that nobody holds, which is no wait at all. */
+/* "free": takes a lock and keeps it for a time. If nobody else has it, that is no wait. */
 int order_free(struct order *order)
 {
 	unsigned int i;
@@ -41,6 +41,7 @@ int order_free(struct order *order)
 		struct attempt attempt = { .lock = order->target };
 
 		lock_ask(&attempt);
+		sleep_for((u64)order->us * NSEC_PER_USEC);
 		lock_drop(&attempt.lock);
 	}
 	return 0;

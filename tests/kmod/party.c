@@ -58,7 +58,7 @@ static int pass_through(struct party *party, const struct lock *lock)
 	return a->error ? -EINTR : 0;
 }
 
-static int park(struct party *party, enum cue cue)
+static noinline int park(struct party *party, enum cue cue)
 {
 	spin_lock(&parties_lock);
 	party->cue = cue;

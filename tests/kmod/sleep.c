@@ -73,7 +73,10 @@ static void wake_later(struct work_struct *work)
 	sleep_for(sleep->length);
 	for (nudge = 0; nudge < sleep->order->nudges; nudge++) {
 		a->sleeps = READ_ONCE(a->task->nvcsw);
-		wake_up_process(a->task);
+		if (sleep->cause == ON_SOCKET)
+			wake_up(&sleep->socket->sk->sk_lock.wq);
+		else
+			wake_up_process(a->task);
 		while (!is_asleep(sleep))
 			nap();
 		sleep_for(sleep->length);

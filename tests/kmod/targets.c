@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The fixture's own locks, in each kind of memory that a lock can be in. */
 #include <linux/fs.h>
+#include <linux/io.h>
 #include <linux/percpu.h>
+#include <linux/sizes.h>
 #include <linux/slab.h>
 #include <linux/string.h>
 #include <linux/vmalloc.h>
@@ -43,6 +45,7 @@ static DEFINE_PER_CPU(raw_spinlock_t, lockfix_percpu) =
 static struct kmem_cache *cache;
 static struct inode *impostor;
 static struct pair *in_kmalloc, *in_vmalloc;
+static struct mutex *in_device;
 
 static void *default_lock(enum kind kind)
 {
@@ -61,6 +64,22 @@ static void *default_lock(enum kind kind)
 	};
 
 	return locks[kind];
+}
+
+/* With mem=1G, the guest's other memory can be mapped as a device's would be. */
+static int find_in_device(struct lock *lock)
+{
+	static DEFINE_MUTEX(mapping);
+
+	mutex_lock(&mapping);
+	if (!in_device) {
+		in_device = memremap(SZ_1G + SZ_128M, sizeof(*in_device), MEMREMAP_WB);
+		if (in_device)
+			mutex_init(in_device);
+	}
+	mutex_unlock(&mapping);
+	*lock = (struct lock){ .kind = KIND_MUTEX, .mutex = in_device };
+	return in_device ? 0 : -ENOMEM;
 }
 
 /* Without a @name, finds the usual lock of @kind. A named lock has its own kind. */
@@ -91,6 +110,8 @@ int target_find(const char *name, enum kind kind, struct lock *lock)
 	*lock = (struct lock){ .kind = kind, .address = default_lock(kind) };
 	if (!name)
 		return 0;
+	if (!strcmp(name, "device"))
+		return find_in_device(lock);
 	if (!strcmp(name, "lookalike"))
 		return inner_find(lock, &rwsem);
 	for (i = 0; i < ARRAY_SIZE(named); i++) {
@@ -132,6 +153,8 @@ int targets_init(void)
 void targets_exit(void)
 {
 	percpu_free_rwsem(&lockfix_pcpu_sem);
+	if (in_device)
+		memunmap(in_device);
 	vfree(in_vmalloc);
 	kfree(in_kmalloc);
 	if (impostor)

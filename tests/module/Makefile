@@ -5,9 +5,9 @@ MODULE := ../../module
 
 # What each test links, from module/ and stand-ins/.
 table := probe/table control/table
-store := capture/store capture/label capture/resolve naming/sleep stand-ins/naming
+store := capture/store capture/label capture/resolve naming/sleep probe/dim_table stand-ins/naming
 waiter := probe/waiter control/waiter
-holder := probe/holder control/holder
+holder := probe/holder probe/share probe/profile control/holder
 limits := probe/delay
 sleep := naming/sleep
 

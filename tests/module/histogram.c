@@ -22,7 +22,7 @@ static void the_last_bucket_takes_everything_from_137_seconds(void **state)
 	assert_int_equal(lockmon_bucket_floor(LOCKMON_BUCKETS - 1) / NSEC_PER_SEC, 137);
 	for (unsigned int bit = 37; bit < 64; bit++) {
 		assert_int_equal(lockmon_bucket(BIT(bit)), LOCKMON_BUCKETS - 1);
-		assert_int_equal(lockmon_bucket(GENMASK_ULL(bit, 0)), LOCKMON_BUCKETS - 1);
+		assert_int_equal(lockmon_bucket(GENMASK(bit, 0)), LOCKMON_BUCKETS - 1);
 	}
 }
 

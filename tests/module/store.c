@@ -287,7 +287,7 @@ static void add_with_new_names(u32 n)
 
 	extra->holder_depth = 1;
 	extra->holder_frames[0].value = n * 16 + DEPTH;
-	lm_key_set_extra(key, sizeof(*extra));
+	lm_key_end_extra(key);
 	add_row(&buffer, 1 + pick(1000000));
 }
 

@@ -12,7 +12,7 @@ static struct lm_waiters waiters;
 static int set_up(void **state)
 {
 	memset(&waiters, 0, sizeof(waiters));
-	return lm_waiters_init(&waiters, 4, true);
+	return lm_waiters_init(&waiters, 4);
 }
 
 static int tear_down(void **state)
@@ -37,10 +37,8 @@ static struct lm_waiter *claim(unsigned long lock)
 {
 	struct lm_waiter *waiter = lm_waiter_claim(&waiters);
 
-	if (waiter) {
+	if (waiter)
 		waiter->lock = lock;
-		lm_waiter_note_use(&waiters, waiter);
-	}
 	return waiter;
 }
 
@@ -148,7 +146,6 @@ static void random_claims_and_releases_agree_with_a_model(void **state)
 			continue;
 		}
 		assert_false(taken[slot_of(*record)]);
-		assert_true(test_bit(slot_of(*record), waiters.used));
 		taken[slot_of(*record)] = true;
 	}
 	assert_in_range(refused, 1, 20000);

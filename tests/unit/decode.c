@@ -10,7 +10,6 @@
 #include <linux/genetlink.h>
 
 #include "kernel/saved_filters.h"
-#include "kernel/task.h"
 #include "model/type.h"
 
 #include <cmocka.h>
@@ -125,7 +124,7 @@ static const char *send_row(const struct record *record)
 static int set_up(void **state)
 {
 	static const struct read_callbacks callbacks = {
-		take_row, take_waiter, NULL, name_lock, NULL
+		.row = take_row, .waiter = take_waiter, .name_lock = name_lock
 	};
 
 	snapshot = (struct snapshot){ .dims = dims_from_protocol(LOCKMON_DIM_ALL) };
@@ -347,18 +346,6 @@ static void a_note_keeps_filters_but_no_address(void **state)
 	filter_release(&filter);
 }
 
-static void stacks_from_proc_are_parsed(void **state)
-{
-	char text[] = "[<0>] msleep+0x2d/0x40\n[<0>] hold+0x1/0x9 [fix]\n"
-		      "[<0>] 0xffffffffc0123456\n[<0>] cut_sho";
-	const struct stack *stack = task_parse_stack(text);
-
-	assert_int_equal(stack->depth, 3);
-	assert_string_equal(stack->frames[0]->text, "msleep+0x2d");
-	assert_string_equal(stack->frames[1]->text, "hold+0x1 [fix]");
-	assert_ptr_equal(stack->frames[2], frame_unknown());
-}
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -376,7 +363,6 @@ int main(void)
 		cmocka_unit_test_setup_teardown(bad_framing_is_refused, set_up, tear_down),
 		cmocka_unit_test_setup_teardown(a_note_keeps_filters_but_no_address, set_up,
 						tear_down),
-		cmocka_unit_test(stacks_from_proc_are_parsed),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

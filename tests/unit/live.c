@@ -11,6 +11,7 @@
 #define NEW_ROWS	500
 /* Each row brings a task, a cgroup, a symbol, a text, two frames and a stack. */
 #define ALL_INTERNED	(READS * NEW_ROWS * 7)
+#define STARTED		1
 #define LONG_WAITER	"long waiter"
 
 static unsigned int reads;
@@ -34,7 +35,10 @@ int capture_start(struct link *link, const char *name, const struct capture_spec
 		  struct capture *started)
 {
 	*started = (struct capture){
-		.info = { .dims = dims_stored_for(DIMS_ALL), .max_rows = LOCKMON_MIN_ROWS },
+		.info = {
+			.started = STARTED, .dims = dims_stored_for(DIMS_ALL),
+			.max_rows = LOCKMON_MIN_ROWS,
+		},
 	};
 	return 0;
 }
@@ -58,6 +62,13 @@ static struct row_key key_for(const char *name)
 	};
 }
 
+int capture_scan(struct link *link, const char *name, const struct read_callbacks *callbacks,
+		 struct capture *scan)
+{
+	*scan = (struct capture){};
+	return 0;
+}
+
 /* One wait never ends. The rest are by new tasks, or else only make new names. */
 int capture_read(struct link *link, const char *name, uint32_t flags,
 		 const struct read_callbacks *callbacks, struct capture *capture)
@@ -66,7 +77,7 @@ int capture_read(struct link *link, const char *name, uint32_t flags,
 	struct row row;
 
 	capture_start(link, name, NULL, capture);
-	capture->info.now = now;
+	capture->info.now = STARTED + now;
 	for (unsigned int i = 0; i < NEW_ROWS && flags & LOCKMON_READ_DRAIN; i++) {
 		row = (struct row){
 			.key = key_for(intern_format("%u/%u", reads, i)),
@@ -162,7 +173,7 @@ static void a_sweep_leaves_just_what_a_snapshot_uses(void **state)
 	row.tally.worst.task.name = intern("worst");
 	snapshot_add(&snapshot, &row);
 	snapshot_add_waiter(&snapshot, &(struct waiter){
-		.key = key_for("stuck"), .holder_state = intern("state"),
+		.key = key_for("stuck"), .object = intern("object"),
 	});
 	gc_keep_snapshot(&gc, &snapshot);
 	gc_finish(&gc);

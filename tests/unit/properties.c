@@ -43,7 +43,7 @@ static const struct stack *pick_stack(bool user)
 
 static struct actor pick_task(void)
 {
-	return (struct actor){ pick_name(), 1 + pick(3), LOCKMON_ACTOR_TASK };
+	return (struct actor){ pick_name(), 1 + pick(3), LOCKMON_ACTOR_TASK, false };
 }
 
 static struct row_key pick_key(void)

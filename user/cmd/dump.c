@@ -14,6 +14,9 @@ static int print_rows(const struct query *query, struct snapshot *snapshot,
 	struct view view;
 	int err;
 
+	/* Metrics have no list of waiters, so their gauges must come from rows. */
+	if (query->format->shows_waiters && query->format->kind == FORMAT_OTHER)
+		snapshot_add_found(snapshot);
 	view_build(&view, snapshot, &query->view);
 	err = query->format->print(out, &view, style);
 	view_release(&view);

@@ -16,8 +16,6 @@ static int start(struct session *session, const struct query *query)
 	uint32_t uncovered;
 	struct plan plan;
 
-	if (query->dims & BIT(DIM_HOLDER_STACK) && !session_has(session, LOCKMON_F_RELEASE))
-		return fail("on this kernel only a temporary capture has holders' stacks; use: lockmon dump -d SECONDS --by holder-stack");
 	if (plan_for_new(&plan, query, session, &spec) ||
 	    saved_filters_write(&spec, &query->filter, plan.in_tool) ||
 	    capture_start(&session->link, query->capture, &spec, &started))

@@ -160,6 +160,8 @@ static int finish_report(struct query *query, const struct options *options)
 	/* -v shows the stack of each row's worst wait. */
 	if (query->style.verbose)
 		query->dims |= BIT(DIM_STACK);
+	/* A report must not give an all-clear while tasks are stuck. */
+	query->waiters = !query->files.count && !query->events_only && query->format->shows_waiters;
 	if (options->waiting) {
 		query->rows = false;
 		query->waiters = true;

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "format/diff.h"
-#include "format/json.h"
+#include "format/json_report.h"
 
 static void put_rates(FILE *out, const char *prefix, double count, double total)
 {

@@ -7,9 +7,10 @@
 #include "util/parse.h"
 
 static const struct format formats[] = {
-	{ "table", FORMAT_TABLE, .default_by = "lock,caller", .print = table_print },
+	{ "table", FORMAT_TABLE, .default_by = "lock,caller", .shows_waiters = true,
+	  .print = table_print },
 	{ "json", FORMAT_JSON, .endings = ".json", .default_by = "lock,caller",
-	  .print = json_print },
+	  .shows_waiters = true, .print = json_print },
 	{ "csv", .endings = ".csv", .default_by = "lock,caller", .print = csv_print },
 	{ "folded", .endings = ".folded", .default_by = "stack", .always_by = BIT(DIM_LOCK),
 	  .print = folded_print },
@@ -19,7 +20,7 @@ static const struct format formats[] = {
 	  .single = true, .print = flamegraph_print },
 	{ "prometheus", .endings = ".prom", .default_by = "lock",
 	  .always_by = BIT(DIM_LOCK) | BIT(DIM_TYPE), .single = true, .check = prometheus_check,
-	  .print = prometheus_print },
+	  .shows_waiters = true, .print = prometheus_print },
 };
 
 char *format_names(void)

@@ -33,6 +33,7 @@ enum format_kind {
  * @always_by: dimensions that are added to any grouping
  * @binary: it must not be written to a terminal
  * @single: it makes one document, so it cannot be repeated with -I
+ * @shows_waiters: it mentions tasks that are stuck, even if no capture saw their waits begin
  * @check: rejects a view that it cannot print, before the capture starts; may be NULL
  * @print: returns 0, or -1 with an error
  */
@@ -44,6 +45,7 @@ struct format {
 	uint32_t always_by;
 	bool binary;
 	bool single;
+	bool shows_waiters;
 	int (*check)(const struct view_spec *spec);
 	int (*print)(FILE *out, const struct view *view, const struct style *style);
 };

@@ -12,6 +12,10 @@
 void json_set(json_t *object, const char *key, json_t *value);
 json_t *json_count(uint64_t value);
 /* Arrays of their names. */
+/* These two return NULL, which json_set() takes for null, if there is no value. */
+json_t *json_actor_id(const struct actor *actor);
+json_t *json_timestamp(uint64_t ns);
+json_t *json_stack(const struct stack *stack);
 json_t *json_types(uint32_t types);
 json_t *json_dims(uint32_t dims);
 json_t *json_strings(const struct string_list *strings);
@@ -21,8 +25,6 @@ json_t *json_skipped(const struct skipped *skipped);
 json_t *json_losses(const struct snapshot *snapshot);
 /* Sets a key for each of @by, with the ids, place and type that go with them. */
 void json_set_dims(json_t *object, const struct row *row, const struct dim_list *by);
-/* All of a report but its rows: duration, totals, loss, coverage, origin. */
-json_t *json_summary(const struct view *view);
 
 /* Writes @value on one line, without a newline, and drops the reference. */
 void json_put(FILE *out, json_t *value);

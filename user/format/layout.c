@@ -15,7 +15,8 @@ void cell_fill(struct cell *cell, const struct row *row, enum dim dim)
 	cell->name = row ? row_text(row, dim, cell->buffer) : dim_table[dim].name;
 	*cell->suffix = '\0';
 	if (actor && actor->id)
-		snprintf(cell->suffix, sizeof(cell->suffix), " (%" PRIu32 ")", actor->id);
+		snprintf(cell->suffix, sizeof(cell->suffix), " (%" PRIu32 ")%s", actor->id,
+			 actor->probable ? " probably" : "");
 	else if (row && dim == DIM_ADDRESS && *row_place(row, place))
 		snprintf(cell->suffix, sizeof(cell->suffix), " (%s)", place);
 }

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "format/culprit.h"
 #include "model/rate.h"
 #include "model/type.h"
 
@@ -32,6 +33,8 @@ char *summary_totals(const struct view *view)
 	else if (view->table.count)
 		fprintf(out, "No new waits in %s, but earlier ones went on for %s in total",
 			duration, text);
+	else if (stuck_count(snapshot))
+		fprintf(out, "No new wait for a lock began in %s, but tasks are stuck", duration);
 	else if (view_omits_blocked(view))
 		fprintf(out, "No task waited for a lock in %s, but some were blocked", duration);
 	else if (snapshot->origin.filters || snapshot->origin.read_filters)
@@ -69,6 +72,8 @@ static void put_capture(FILE *out, const struct origin *origin)
 		fprintf(out, "%" PRIu32 " snapshots of ", origin->merged);
 	if (origin->capture == intern(NAME_VARIOUS))
 		fputs("several captures", out);
+	else if (origin->no_capture)
+		fputs("a look at every task", out);
 	else if (origin->capture)
 		fprintf(out, "capture '%s'", origin->capture);
 	else
@@ -91,6 +96,8 @@ static void put_period(FILE *out, const struct snapshot *snapshot)
 	text_date(to, capped_sum(origin->started, snapshot->duration));
 	if (origin->merged > 1)
 		fprintf(out, ", the earliest from %s UTC", from);
+	else if (origin->no_capture)
+		fprintf(out, ", at %s UTC", from);
 	else
 		fprintf(out, ", %s to %s UTC", from, strncmp(from, to, date) ? to : to + date);
 }
@@ -133,6 +140,7 @@ void summary_print(FILE *out, int indent, const struct view *view)
 	if (proportion)
 		fprintf(out, "%*s%s\n", indent, "", proportion);
 	free(proportion);
+	stuck_print(out, view->snapshot);
 	summary_print_origin(out, indent, view->snapshot, &view->notes);
 	free(totals);
 }

@@ -120,24 +120,38 @@ static const char *read_record(const struct nlmsghdr *reply, void *context)
 	return decode_record(context, reply);
 }
 
-int capture_read(struct link *link, const char *name, uint32_t flags,
-		 const struct read_callbacks *callbacks, struct capture *capture)
+static int read_records(struct link *link, struct nlmsghdr *request, const char *name,
+			const struct read_callbacks *callbacks, struct capture *capture)
 {
-	alignas(struct nlmsghdr) char buffer[SMALL_REQUEST] = {};
 	struct decoder decoder = {
 		.callbacks = callbacks, .capture = capture, .epoch = monotonic_epoch()
 	};
-	struct nlmsghdr *request = link_begin(link, buffer, LOCKMON_CMD_READ);
-	int error;
+	int error = exchange(link, request, name, read_record, &decoder);
 
-	mnl_attr_put_u32(request, LOCKMON_A_READ_FLAGS, flags);
-	error = exchange(link, request, name, read_record, &decoder);
 	if (!error && !decoder.begun) {
 		fail("the module's reply is empty");
 		error = -EPROTO;
 	}
 	decoder_release(&decoder);
 	return error;
+}
+
+int capture_read(struct link *link, const char *name, uint32_t flags,
+		 const struct read_callbacks *callbacks, struct capture *capture)
+{
+	alignas(struct nlmsghdr) char buffer[SMALL_REQUEST] = {};
+	struct nlmsghdr *request = link_begin(link, buffer, LOCKMON_CMD_READ);
+
+	mnl_attr_put_u32(request, LOCKMON_A_READ_FLAGS, flags);
+	return read_records(link, request, name, callbacks, capture);
+}
+
+int capture_scan(struct link *link, const char *name, const struct read_callbacks *callbacks,
+		 struct capture *scan)
+{
+	alignas(struct nlmsghdr) char buffer[SMALL_REQUEST] = {};
+
+	return read_records(link, link_begin(link, buffer, LOCKMON_CMD_SCAN), name, callbacks, scan);
 }
 
 static const char *read_listed(const struct nlmsghdr *reply, void *context)

@@ -44,6 +44,9 @@ int capture_stop(struct link *link, const char *name);
 /* @flags are LOCKMON_READ_*. */
 int capture_read(struct link *link, const char *name, uint32_t flags,
 		 const struct read_callbacks *callbacks, struct capture *capture);
+/* Lists the waits in progress on the whole host. The capture @name need not be running. */
+int capture_scan(struct link *link, const char *name, const struct read_callbacks *callbacks,
+		 struct capture *scan);
 
 struct capture_list {
 	struct capture items[LOCKMON_MAX_CAPTURES];

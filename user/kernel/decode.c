@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "kernel/decode.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -147,7 +148,7 @@ static struct actor get_actor(const struct decoder *decoder, struct attrs *attrs
 	struct lockmon_actor actor = {};
 
 	attrs_get(attrs, type, &actor);
-	if (actor.kind > LOCKMON_ACTOR_READERS)
+	if (actor.kind > LOCKMON_ACTOR_PROBABLE_TASK)
 		skipped_add(skipped_of(decoder), "kind of task %u", actor.kind);
 	return actor_from_protocol(&actor);
 }
@@ -180,6 +181,20 @@ static uint32_t get_enum(const struct decoder *decoder, struct attrs *attrs, uns
 	return fallback;
 }
 
+static const char *get_state(const struct decoder *decoder, struct attrs *attrs, unsigned int type)
+{
+	static const char *const names[LOCKMON_STATE_COUNT] = {
+		[LOCKMON_STATE_RUNNING] = "running",
+		[LOCKMON_STATE_RUNNABLE] = "runnable",
+		[LOCKMON_STATE_THROTTLED] = "throttled",
+		[LOCKMON_STATE_SLEEPING] = "sleeping",
+		[LOCKMON_STATE_BLOCKED] = "blocked",
+	};
+
+	return intern_known(names[get_enum(decoder, attrs, type, "state", LOCKMON_STATE_COUNT - 1,
+					   LOCKMON_STATE_UNKNOWN)]);
+}
+
 static void get_dim(const struct decoder *decoder, struct attrs *attrs, struct row_key *key,
 		    enum dim dim)
 {
@@ -190,7 +205,8 @@ static void get_dim(const struct decoder *decoder, struct attrs *attrs, struct r
 		return;
 	switch (dim_table[dim].kind) {
 	case DIM_IS_NAME:
-		value->name = get_name(decoder, attrs, type);
+		value->name = dim == DIM_HOLDER_STATE ? get_state(decoder, attrs, type) :
+							get_name(decoder, attrs, type);
 		break;
 	case DIM_IS_STACK:
 		value->stack = get_stack(decoder, attrs, type,
@@ -212,6 +228,7 @@ static void get_dim(const struct decoder *decoder, struct attrs *attrs, struct r
 static uint32_t get_key(const struct decoder *decoder, struct attrs *attrs, struct row *row)
 {
 	struct attrs dims = {};
+	const char *workqueue;
 	uint32_t sample;
 
 	report_unknown(skipped_of(decoder), attrs, LOCKMON_R_COUNT, "row field");
@@ -233,6 +250,11 @@ static uint32_t get_key(const struct decoder *decoder, struct attrs *attrs, stru
 		if (dim_table[dim].protocol)
 			get_dim(decoder, &dims, &row->key, dim);
 	}
+	row->key.holder_stack = stack_before_waking(row->key.holder_stack);
+	/* This is how ps names a kworker that is at work. */
+	workqueue = attrs_string(attrs, LOCKMON_R_WORKQUEUE);
+	if (workqueue && row->key.holder.name)
+		row->key.holder.name = intern_format("%s+%s", row->key.holder.name, intern(workqueue));
 	/* A blocked wait has no lock, and "unknown" would suggest one. */
 	if (type_is_blocked(row->key.type))
 		row->key.lock = intern(type_name(row->key.type));
@@ -308,20 +330,41 @@ static const char *decode_row(const struct decoder *decoder, const struct nlattr
 	return NULL;
 }
 
+/* Says what a waiter's lock belongs to, or returns NULL. */
+static const char *get_object(const struct decoder *decoder, struct attrs *attrs)
+{
+	struct actor process = get_actor(decoder, attrs, LOCKMON_R_LOCK_PROCESS);
+	const char *device = attrs_string(attrs, LOCKMON_R_FROZEN), *mount = NULL;
+	const struct read_callbacks *callbacks = decoder->callbacks;
+
+	if (process.kind)
+		return intern_format("process %" PRIu32 " (%s)", process.id, process.name);
+	if (!device)
+		return NULL;
+	if (callbacks->name_mount)
+		mount = callbacks->name_mount(callbacks->context, get_u32(attrs, LOCKMON_R_DEVICE));
+	return mount ? intern_format("frozen file system %s (%s)", mount, intern(device)) :
+		       intern_format("frozen file system on %s", intern(device));
+}
+
 static const char *decode_wait(const struct decoder *decoder, const struct nlattr *nest)
 {
 	uint64_t now = decoder->capture->info.now, began;
+	const char *object;
 	struct row row = {};
 	struct attrs attrs;
 
 	attrs_of_nest(&attrs, nest);
 	get_key(decoder, &attrs, &row);
+	object = get_object(decoder, &attrs);
 	if (!attrs_get(&attrs, LOCKMON_R_BEGAN, &began) || attrs.bad)
 		return MALFORMED("wait");
 	if (row.key.type != LOCKMON_TYPE_COUNT && decoder->callbacks->waiter)
 		decoder->callbacks->waiter(decoder->callbacks->context, &(struct waiter){
 			.key = row.key,
 			.age = now - MIN(began, now),
+			.found = attrs.of[LOCKMON_R_FOUND],
+			.object = object,
 		});
 	return NULL;
 }

@@ -28,6 +28,7 @@ struct capture {
  * @name_lock: returns the interned name of a per-CPU or static lock, or NULL. Its @value is
  *	the lock's address or, if that is hidden, its offset.
  * @context: passed to each callback. Their other arguments are valid only during the call.
+ * @name_mount: returns an interned path at which the file system on @device is mounted, or NULL
  */
 struct read_callbacks {
 	void (*row)(void *context, const struct row *row, uint32_t sample);
@@ -36,6 +37,7 @@ struct read_callbacks {
 		       const uint8_t *bytes, size_t size);
 	const char *(*name_lock)(void *context, enum lockmon_label_kind kind, uint64_t value);
 	void *context;
+	const char *(*name_mount)(void *context, uint32_t device);
 };
 
 /* Set the first three members and zero the rest. */

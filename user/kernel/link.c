@@ -41,7 +41,8 @@ struct nlmsghdr *link_begin(struct link *link, char *buffer, enum lockmon_cmd co
 {
 	struct nlmsghdr *request = begin(link, buffer, link->family, command);
 
-	if (command == LOCKMON_CMD_STATUS || command == LOCKMON_CMD_READ)
+	if (command == LOCKMON_CMD_STATUS || command == LOCKMON_CMD_READ ||
+	    command == LOCKMON_CMD_SCAN)
 		request->nlmsg_flags = NLM_F_REQUEST | NLM_F_DUMP;
 	return request;
 }

@@ -31,7 +31,7 @@ static const char *const locking_code[] = {
 
 	/* Sleeping locks. Releasing one takes its inner spinlock. */
 	"mutex_lock*", "mutex_unlock*", "mutex_trylock*", "mutex_optimistic_spin", "ww_mutex_*",
-	"osq_lock", "rwsem_*",
+	"mutex_spin_on_owner", "osq_lock", "rwsem_*",
 	"down_read*", "down_write*", "up_read*", "up_write*", "downgrade_write",
 	"down", "down_common", "down_interruptible", "down_killable", "down_timeout",
 	"down_trylock", "up", "percpu_down_*", "percpu_up_*", "percpu_rwsem_*",
@@ -54,7 +54,8 @@ static const char *const locking_code[] = {
 
 /* The scheduler, and the ways to wait that are built on it. */
 static const char *const waiting_code[] = {
-	"traceiter_sched_switch", "trace_sched_switch", "do_trace_sched_switch",
+	"traceiter_sched_switch", "trace_sched_switch", "do_trace_sched_switch", "switch_to",
+	"preempt_schedule*", "cond_resched*", "irqentry_exit_cond_resched", "rt_mutex_schedule",
 	"schedule", "schedule_preempt_disabled", "schedule_timeout*", "schedule_hrtimeout*",
 	"io_schedule*", "blk_io_schedule", "blk_wait_io", "msleep", "usleep_range*",
 	"wait_for_completion*", "wait_for_common*", "do_wait_for_common",
@@ -98,12 +99,25 @@ bool is_locking_code(const char *function, const char *module)
 
 bool is_scheduler_code(const char *function)
 {
-	return function && (!strcmp(function, "__schedule") || strstr(function, "_sched_switch"));
+	return function && (!strcmp(function, "__schedule") || !strcmp(function, "__switch_to") ||
+			    strstr(function, "_sched_switch"));
 }
 
 bool is_waiting_code(const char *function, const char *module)
 {
 	return matches_any(waiting_code, ARRAY_SIZE(waiting_code), function, module);
+}
+
+bool is_waking_code(const char *function)
+{
+	static const char *const waking_code[] = {
+		"traceiter_sched_waking", "trace_sched_waking", "try_to_wake_up", "wake_up*",
+		"default_wake_function", "autoremove_wake_function", "wake_page_function",
+		"wake_bit_function", "percpu_rwsem_wake_function", "rcuwait_wake_up", "swake_up*",
+		"rt_mutex_postunlock", "complete", "complete_all", "complete_with_flags",
+	};
+
+	return matches_any(waking_code, ARRAY_SIZE(waking_code), function, NULL);
 }
 
 bool is_outermost_code(const char *function)

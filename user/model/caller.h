@@ -13,5 +13,7 @@ bool is_scheduler_code(const char *function);
 bool is_waiting_code(const char *function, const char *module);
 /* Whether @function can be the outermost frame of a complete kernel stack. It may be NULL. */
 bool is_outermost_code(const char *function);
+/* Whether @function is a step in waking another task. */
+bool is_waking_code(const char *function);
 
 #endif

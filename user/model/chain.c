@@ -55,7 +55,8 @@ static void connect_links(struct chain_link *links, size_t count)
  */
 static void follow(struct chain_link *first, struct chain_link **path, size_t *cycles)
 {
-	struct chain_link *link = first;
+	struct chain_link *link = first, *oldest = NULL;
+	bool probable = false;
 	size_t depth = 0, entry = 0;
 
 	for (; link && !link->last; link = link->next) {
@@ -66,10 +67,20 @@ static void follow(struct chain_link *first, struct chain_link **path, size_t *c
 		entry++;
 	if (entry < depth)
 		++*cycles;
-	while (depth > entry)
-		path[--depth]->cycle = *cycles;
+	for (size_t i = entry; i < depth; i++) {
+		oldest = oldest ? MIN(oldest, path[i]) : path[i];
+		probable |= path[i]->waiter->key.holder.probable;
+	}
+	while (depth > entry) {
+		link = path[--depth];
+		link->cycle = *cycles;
+		link->oldest = oldest;
+		link->probable = probable;
+	}
 	while (depth--) {
 		link = path[depth];
+		link->probable = link->waiter->key.holder.probable ||
+				 (link->next && link->next->probable);
 		if (link->next)
 			link->last = link->next->last;
 	}

@@ -11,12 +11,16 @@
  * @next: the link of the lock's holder, if that is waiting too; otherwise NULL
  * @last: the link where the chain ends or first enters a cycle, which may be this one
  * @cycle: 0, or a number that all the links of one cycle (a deadlock) share
+ * @oldest: in a cycle, its oldest link, which stands for them all
+ * @probable: a holder from here to the end of the chain was inferred
  */
 struct chain_link {
 	const struct waiter *waiter;
 	struct chain_link *next;
 	const struct chain_link *last;
 	size_t cycle;
+	const struct chain_link *oldest;
+	bool probable;
 };
 
 /*

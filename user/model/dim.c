@@ -27,13 +27,16 @@ const struct dim_info dim_table[DIM_COUNT] = {
 	[DIM_CPU] = DIM("cpu", cpu, NUMBER, LOCKMON_DIM_CPU, .flags = DIM_OF_EVERY_WAITER),
 	[DIM_HOLDER] = DIM("holder", holder, ACTOR, LOCKMON_DIM_HOLDER,
 			   .flags = DIM_OF_EVERY_WAITER, .id_key = "holder_tid"),
-	/* Samples of holders' stacks are matched to rows by lock and holder. */
 	[DIM_HOLDER_STACK] = DIM("holder-stack", holder_stack, STACK, LOCKMON_DIM_HOLDER_STACK,
 				 .flags = DIM_EXPENSIVE | DIM_OF_EVERY_WAITER,
-				 .needs = BIT(DIM_LOCK) | BIT(DIM_HOLDER),
-				 .title = "holder's stack"),
+				 .needs = BIT(DIM_HOLDER), .title = "holder's stack"),
 	[DIM_USER_STACK] = DIM("user-stack", user_stack, STACK, LOCKMON_DIM_USER_STACK,
 			       .flags = DIM_EXPENSIVE, .title = "user stack"),
+	[DIM_HOLDER_CGROUP] = DIM("holder-cgroup", holder_cgroup, NAME, LOCKMON_DIM_HOLDER_CGROUP,
+				  .flags = DIM_OF_EVERY_WAITER, .needs = BIT(DIM_HOLDER)),
+	[DIM_HOLDER_STATE] = DIM("holder-state", holder_state, NAME, LOCKMON_DIM_HOLDER_STATE,
+				 .flags = DIM_EXPENSIVE | DIM_OF_EVERY_WAITER,
+				 .needs = BIT(DIM_HOLDER)),
 };
 
 void key_project(struct row_key *key, uint32_t dims)

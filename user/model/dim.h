@@ -25,6 +25,8 @@ enum dim {
 	DIM_HOLDER,
 	DIM_HOLDER_STACK,
 	DIM_USER_STACK,
+	DIM_HOLDER_CGROUP,
+	DIM_HOLDER_STATE,
 	DIM_COUNT
 };
 
@@ -48,6 +50,8 @@ enum dim {
 struct row_key {
 	const char *lock;
 	const char *cgroup;
+	const char *holder_cgroup;
+	const char *holder_state;
 	const struct frame *caller;
 	const struct stack *stack;
 	const struct stack *holder_stack;

@@ -58,6 +58,8 @@ bool cgroup_contains(const char *ancestor, const char *cgroup);
  * snapshot->left_out. The snapshot must have the dimensions that those filters need.
  */
 void filter_apply(const struct filter *filter, uint32_t which, struct snapshot *snapshot);
+/* The same for just the waiters that no capture saw. With a NULL @filter, none passes. */
+void filter_found_waiters(const struct filter *filter, uint32_t which, struct snapshot *snapshot);
 
 /* Fails if an item of the filters @which occurs in none of the @count @snapshots. */
 int filter_check_names(const struct filter *filter, uint32_t which,

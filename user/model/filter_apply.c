@@ -172,7 +172,7 @@ static bool keep_row(void *context, struct row *row)
 }
 
 /* Moves the waiters that pass to the front, in their order. The rest stay, for chains. */
-static void filter_waiters(struct matcher *matcher, struct snapshot *snapshot)
+static void filter_waiters(struct matcher *matcher, struct snapshot *snapshot, bool only_found)
 {
 	struct waiter *waiters = snapshot->waiters;
 	size_t kept = 0;
@@ -180,13 +180,29 @@ static void filter_waiters(struct matcher *matcher, struct snapshot *snapshot)
 	for (size_t i = 0; i < snapshot->waiter_count; i++) {
 		struct waiter waiter = waiters[i];
 
-		if (waiter.age < matcher->filter->min_wait || reject(matcher, &waiter.key))
+		if ((waiter.found || !only_found) &&
+		    (!matcher || waiter.age < matcher->filter->min_wait ||
+		     reject(matcher, &waiter.key)))
 			continue;
 		waiters[i] = waiters[kept];
 		waiters[kept++] = waiter;
 	}
 	snapshot->other_waiter_count += snapshot->waiter_count - kept;
 	snapshot->waiter_count = kept;
+}
+
+void filter_found_waiters(const struct filter *filter, uint32_t which, struct snapshot *snapshot)
+{
+	struct matcher matcher;
+
+	if (!filter) {
+		filter_waiters(NULL, snapshot, true);
+		return;
+	}
+	matcher_init(&matcher, filter, which);
+	matcher.snapshot = snapshot;
+	filter_waiters(&matcher, snapshot, true);
+	matcher_release(&matcher);
 }
 
 /* Matches @terms against every stack, before other filters drop any, to find unmatched terms. */
@@ -220,7 +236,7 @@ void filter_apply(const struct filter *filter, uint32_t which, struct snapshot *
 	if (matcher.which & FILTER_MUTEX_PART)
 		snapshot->mutex_part = filter->mutex_part;
 	row_table_retain(&snapshot->table, keep_row, &matcher);
-	filter_waiters(&matcher, snapshot);
+	filter_waiters(&matcher, snapshot, false);
 	matcher_release(&matcher);
 }
 

@@ -66,6 +66,9 @@ void notes_on_snapshot(struct string_list *notes, const struct snapshot *snapsho
 	char types[TYPES_TEXT_SIZE];
 
 	note_losses(notes, snapshot);
+	if (snapshot->origin.suspended)
+		notes_add(notes, "These device-mapper volumes are suspended, so all I/O to them waits: %s.",
+			  snapshot->origin.suspended);
 	if (snapshot->origin.unmatched)
 		notes_add(notes, "No stack matches -S %s.", snapshot->origin.unmatched);
 	note_left_out(notes, snapshot->left_out.truncated,

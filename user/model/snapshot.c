@@ -57,6 +57,19 @@ void snapshot_add_waiter(struct snapshot *snapshot, const struct waiter *waiter)
 	normalise_key(&snapshot->waiters[snapshot->waiter_count++].key, DIMS_ALL);
 }
 
+void snapshot_add_found(struct snapshot *snapshot)
+{
+	for (size_t i = 0; i < snapshot->waiter_count; i++) {
+		const struct waiter *waiter = &snapshot->waiters[i];
+		struct row row = { .key = waiter->key };
+
+		row.tally.in_progress[PART_WHOLE] =
+			(struct lockmon_times){ 1, waiter->age, waiter->age, waiter->age };
+		if (waiter->found && snapshot_types(snapshot) & BIT(waiter->key.type))
+			snapshot_add(snapshot, &row);
+	}
+}
+
 static const char *common_text(const char *one, const char *other)
 {
 	return one == other ? one : intern(NAME_VARIOUS);

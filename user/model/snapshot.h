@@ -14,12 +14,14 @@ struct origin {
 	const char *filters;		/* those of the capture or file: see filter_text() */
 	const char *read_filters;	/* those that were applied when it was read */
 	const char *unmatched;		/* the items of -S that matched no stack */
+	const char *suspended;		/* the volumes that were suspended while tasks waited */
 	uint64_t capture_id;		/* for a merge, the sum of the ids; 0 if unknown */
 	uint64_t started;		/* when the period began, in nanoseconds since 1970 */
 	uint64_t offset;		/* how long the capture had run by then */
 	uint32_t cpus;			/* possible CPUs */
 	uint32_t merged;		/* how many files went into it; 0 if it is live */
 	uint32_t covered_files;		/* files left out, since others hold their waits */
+	bool no_capture;		/* it has only the waiters that a scan found */
 	bool mixed_hosts;		/* so task ids cannot be compared */
 	bool mixed_kernels;		/* so offsets cannot be compared */
 	bool raw_addresses;		/* rather than ids */
@@ -32,15 +34,19 @@ struct left_out {
 	struct amount truncated;	/* -S matched nothing in a stack that was cut short */
 };
 
-/*
- * A wait in progress. Its time so far is also in the rows. @key has every dimension that is
- * known, even those that the rows lack. The holder's stack is where the holder was when
- * read.
+/**
+ * struct waiter - a wait in progress
+ * @key: every dimension that is known, even those that the rows lack. The holder is the one at
+ *	the moment of reading.
+ * @age: how long it has lasted
+ * @found: no capture saw it begin. So @age is a lower bound, and its time is in no row.
+ * @object: what the lock belongs to, such as "process 812 (java)"; interned, or NULL
  */
 struct waiter {
 	struct row_key key;
 	uint64_t age;
-	const char *holder_state;	/* interned, or NULL */
+	bool found;
+	const char *object;
 };
 
 /**
@@ -97,6 +103,8 @@ void snapshot_add(struct snapshot *snapshot, const struct row *row);
 bool snapshot_has(const struct snapshot *snapshot, const struct row_key *key);
 /* Adds a copy of @waiter. Call it only before any filter has been applied. */
 void snapshot_add_waiter(struct snapshot *snapshot, const struct waiter *waiter);
+/* Adds a wait in progress to the rows for each waiter that no capture saw begin. */
+void snapshot_add_found(struct snapshot *snapshot);
 /*
  * Merges one more file's heading into @snapshot, which is empty or holds other files. @file
  * has no rows: add those next. Only the dimensions that every file has are kept.

@@ -269,3 +269,13 @@ const struct frame *stack_caller_frame(const struct stack *stack)
 
 	return caller < stack->depth ? stack->frames[caller] : frame_unknown();
 }
+
+const struct stack *stack_before_waking(const struct stack *stack)
+{
+	size_t first = 0;
+
+	while (stack && first + 1 < stack->depth && is_waking_code(stack->frames[first]->function->symbol))
+		first++;
+	return first ? stack_intern_marked(stack->frames + first, stack->depth - first,
+					   stack->truncated) : stack;
+}

@@ -89,6 +89,9 @@ size_t stack_caller(const struct stack *stack);
 /* That frame, or the unknown one. */
 const struct frame *stack_caller_frame(const struct stack *stack);
 
+/* Drops the frames in which a holder's @stack, which may be NULL, wakes the next one. */
+const struct stack *stack_before_waking(const struct stack *stack);
+
 /* The length of @symbol without a compiler's suffix. */
 size_t symbol_base_length(const char *symbol);
 

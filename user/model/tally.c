@@ -18,11 +18,11 @@ struct actor actor_from_protocol(const struct lockmon_actor *actor)
 		[LOCKMON_ACTOR_READERS] = "readers",
 	};
 
-	if (actor->kind == LOCKMON_ACTOR_TASK)
+	if (actor->kind == LOCKMON_ACTOR_TASK || actor->kind == LOCKMON_ACTOR_PROBABLE_TASK)
 		return (struct actor){ intern_bytes(actor->comm, sizeof(actor->comm)), actor->id,
-				       LOCKMON_ACTOR_TASK };
+				       LOCKMON_ACTOR_TASK, actor->kind != LOCKMON_ACTOR_TASK };
 	if (actor->kind < ARRAY_SIZE(names) && names[actor->kind])
-		return (struct actor){ intern(names[actor->kind]), 0, actor->kind };
+		return (struct actor){ .name = intern(names[actor->kind]), .kind = actor->kind };
 	return (struct actor){ .name = name_unknown };
 }
 

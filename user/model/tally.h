@@ -9,11 +9,15 @@
 /* Sums saturate at this value, so that they fit the signed integers of JSON parsers. */
 #define TALLY_MAX ((uint64_t)INT64_MAX)
 
-/* A waiter or holder: a task, an interrupt or "readers". Only a task has an @id. */
+/*
+ * A waiter or holder: a task, an interrupt or "readers". Only a task has an @id. A holder is
+ * @probable if it was inferred, because the lock does not name it.
+ */
 struct actor {
 	const char *name;	/* interned */
 	uint32_t id;
-	uint32_t kind;		/* enum lockmon_actor_kind */
+	uint16_t kind;		/* enum lockmon_actor_kind */
+	uint16_t probable;
 };
 
 /* A mutex wait is also measured in two parts: the time spent spinning, and the time asleep. */

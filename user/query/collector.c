@@ -6,9 +6,8 @@
 #include <sys/sysinfo.h>
 #include <sys/utsname.h>
 
-#include "kernel/holders.h"
-#include "kernel/task.h"
 #include "model/type.h"
+#include "query/waiters.h"
 #include "util/clock.h"
 #include "util/error.h"
 
@@ -35,13 +34,6 @@ static void on_row(void *context, const struct row *row, uint32_t sample)
 	}
 }
 
-static void on_waiter(void *context, const struct waiter *waiter)
-{
-	struct collector *collector = context;
-
-	snapshot_add_waiter(&collector->pending, waiter);
-}
-
 static void on_sample(void *context, const struct lockmon_sample *sample, const uint8_t *bytes,
 		      size_t size)
 {
@@ -61,7 +53,7 @@ static const char *name_lock(void *context, enum lockmon_label_kind kind, uint64
 static int read_capture(struct collector *collector, uint32_t content)
 {
 	const struct read_callbacks callbacks = {
-		on_row, on_waiter, on_sample, name_lock, collector
+		.row = on_row, .sample = on_sample, .name_lock = name_lock, .context = collector
 	};
 	struct capture capture;
 
@@ -89,24 +81,6 @@ int collector_drain(struct collector *collector)
 	return result;
 }
 
-int collector_sample(struct collector *collector, uint64_t ns)
-{
-	const struct read_callbacks names = { .name_lock = name_lock, .context = collector };
-
-	return holders_sample(&collector->session->link, &names, &collector->holder_samples, ns);
-}
-
-static void prepare_sampling(struct collector *collector)
-{
-	const char *why_not = task_stacks_unavailable();
-
-	collector->samples_holders = !why_not;
-	if (why_not)
-		notice("holders' stacks %s: %s",
-		       session_has(collector->session, LOCKMON_F_RELEASE) ?
-		       "only show where they released the lock" : "will be unknown", why_not);
-}
-
 int collector_start(struct collector *collector, pid_t only)
 {
 	const struct query *query = collector->query;
@@ -121,11 +95,20 @@ int collector_start(struct collector *collector, pid_t only)
 		spec.pids = (struct id_list){ &pid, 1 };
 	collector->saved.types = spec.types ?: TYPES_KNOWN;
 	collector->by_interval = query->interval;
-	if (spec.dims & BIT(DIM_HOLDER_STACK))
-		prepare_sampling(collector);
 	if (spec.dims & BIT(DIM_USER_STACK) && user_stacks_start(&collector->user_stacks, query))
 		return -1;
 	return capture_start(&collector->session->link, NULL, &spec, &collector->capture) ? -1 : 0;
+}
+
+void collector_without_capture(struct collector *collector)
+{
+	collector->capture.info = (struct capture_info){
+		.covered = TYPES_KNOWN, .features = collector->session->link.hello.features,
+	};
+	collector->pending.dims = dims_default();
+	collector->saved.types = TYPES_KNOWN;
+	plan_for_running(&collector->plan, collector->query, collector->session,
+			 &collector->capture.info);
 }
 
 int collector_attach(struct collector *collector, const struct capture *capture, bool from_now)
@@ -151,7 +134,6 @@ int collector_attach(struct collector *collector, const struct capture *capture,
 void collector_keep(const struct collector *collector, struct intern_gc *gc)
 {
 	user_stacks_keep(&collector->user_stacks, gc);
-	holder_samples_keep(&collector->holder_samples, gc);
 	interval_keep(&collector->interval, gc);
 	gc_keep_snapshot(gc, &collector->pending);
 	gc_keep_name(gc, collector->saved.description);
@@ -160,7 +142,6 @@ void collector_keep(const struct collector *collector, struct intern_gc *gc)
 void collector_release(struct collector *collector)
 {
 	user_stacks_stop(&collector->user_stacks);
-	holder_samples_release(&collector->holder_samples);
 	interval_release(&collector->interval);
 	snapshot_release(&collector->pending);
 	saved_filters_release(&collector->saved);
@@ -178,7 +159,8 @@ static void describe(const struct collector *collector, struct snapshot *snapsho
 		.capture = collector->name ? intern(collector->name) : NULL,
 		.filters = collector->saved.description,
 		.capture_id = info->id,
-		.started = monotonic_epoch() + info->started,
+		.started = monotonic_epoch() + (info->started ?: monotonic_now()),
+		.no_capture = !info->started,
 		.cpus = (uint32_t)get_nprocs_conf(),
 		.raw_addresses = info->features & LOCKMON_F_ADDRESSES,
 	};
@@ -190,55 +172,22 @@ static void describe(const struct collector *collector, struct snapshot *snapsho
 	snapshot->sampled = info->sampled;
 	memcpy(snapshot->lost, info->lost, sizeof(snapshot->lost));
 	snapshot->has_caches = true;
-	snapshot->has_waiters = collector->query->waiters;
 }
 
-/* The capture keeps no stacks, but a task that is still waiting has its stack in /proc. */
-static void find_waiters_stacks(struct snapshot *snapshot, uint32_t features)
-{
-	for (size_t i = 0; i < snapshot->waiter_count; i++) {
-		struct row_key *key = &snapshot->waiters[i].key;
-
-		if (key->task.kind == LOCKMON_ACTOR_TASK && key->task.id)
-			key->stack = task_stack(key->task.id, features);
-	}
-}
-
-/* Explains why most rows say "(no stack)", which would otherwise look like a bug. */
-static void explain_missing_stacks(const struct snapshot *snapshot)
-{
-	uint64_t all = 0, missing = 0;
-
-	for (size_t i = 0; i < snapshot->table.count; i++) {
-		const struct row *row = snapshot->table.rows[i];
-
-		if (type_is_blocked(row->key.type))
-			continue;
-		all = capped_sum(all, tally_total(&row->tally));
-		if (!row->key.holder_stack->depth)
-			missing = capped_sum(missing, tally_total(&row->tally));
-	}
-	if (missing > all / 2)
-		notice("%.0f%% of the time has no holder's stack: on this kernel, a stack can be read only if one task holds the lock and is not running",
-		       100 * fraction(missing, all));
-}
-
-/* Fills @snapshot with all that the module has, and with what /proc says of the waiters. */
+/* Fills @snapshot with all that the module has. */
 static int read_snapshot(struct collector *collector, struct snapshot *snapshot)
 {
 	const struct query *query = collector->query;
-	struct link *link = &collector->session->link;
 	uint32_t content = (collector->name ? LOCKMON_READ_ROWS : LOCKMON_READ_DRAIN) |
-			   LOCKMON_READ_IN_PROGRESS | (query->waiters ? LOCKMON_READ_WAITS : 0);
+			   LOCKMON_READ_IN_PROGRESS;
 
-	if (read_capture(collector, content))
+	/* Reading rows disturbs other CPUs, and would wait for one that is stuck. */
+	if (collector->capture.info.started && read_capture(collector, query->rows ? content : 0))
 		return -1;
 	*snapshot = collector->pending;
 	collector->pending = (struct snapshot){};
 	describe(collector, snapshot);
-	if (!query->rows && !(snapshot->dims & BIT(DIM_STACK)))
-		find_waiters_stacks(snapshot, link->hello.features);
-	return holders_describe(link, collector->name, snapshot, collector->capture.info.now);
+	return query->waiters ? waiters_read(collector->session, collector->name, snapshot) : 0;
 }
 
 static int check_query(struct collector *collector, const struct snapshot *snapshot)
@@ -261,11 +210,12 @@ static int check_query(struct collector *collector, const struct snapshot *snaps
 /* The order of these steps matters. Each comment gives the reason for its place. */
 int collector_take(struct collector *collector, struct snapshot *snapshot, bool last)
 {
-	/* 1. Read rows and waiters, and look up holders now, while they still hold their locks. */
+	/* 1. Read rows and waiters while the capture runs, as it knows when the waits began. */
 	if (read_snapshot(collector, snapshot))
 		return -1;
 	/* 2. Stop the capture before the slow steps, so that the probes cost nothing meanwhile. */
-	if (last && !collector->name && capture_stop(&collector->session->link, NULL))
+	if (last && !collector->name && collector->capture.info.started &&
+	    capture_stop(&collector->session->link, NULL))
 		return -1;
 	/*
 	 * 3. Check the filters' names against all the rows. After step 5, a correct name
@@ -278,19 +228,12 @@ int collector_take(struct collector *collector, struct snapshot *snapshot, bool 
 	 * every row.
 	 */
 	user_stacks_deliver(&collector->user_stacks, snapshot);
-	/*
-	 * 5. Subtract the previous read. Rows are matched by key, so this must come before
-	 * step 6, which changes keys.
-	 */
+	/* 5. Subtract the previous read. */
 	if (collector->by_interval)
 		interval_cut(&collector->interval, snapshot, collector->name);
-	/* 6. Split the time among holders' stacks. The samples cover only this interval. */
-	holder_samples_apply(&collector->holder_samples, snapshot);
-	if (collector->samples_holders && !collector->by_interval &&
-	    !session_has(collector->session, LOCKMON_F_RELEASE))
-		explain_missing_stacks(snapshot);
-	/* 7. Filter last, because the steps above need the rows that the filters drop. */
+	/* 6. Filter last, because the steps above need the rows that the filters drop. */
 	filter_apply(&collector->saved.in_tool, ~0U, snapshot);
 	plan_apply(&collector->plan, snapshot);
+	waiters_filter_found(collector->query, snapshot);
 	return 0;
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * Collects one capture's records into snapshots. It has no timers: live.c decides when to
- * drain, when to sample holders and when to take a snapshot. To drain is to read the
+ * drain and when to take a snapshot. To drain is to read the
  * finished rows and remove them from the module, which frees their space.
  *
  * Functions return 0, or -1 with an error.
@@ -10,7 +10,6 @@
 #define LOCKMON_QUERY_COLLECTOR_H
 
 #include "kernel/saved_filters.h"
-#include "model/holder_samples.h"
 #include "model/interval.h"
 #include "query/plan.h"
 #include "query/user_stacks.h"
@@ -24,13 +23,11 @@
  * @capture: the module's description of the capture, from the last read
  * @saved: the filters that a named capture was started with
  * @names_verified: the names in the query's filters have been found to exist
- * @samples_holders: the caller should call collector_sample() regularly
  * @by_interval: each snapshot holds only what happened since the one before
  * @pending: what has been drained since the last snapshot
  * @records: how many rows the last read returned
  * @waits: finished waits in all reads so far, for the progress line
  * @user_stacks: rows whose user stacks are being unwound
- * @holder_samples: the samples taken since the last snapshot
  * @interval: what earlier snapshots have reported
  */
 struct collector {
@@ -41,14 +38,12 @@ struct collector {
 	struct capture capture;
 	struct saved_filters saved;
 	bool names_verified;
-	bool samples_holders;
 	bool by_interval;
 
 	struct snapshot pending;
 	size_t records;
 	uint64_t waits;
 	struct user_stacks user_stacks;
-	struct holder_samples holder_samples;
 	struct interval interval;
 };
 
@@ -57,6 +52,8 @@ struct collector {
  * descendants.
  */
 int collector_start(struct collector *collector, pid_t only);
+/* Uses no capture, so that a snapshot has waiters and no rows. */
+void collector_without_capture(struct collector *collector);
 /* Uses a named capture. With @from_now, snapshots leave out what it has seen so far. */
 int collector_attach(struct collector *collector, const struct capture *capture, bool from_now);
 /* Marks the collector's interned data as in use: see intern_gc.h. */
@@ -64,13 +61,11 @@ void collector_keep(const struct collector *collector, struct intern_gc *gc);
 void collector_release(struct collector *collector);
 
 /*
- * These three are only for temporary captures. collector_poll() reads no rows: it only
+ * These two are only for temporary captures. collector_poll() reads no rows: it only
  * updates ->capture.info, which says how full the store is.
  */
 int collector_poll(struct collector *collector);
 int collector_drain(struct collector *collector);
-/* Samples the stack of each current holder. Each sample represents @ns of waiting. */
-int collector_sample(struct collector *collector, uint64_t ns);
 
 /*
  * Fills the empty @snapshot and applies the filters. With @last, it also stops a temporary

@@ -17,7 +17,6 @@
 
 #define NEVER			UINT64_MAX
 #define FALLBACK_SECONDS	5
-#define SAMPLE_PERIOD		(10 * NSEC_PER_MSEC)
 #define PROGRESS_PERIOD		(200 * NSEC_PER_MSEC)
 /*
  * Roughly how many rows each CPU of a large host can hold in its own table, before the
@@ -38,10 +37,7 @@ struct live {
 	uint64_t ends;
 	uint64_t next_report;
 	uint64_t next_drain;		/* the next drain or poll: see pace.h */
-	uint64_t next_sample;
 	uint64_t next_progress;
-	uint64_t sample_period;
-	uint64_t sample_cost;		/* how long the last sample took */
 
 	int signals;			/* a signalfd, or -1 */
 	sigset_t old_mask;
@@ -122,9 +118,8 @@ static uint64_t temporary_duration(const struct query *query)
 	if (flag)
 		notice("%s needs a new capture; capturing for %d s", flag, FALLBACK_SECONDS);
 	else
-		notice("no capture named '" DEFAULT_CAPTURE "' is running; capturing for %d s%s",
-		       FALLBACK_SECONDS,
-		       !query->rows ? ", which shows only waits that begin from now on" : "");
+		notice("no capture named '" DEFAULT_CAPTURE "' is running; capturing for %d s",
+		       FALLBACK_SECONDS);
 	return FALLBACK_SECONDS * NSEC_PER_SEC;
 }
 
@@ -151,11 +146,9 @@ static void set_timers(struct live *live, uint64_t duration)
 	progress_start(&live->progress, live->query, duration);
 	pace_start(&live->pace, choose_pace(collector), collector->capture.info.max_rows, now);
 	live->began = now;
-	live->sample_period = SAMPLE_PERIOD;
 	live->ends = duration ? now + duration : NEVER;
 	live->next_report = live->query->interval ? now + live->query->interval : NEVER;
 	live->next_drain = collector->name ? NEVER : pace_next(&live->pace, now);
-	live->next_sample = collector->samples_holders ? now + live->sample_period : NEVER;
 	live->next_progress = live->progress.enabled ? now : NEVER;
 }
 
@@ -173,9 +166,12 @@ static int start(struct live *live)
 	named = find_named(live, &capture);
 	if (named < 0)
 		return -1;
-	if (named && !duration && !query->command && !query->interval) {
-		live->ended = true;
+	live->ended = (named || !query->rows) && !duration && !query->command && !query->interval;
+	if (live->ended && named)
 		return collector_attach(&live->collector, &capture, false);
+	if (live->ended) {
+		collector_without_capture(&live->collector);
+		return 0;
 	}
 
 	/* Fork before blocking signals, or the command would inherit the blocked mask. */
@@ -236,29 +232,6 @@ static int poll_or_drain(struct live *live, uint64_t now)
 	return 0;
 }
 
-/*
- * Samples the holders and schedules the next sample. The period is randomised, so that it
- * cannot lock on to a holder that runs periodically. With many waiters it grows to three
- * times the cost of a sample, to limit CPU use.
- *
- * One stall of this process must not distort the results. So the cost is the lower of the
- * last two, and a late sample counts for at most two periods.
- */
-static int sample_holders(struct live *live, uint64_t now)
-{
-	uint64_t late = MIN(now - live->next_sample, live->sample_period);
-	uint64_t done, gap;
-
-	if (collector_sample(&live->collector, live->sample_period + late))
-		return -1;
-	done = monotonic_now();
-	gap = SAMPLE_PERIOD / 2 + hash_bytes(&done, sizeof(done)) % SAMPLE_PERIOD;
-	live->sample_period = MAX(gap, 3 * MIN(done - now, live->sample_cost));
-	live->sample_cost = done - now;
-	live->next_sample = now + live->sample_period;
-	return 0;
-}
-
 static int run_timers(struct live *live, uint64_t now)
 {
 	if (now >= live->next_progress) {
@@ -266,8 +239,6 @@ static int run_timers(struct live *live, uint64_t now)
 			      live->collector.name ? 0 : live->collector.waits);
 		live->next_progress = now + PROGRESS_PERIOD;
 	}
-	if (now >= live->next_sample && sample_holders(live, now))
-		return -1;
 	return now >= live->next_drain ? poll_or_drain(live, now) : 0;
 }
 
@@ -275,7 +246,7 @@ static int run_timers(struct live *live, uint64_t now)
 static bool sleep_until_due(struct live *live, int fd)
 {
 	uint64_t due = MIN(MIN(live->ends, live->next_report),
-			   MIN(live->next_drain, MIN(live->next_sample, live->next_progress)));
+			   MIN(live->next_drain, live->next_progress));
 	uint64_t now = monotonic_now(), ns = due - MIN(now, due);
 	struct timespec timeout = { (time_t)(ns / NSEC_PER_SEC), (long)(ns % NSEC_PER_SEC) };
 	struct pollfd fds[] = { { live->signals, POLLIN, 0 }, { fd, POLLIN, 0 } };

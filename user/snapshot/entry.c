@@ -295,6 +295,7 @@ static struct row_key read_key(struct snapshot_reader *reader, struct json_membe
 
 	for_each_dim(dim, ~BIT(DIM_TYPE))
 		read_dim(reader, entry, dim, key_value(&key, dim));
+	key.holder.probable = read_flag(reader, entry, "holder_probable");
 	return key;
 }
 
@@ -375,7 +376,8 @@ void read_waiter(struct snapshot_reader *reader, struct json_slice text)
 	waiter = (struct waiter){
 		.key = read_key(reader, &entry),
 		.age = read_number(reader, &entry, "age_ns", TALLY_MAX),
-		.holder_state = read_text(reader, &entry, "holder_state"),
+		.found = read_flag(reader, &entry, "found"),
+		.object = read_text(reader, &entry, "object"),
 	};
 	skip_unread(reader, &entry, "waiter field");
 	if (!reader->failed && waiter.key.type != LOCKMON_TYPE_COUNT)

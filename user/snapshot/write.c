@@ -221,6 +221,7 @@ static json_t *key_json(const struct writer *writer, const struct row_key *key)
 		set_text(object, "detail", detail_words[key->detail]);
 	for_each_dim(dim, kept)
 		set_dim(writer, object, dim, key_value(key, dim));
+	set_flag(object, "holder_probable", key->holder.probable);
 	set_text(object, "cache", key->cache);
 	return object;
 }
@@ -264,7 +265,8 @@ static json_t *waiter_json(const struct writer *writer, const struct waiter *wai
 	json_t *object = key_json(writer, &waiter->key);
 
 	set_count(object, "age_ns", waiter->age);
-	set_text(object, "holder_state", waiter->holder_state);
+	set_flag(object, "found", waiter->found);
+	set_text(object, "object", waiter->object);
 	return object;
 }
 

@@ -186,7 +186,7 @@ void grid_waiters(const struct top *top, struct window *window)
 		.count = 4, { DIM_TASK, DIM_LOCK, DIM_HOLDER, DIM_CALLER }
 	};
 	struct grid grid = {};
-	char age[TEXT_SIZE];
+	char age[1 + TEXT_SIZE];
 
 	layout_init_names(&grid.layout, &names);
 	for (size_t i = 0; i < MIN(top->waiter_count, top->scroll + ROWS_MEASURED); i++) {
@@ -207,7 +207,10 @@ void grid_waiters(const struct top *top, struct window *window)
 		if (y < 0)
 			continue;
 		row = waiter_row(top, i);
-		put_right(y, 0, AGE_WIDTH, text_duration(age, top->waiters[i]->age));
+		/* The age of a wait that no capture saw begin is a lower bound. */
+		*age = '>';
+		text_duration(age + 1, top->waiters[i]->age);
+		put_right(y, 0, AGE_WIDTH, age + !top->waiters[i]->found);
 		put_names(&grid, y, AGE_WIDTH, &row);
 	}
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "format/culprit.h"
 #include "format/histogram.h"
 #include "format/summary.h"
 #include "model/rate.h"
@@ -88,6 +89,21 @@ static void draw_sum(const struct top *top, struct window *window, const struct 
 		    in_progress->count ? text_duration(oldest, in_progress->max) : "");
 }
 
+static void draw_stuck(const struct top *top, struct window *window)
+{
+	size_t count = stuck_count(&top->snapshot);
+	struct culprits culprits;
+	char *worst;
+
+	if (!count)
+		return;
+	culprits_find(&culprits, &top->snapshot, true);
+	worst = culprits.count ? culprit_line(culprits.items) : NULL;
+	print_lines(window, 0, TONE_WARNING, "%zu stuck now. %s", count, worst ?: "");
+	free(worst);
+	culprits_release(&culprits);
+}
+
 static void draw_summary(const struct top *top, struct window *window)
 {
 	const struct view *view = &top->list.view;
@@ -100,6 +116,7 @@ static void draw_summary(const struct top *top, struct window *window)
 	if (view->blocked)
 		window_text(window, 0, TONE_PLAIN, proportion ?: "");
 	free(proportion);
+	draw_stuck(top, window);
 	if (top->fault)
 		print_lines(window, 0, TONE_ALARM, "STOPPED: %s", top->fault);
 	for (size_t i = 0; i < view->notes.count; i++)
@@ -130,7 +147,8 @@ static void draw_rows(struct top *top, struct window *window)
 	if (!top->list.count)
 		window_text(window, 2, TONE_FAINT,
 			    top->list.view.table.count ? "Nothing matches the filter." :
-							 "Nobody waited for a lock.");
+			    stuck_count(&top->snapshot) ? "No new wait for a lock began." :
+							  "Nobody waited for a lock.");
 }
 
 static void draw_blocked(const struct top *top, struct window *window)

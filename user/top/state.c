@@ -2,10 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/culprit.h"
 #include "top/state.h"
-
-/* Unless -Y asks for them, only blocked waits that are this old are listed. */
-#define STUCK_NS NSEC_PER_SEC
 
 void top_init(struct top *top, const struct view_spec *spec, const struct column_list *figures)
 {
@@ -186,7 +184,7 @@ static void list_waiters(struct top *top)
 		const struct waiter *waiter = &top->snapshot.waiters[i];
 		struct row row = { .key = waiter->key };
 
-		if (top->spec.without_types & BIT(row.key.type) && waiter->age < STUCK_NS)
+		if (top->spec.without_types & BIT(row.key.type) && !waiter_is_stuck(waiter))
 			continue;
 		if (row_mentions(&row, searched, top->search))
 			top->waiters[top->waiter_count++] = waiter;

@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "compat/sched.h"
+#include "probe/event.h"
 #include "probe/handler/sched.h"
+#include "probe/peek.h"
 #include "probe/sample.h"
 #include "probe/sleep.h"
+#include "probe/timeline.h"
 
 /* This must be inline, for a saved stack to start in the scheduler. */
 static __always_inline void on_switch(bool preempt, const struct task_struct *prev,
-				      const struct task_struct *next, unsigned int state)
+				      struct task_struct *next, unsigned int state)
 {
 	/* A task can be preempted after it has set its state, and before it goes to sleep. */
 	if (!preempt) {
@@ -16,10 +19,13 @@ static __always_inline void on_switch(bool preempt, const struct task_struct *pr
 		} else if (state & TASK_INTERRUPTIBLE) {
 			if (unlikely(lm_may_idle_on_semaphore(prev)))
 				lm_sleep_idle();
-			if (READ_ONCE(lm_active_watches_locks))
+			if (READ_ONCE(lm_active_watches_locks) &&
+			    lm_peek_may_be_locking(LM_STACK_START_HERE))
 				lm_sleep_begin_if_locking(LM_STACK_START_HERE);
 		}
 	}
+	if (lm_active_wants_timelines())
+		lm_timeline_switch(prev, preempt ? TASK_RUNNING : state, next);
 	if (lm_sleep_may_end(next))
 		lm_sleep_end(next);
 }
@@ -33,6 +39,12 @@ void lm_on_switch_with_state(void *data, bool preempt, struct task_struct *prev,
 			     struct task_struct *next, unsigned int prev_state)
 {
 	on_switch(preempt, prev, next, prev_state);
+}
+
+void lm_on_waking(void *data, struct task_struct *task)
+{
+	if (lm_event_waking_matters(task))
+		lm_event_waking(task, LM_STACK_START_HERE);
 }
 
 /* @now is on the timer's own clock, which is never behind CLOCK_MONOTONIC. */

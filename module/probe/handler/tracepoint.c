@@ -44,7 +44,8 @@ void lm_on_end(void *data, void *lock, int ret)
 
 void lm_on_release(void *data, void *lock)
 {
-	lm_event_release((unsigned long)lock, LM_STACK_START_HERE);
+	if (lm_event_release_matters((unsigned long)lock))
+		lm_event_release((unsigned long)lock, LM_STACK_START_HERE);
 }
 
 void lm_on_fork(void *data, struct task_struct *parent, struct task_struct *child)

@@ -10,7 +10,7 @@ unsigned int lm_function_search(unsigned long address)
 	const struct lm_function *function;
 
 	for (function = lm_functions.list; function->size; function++)
-		if (address - function->start < function->size)
+		if (lm_is_in(function, address))
 			return function->role;
 	return LM_FUNCTION_OTHER;
 }

@@ -8,12 +8,13 @@
 
 #include <linux/bitops.h>
 
-#include "compat/stack.h"
-#include "uapi/lockmon.h"
+#include "util/key.h"
 
 /* A function's role is the type of lock whose slow path it is, or one of these. */
 enum {
 	LM_FUNCTION_OTHER = LOCKMON_TYPE_BLOCKED_MISC,
+	LM_FUNCTION_SCHEDULE,		/* schedule(), or schedule_preempt_disabled() */
+	LM_FUNCTION_SCHEDULE_TIMEOUT,
 	LM_FUNCTION_SPINS_ON_OWNER,	/* for a mutex or an rwsem, whichever called it */
 	LM_FUNCTION_OSQ_LOCK,		/* the same, but behind another spinner */
 };
@@ -31,12 +32,14 @@ struct lm_function {
  * struct lm_functions - the functions that were found; the compiler may have inlined others
  * @lines: a bit for each 64 bytes of their code, which rules out most addresses at once
  * @schedule: __schedule(), which is not in @list
+ * @down_timeout: __down_timeout()
  * @types: the lock types that have a slow path in @list
  * @list: ends with an empty entry
  */
 struct lm_functions {
 	DECLARE_BITMAP(lines, LM_FUNCTION_LINES);
 	struct lm_function schedule;
+	struct lm_function down_timeout;
 	u32 types;
 	struct lm_function list[LM_MAX_FUNCTIONS + 1];
 };
@@ -57,22 +60,27 @@ static __always_inline unsigned int lm_function_role(unsigned long address)
 	return lm_function_search(address);
 }
 
+static __always_inline bool lm_is_in(const struct lm_function *function, unsigned long address)
+{
+	return address - function->start < function->size;
+}
+
 static __always_inline bool lm_is_in_schedule(unsigned long address)
 {
-	return address - lm_functions.schedule.start < lm_functions.schedule.size;
+	return lm_is_in(&lm_functions.schedule, address);
 }
 
 /*
- * Finds the innermost slow path among @depth @frames. Returns its lock type and sets
- * *@position, or returns LOCKMON_TYPE_BLOCKED_MISC.
+ * Finds the innermost slow path among @depth @frames, from number @from on. Returns its lock type
+ * and sets *@position, or returns LOCKMON_TYPE_BLOCKED_MISC.
  */
 static __always_inline enum lockmon_type lm_find_slow_path(const struct lm_frame *frames,
-							   unsigned int depth,
+							   unsigned int from, unsigned int depth,
 							   unsigned int *position)
 {
 	unsigned int i, role;
 
-	for (i = 0; i < depth; i++) {
+	for (i = from; i < depth; i++) {
 		role = lm_function_role(frames[i].value);
 		if (unlikely(role < LM_FUNCTION_OTHER)) {
 			*position = i;
@@ -80,6 +88,14 @@ static __always_inline enum lockmon_type lm_find_slow_path(const struct lm_frame
 		}
 	}
 	return LOCKMON_TYPE_BLOCKED_MISC;
+}
+
+/* The same for a sleeping task, whose first two frames are the scheduler's. */
+static __always_inline enum lockmon_type lm_find_sleep_path(const struct lm_frame *frames,
+							    unsigned int depth,
+							    unsigned int *position)
+{
+	return lm_find_slow_path(frames, 2, min_t(unsigned int, depth, LM_SLEEP_DEPTH), position);
 }
 
 #endif /* LM_PROBE_NAMING_FUNCTION_H */

@@ -6,8 +6,6 @@
 
 /* A slow path keeps the lock's address below its entry, or at most this many words above. */
 #define WORDS_ABOVE_ENTRY	32
-/* Others may join the queue before a task gets to sleep. This many can be skipped. */
-#define MAX_BEHIND		12
 #define RT_ENTRY_WORDS		16
 
 static unsigned long word_at(unsigned long address)
@@ -79,6 +77,7 @@ struct window {
 	unsigned long from, to;
 	enum lockmon_type type;
 	struct lm_queue_layout layout;
+	unsigned int max_behind;
 };
 
 /* If @neighbour is the head of the queue, rather than another entry, returns its lock. */
@@ -99,7 +98,7 @@ static unsigned long find_by_head(const struct window *window, unsigned long ent
 
 	lock = lock_with_head(window, next) ?:
 	       lock_with_head(window, word_at(entry + offsetof(struct list_head, prev)));
-	for (behind = 0; !lock && next && behind < MAX_BEHIND; behind++) {
+	for (behind = 0; !lock && next && behind < window->max_behind; behind++) {
 		next = guess_word(next);
 		lock = lock_with_head(window, next);
 	}
@@ -109,10 +108,11 @@ static unsigned long find_by_head(const struct window *window, unsigned long ent
 /* The entries form a ring, so the first is not far ahead of one that is nearly the last. */
 static unsigned long find_by_first(const struct window *window, unsigned long entry)
 {
-	unsigned long ring[MAX_BEHIND + 2] = { entry }, at, lock, first;
+	unsigned long ring[LM_QUEUE_MAX_BEHIND + 2] = { entry }, at, lock, first;
 	unsigned int count = 1, i;
 
-	for (at = word_at(entry); at && at != entry && count < ARRAY_SIZE(ring); at = guess_word(at))
+	for (at = word_at(entry); at && at != entry && count < window->max_behind + 2;
+	     at = guess_word(at))
 		ring[count++] = at;
 	for (at = window->from; at < window->to; at += sizeof(long)) {
 		lock = word_at(at);
@@ -130,14 +130,14 @@ static unsigned long find_by_first(const struct window *window, unsigned long en
  * A percpu-rwsem's waiter need not keep the lock's address. But all entries have the same wake
  * function, which tells them from the head.
  */
-static unsigned long find_percpu_rwsem(unsigned long entry)
+static unsigned long find_percpu_rwsem(unsigned long entry, unsigned int max_behind)
 {
 	const long offset = offsetof(struct wait_queue_entry, func) -
 			    offsetof(struct wait_queue_entry, entry);
 	unsigned long at = word_at(entry + offsetof(struct list_head, prev)), function;
 	unsigned int behind;
 
-	for (behind = 0; behind <= MAX_BEHIND; behind++) {
+	for (behind = 0; behind <= max_behind + 1; behind++) {
 		if (!lm_copy_guess(&function, at + offset, sizeof(function)))
 			break;
 		if (function != word_at(entry + offset))
@@ -163,9 +163,9 @@ static struct lm_queued find_rt_mutex(const struct task_struct *task)
 }
 
 struct lm_queued lm_queue_find(const struct task_struct *task, unsigned long sp,
-			       enum lockmon_type type)
+			       enum lockmon_type type, unsigned int max_behind)
 {
-	struct window window = { task, sp, .type = type, .layout = layout_of(type) };
+	struct window window = { task, sp, 0, type, layout_of(type), max_behind };
 	unsigned long entry;
 
 	if (type == LOCKMON_TYPE_RT_MUTEX)
@@ -174,7 +174,7 @@ struct lm_queued lm_queue_find(const struct task_struct *task, unsigned long sp,
 	if (!entry)
 		return (struct lm_queued){};
 	if (BIT(type) & LM_PCPU_TYPES)
-		return (struct lm_queued){ entry, find_percpu_rwsem(entry) };
+		return (struct lm_queued){ entry, find_percpu_rwsem(entry, max_behind) };
 	window.to = min(lm_search_end(task, sp), entry + WORDS_ABOVE_ENTRY * sizeof(long));
 	return (struct lm_queued){
 		entry, window.layout.has_head ? find_by_head(&window, entry) :

@@ -25,9 +25,14 @@ struct lm_queued {
 	unsigned long lock;
 };
 
-/* @task is in the slow path of a lock of @type, whose frames are all above @sp. */
+#define LM_QUEUE_MAX_BEHIND 12
+
+/*
+ * @task is in the slow path of a lock of @type, whose frames are all above @sp. The lock is found
+ * if the task is first, or has at most @max_behind others behind it: see LM_QUEUE_MAX_BEHIND.
+ */
 struct lm_queued lm_queue_find(const struct task_struct *task, unsigned long sp,
-			       enum lockmon_type type);
+			       enum lockmon_type type, unsigned int max_behind);
 
 /* What a task that has been woken inside a slow path will find when it runs. */
 enum lm_wake_outcome {

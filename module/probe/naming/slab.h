@@ -62,6 +62,10 @@ static __always_inline bool lm_slab_object_find(struct lm_slab_object *object,
 	if (!lm_slab_layout.known || !PageSlab(page) || is_kfence_address((const void *)address))
 		return false;
 	object->cache = *(struct kmem_cache **)((u8 *)page + lm_slab_layout.cache_in_page);
+	/* A lock that was only guessed may be in a slab that is being freed. */
+	smp_rmb();
+	if (!PageSlab(page) || !object->cache)
+		return false;
 	offset = address - (unsigned long)page_address(page) -
 		 lm_cache_field(object->cache, lm_slab_layout.left_pad);
 	object->start = address - offset % lm_cache_size(object->cache);

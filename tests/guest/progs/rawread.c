@@ -2,7 +2,7 @@
 /*
  * What the module itself sends and accepts, whatever the tool would make of it.
  *
- * rawread words NAME	prints each 64-bit word of the handshake and the capture
+ * rawread words NAME	prints each 64-bit word of the handshake, the capture and a scan
  * rawread half NAME	reads the start of the capture, says so, and waits for a
  *			line on stdin before it reads the rest
  * rawread range ADDRESS	starts a capture filtered by that address
@@ -42,6 +42,8 @@ static int read_words(const char *name)
 {
 	return transact(&channel, begin_request(&channel, LOCKMON_CMD_HELLO, 0), print_words, NULL) ?:
 	       transact(&channel, read_request(name, LOCKMON_READ_ALL & ~LOCKMON_READ_DRAIN),
+			print_words, NULL) ?:
+	       transact(&channel, begin_request(&channel, LOCKMON_CMD_SCAN, NLM_F_DUMP),
 			print_words, NULL);
 }
 

@@ -22,7 +22,6 @@
 #define CONFIG_CGROUPS		1
 #define CONFIG_PREEMPT_RT	0
 #define CONFIG_X86_TSC		0
-#define LM_HAVE_CONTENTION_TRACEPOINTS 1
 #define LM_HAVE_ORC		0
 #define LM_VERIFY		0
 #define __is_defined(option) (option)
@@ -42,6 +41,7 @@ typedef __s64 s64;
 #define SZ_512K		(512 << 10)
 #define KSYM_SYMBOL_LEN	128
 #define MODULE_NAME_LEN	56
+#define NSEC_PER_USEC	1000L
 #define NSEC_PER_MSEC	1000000L
 #define NSEC_PER_SEC	1000000000L
 
@@ -49,16 +49,21 @@ typedef __s64 s64;
 
 #define __aligned(n)		__attribute__((aligned(n)))
 #define ____cacheline_aligned
+#define noinline
 #define likely(x)		(x)
 #define unlikely(x)		(x)
 #define ARRAY_SIZE(array)	(sizeof(array) / sizeof(*(array)))
 #define BIT(n)			(1UL << (n))
-#define GENMASK_ULL(high, low)	((2ULL << (high)) - (1ULL << (low)))
+#define GENMASK(high, low)	((2ULL << (high)) - (1ULL << (low)))
 #define DIV_ROUND_UP(n, unit)	(((n) + (unit) - 1) / (unit))
 #define ALIGN(n, unit)		(DIV_ROUND_UP(n, unit) * (unit))
 #define min(a, b)		((a) < (b) ? (a) : (b))
 #define max(a, b)		((a) < (b) ? (b) : (a))
 #define min_t(type, a, b)	min((type)(a), (type)(b))
+#define max_t(type, a, b)	max((type)(a), (type)(b))
+#define clamp_t(type, n, low, high) clamp((type)(n), (type)(low), (type)(high))
+#define swap(a, b)		do { typeof(a) old = (a); (a) = (b); (b) = old; } while (0)
+#define div64_u64(a, b)		((u64)(a) / (u64)(b))
 #define clamp(n, low, high)	min(max(n, low), high)
 #define rol64(word, n)		((u64)(word) << (n) | (u64)(word) >> (64 - (n)))
 #define __ffs(word)		__builtin_ctzl(word)
@@ -75,11 +80,6 @@ typedef __s64 s64;
 
 u32 jhash(const void *bytes, u32 length, u32 seed);
 
-#define DECLARE_BITMAP(name, bits)	unsigned long name[DIV_ROUND_UP(bits, 64)]
-#define bitmap_fill(map, bits)		memset(map, 0xff, (bits) / 8)
-#define test_bit(n, map)		((map)[(n) / 64] >> (n) % 64 & 1)
-#define set_bit(n, map)			((map)[(n) / 64] |= BIT((n) % 64))
-
 /* Shared memory */
 
 #define READ_ONCE(x)			(x)
@@ -93,17 +93,11 @@ u32 jhash(const void *bytes, u32 length, u32 seed);
 #define cmpxchg(p, old, value)		__sync_val_compare_and_swap(p, old, value)
 
 typedef struct { u32 value; } atomic_t;
-typedef struct { u64 value; } atomic64_t;
 
 #define atomic_read(a)			((a)->value)
-#define atomic_read_acquire		atomic_read
-#define atomic64_read			atomic_read
 #define atomic_or(bits, a)		((a)->value |= (bits))
 #define atomic_andnot(bits, a)		((a)->value &= ~(bits))
 #define atomic_inc_return(a)		(++(a)->value)
-#define atomic64_dec_return_release(a)	(--(a)->value)
-#define atomic_cmpxchg(a, old, new)	cmpxchg(&(a)->value, old, new)
-#define atomic64_cmpxchg		atomic_cmpxchg
 
 /* Allocation. Memory that was not asked to be zeroed is filled with rubbish. */
 

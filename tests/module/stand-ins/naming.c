@@ -43,6 +43,11 @@ bool lm_is_acquiring_lock(const char *function, enum lockmon_type type)
 	return false;
 }
 
+bool lm_is_interrupt_entry(const char *function)
+{
+	return false;
+}
+
 const char *lm_class_by_caller(const char *function, const struct lm_key *key,
 			       const struct lm_location *location)
 {

@@ -1,0 +1,58 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "probe/stack.h"
+#include "scan/task.h"
+
+/* The lock is held for a moment at a time, unless its CPU is stuck. */
+#define PIN_TRIES 1000
+
+bool lm_task_pin(struct task_struct *task, unsigned long *flags)
+{
+	unsigned int tries = 0;
+
+	while (!raw_spin_trylock_irqsave(&task->pi_lock, *flags)) {
+		if (++tries == PIN_TRIES)
+			return false;
+		cpu_relax();
+	}
+	/* This pairs with the scheduler's release, so that the stack is seen as it was left. */
+	if (!(lm_task_state(task) & (TASK_DEAD | TASK_NEW)) && !smp_load_acquire(&task->on_cpu))
+		return true;
+	lm_task_unpin(task, *flags);
+	return false;
+}
+
+void lm_task_unpin(struct task_struct *task, unsigned long flags)
+{
+	raw_spin_unlock_irqrestore(&task->pi_lock, flags);
+}
+
+bool lm_task_still_sleeps(const struct task_struct *task, unsigned long switches)
+{
+	/* What the caller read from the task comes before this check. */
+	smp_rmb();
+	return lm_task_is_asleep(task) && !READ_ONCE(task->on_cpu) &&
+	       lm_task_switches(task) == switches;
+}
+
+void lm_task_activity(struct task_struct *task, struct lm_activity *activity)
+{
+	unsigned long scratch[LOCKMON_HOLDER_DEPTH], switches, flags;
+	struct lm_activity found = {};
+
+	*activity = (struct lm_activity){};
+	if (!lm_task_pin(task, &flags)) {
+		activity->state = READ_ONCE(task->on_cpu) ? LOCKMON_STATE_RUNNING : LOCKMON_STATE_UNKNOWN;
+		return;
+	}
+	switches = lm_task_switches(task);
+	activity->state = lm_task_off_cpu_state(task, lm_task_is_asleep(task) ? lm_task_state(task) :
+										TASK_RUNNING);
+	found.depth = lm_stack_save_of(task, found.frames, LOCKMON_HOLDER_DEPTH, scratch);
+	/* A runnable task needs no wake-up, so it may have run while its stack was read. */
+	smp_rmb();
+	if (!READ_ONCE(task->on_cpu) && lm_task_switches(task) == switches) {
+		activity->depth = found.depth;
+		memcpy(activity->frames, found.frames, found.depth * sizeof(*found.frames));
+	}
+	lm_task_unpin(task, flags);
+}

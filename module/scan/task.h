@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Looks at another task, which may wake or exit at any moment. Process context, with the RCU
+ * read lock held. The caller also holds a reference to the unwinder's cache.
+ *
+ * A task needs its pi_lock both to be woken and to die. So while that lock is held, a sleeping
+ * task stays where it is, and no task's stack is freed. The lock is only ever tried.
+ */
+#ifndef LM_SCAN_TASK_H
+#define LM_SCAN_TASK_H
+
+#include "compat/sched.h"
+#include "probe/profile.h"
+
+/* Turns interrupts off, and returns true, if @task is alive and off its CPU. Then unpin it. */
+bool lm_task_pin(struct task_struct *task, unsigned long *flags);
+void lm_task_unpin(struct task_struct *task, unsigned long flags);
+
+/* Whether @task is asleep, and has not run since it had been switched out @switches times. */
+bool lm_task_still_sleeps(const struct task_struct *task, unsigned long switches);
+
+/* Finds @task's state and, unless it is running, its stack. */
+void lm_task_activity(struct task_struct *task, struct lm_activity *activity);
+
+#endif /* LM_SCAN_TASK_H */
