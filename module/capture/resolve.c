@@ -345,13 +345,13 @@ static struct lm_label *cache_label(struct lm_resolver *resolver, const struct l
 }
 
 /* After the words that the capture always has, a key goes on as far as its holder needs. */
-static void unpack_extra(u64 *to, const u64 *from, const u64 *end, u32 words)
+static void unpack_extra(u64 *to, const u64 *from, const u64 *end, u64 words)
 {
 	unsigned int i;
 
-	words |= ~0U << offsetof(struct lm_key_extra, holder.workqueue) / sizeof(u64);
+	words |= ~0ULL << offsetof(struct lm_key_extra, holder.workqueue) / sizeof(u64);
 	for (i = 0; i < sizeof(struct lm_key_extra) / sizeof(u64); i++)
-		to[i] = words & BIT(i) && from < end ? *from++ : 0;
+		to[i] = words & BIT_ULL(i) && from < end ? *from++ : 0;
 }
 
 static void resolve_extra(struct lm_resolver *resolver, struct lm_key_extra *extra)

@@ -178,7 +178,10 @@ static inline unsigned long lm_rwsem_owner_word(unsigned long lock)
 #else
 static inline unsigned long lm_mutex_owner_word(unsigned long lock)
 {
-	return lm_peek_word(lock + offsetof(struct mutex, owner));
+	unsigned long word = lm_peek_word(lock + offsetof(struct mutex, owner));
+
+	/* With this flag, the owner is a waiter that has been handed the mutex but has yet to run. */
+	return word & BIT(2) ? 0 : word;
 }
 
 /* Bit 0 of the result means that readers hold it. */

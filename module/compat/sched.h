@@ -17,6 +17,13 @@
 #define LM_TASK_FROZEN 0
 #endif
 
+/* Under PREEMPT_RT, a task sleeps in this state for a spinlock_t or an rwlock_t. */
+#ifdef TASK_RTLOCK_WAIT
+#define LM_TASK_RTLOCK_WAIT TASK_RTLOCK_WAIT
+#else
+#define LM_TASK_RTLOCK_WAIT 0
+#endif
+
 static __always_inline unsigned int lm_task_state(const struct task_struct *task)
 {
 #ifdef LM_HAVE_TASK___STATE
@@ -32,10 +39,16 @@ static __always_inline unsigned long lm_task_switches(const struct task_struct *
 	return task->nvcsw + task->nivcsw;
 }
 
-/* Whether ps would show a task in @state as D. */
+/* Whether a task in @state is asleep uninterruptibly, and is not idle. */
 static __always_inline bool lm_state_is_blocked(unsigned int state)
 {
 	return state & (TASK_UNINTERRUPTIBLE | LM_TASK_FROZEN) && !(state & TASK_NOLOAD);
+}
+
+/* Whether ps would show a task in @state as D. */
+static inline bool lm_state_shows_as_blocked(unsigned int state)
+{
+	return lm_state_is_blocked(state) || state & LM_TASK_RTLOCK_WAIT;
 }
 
 /* A task that was preempted on its way to sleep has a sleeper's state, but is still queued. */
@@ -76,7 +89,7 @@ static inline enum lockmon_state lm_task_off_cpu_state(const struct task_struct 
 {
 	if (state == TASK_RUNNING || state == TASK_WAKING)
 		return lm_task_is_throttled(task) ? LOCKMON_STATE_THROTTLED : LOCKMON_STATE_RUNNABLE;
-	return lm_state_is_blocked(state) ? LOCKMON_STATE_BLOCKED : LOCKMON_STATE_SLEEPING;
+	return lm_state_shows_as_blocked(state) ? LOCKMON_STATE_BLOCKED : LOCKMON_STATE_SLEEPING;
 }
 
 /* Guesses how a @task that has been woken was sleeping. */

@@ -91,7 +91,8 @@ static const struct lm_handover *present_hold(struct reading *reading,
 	struct lm_handover *present = &reading->present;
 	u64 absent;
 
-	if (owner == LM_OWNER_UNKNOWN)
+	/* The waiter may have got its lock since it was copied. */
+	if (owner == LM_OWNER_UNKNOWN || owner == waiter->task)
 		return NULL;
 	if (owner != reading->owner)
 		describe_owner(reading, owner);

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "probe/clock.h"
 #include "probe/holder.h"
+#include "probe/naming/function.h"
 #include "probe/stack.h"
 
 /* How many of other locks' entries to skip, in search of a lock's last one. */
 #define LOOK_BACK 8
+/* The function that woke a task is among this many frames. */
+#define WAKER_DEPTH 4
 
 /* Returns the newest entry for @lock, or NULL. It may change as it is read, so it is only a hint. */
 static const struct lm_handover *last_entry(const struct lm_holders *holders, unsigned long lock,
@@ -244,10 +247,26 @@ static bool is_already_noted(const struct lm_holders *holders, struct lm_waiter 
 	return true;
 }
 
+/*
+ * A task that joins a queue may wake those ahead of it, before its own wait has been reported.
+ * Only its stack shows that, which costs too much for a short wait.
+ */
+static noinline bool waker_wants_lock(struct lm_stack_start start, unsigned long *scratch)
+{
+	struct lm_frame frames[WAKER_DEPTH];
+	unsigned int position;
+
+	return lm_find_slow_path(frames, 0, lm_stack_save(frames, WAKER_DEPTH, start, scratch),
+				 &position) != LOCKMON_TYPE_BLOCKED_MISC;
+}
+
 void lm_holders_wake(struct lm_holders *holders, struct lm_waiter *waiter, u64 now,
 		     struct lm_stack_start start, unsigned long *scratch)
 {
 	if (lm_types_have(LM_READ_TYPES, waiter->key.type) && is_already_noted(holders, waiter))
+		return;
+	if (unlikely((s64)(now - waiter->began) >= LM_LONG_HOLD_NS) && waiter->lock && lm_in_task() &&
+	    waker_wants_lock(start, scratch))
 		return;
 	WRITE_ONCE(waiter->noted,
 		   note_release(holders, lm_holders_identity(waiter, waiter),

@@ -24,6 +24,9 @@
  * @has_readers: readers hold it, or it is of a type that has no owner
  * @hint: the last reader to get it, which may have left since
  * @evidence: how good the case is against a probable @holder
+ * @oldest: when its oldest wait began
+ * @owner: the task that the lock itself names, which is only compared
+ * @holder_started: when that task was created
  * @holder_id: the holder's global id, or 0
  * @holder: who holds it
  * @activity: what the holder is doing
@@ -41,6 +44,9 @@ struct lm_scan_lock {
 	bool has_readers;
 	unsigned long hint;
 	unsigned int evidence;
+	u64 oldest;
+	unsigned long owner;
+	u64 holder_started;
 	pid_t holder_id;
 	struct lm_holder holder;
 	struct lm_activity activity;

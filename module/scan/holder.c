@@ -53,7 +53,9 @@ static void read_owner(const struct lm_scan *scan, struct lm_scan_lock *lock)
 	if (owner == LM_OWNER_READERS && !IS_ENABLED(CONFIG_PREEMPT_RT))
 		lock->hint = lm_rwsem_owner_word(lock->address) & ~LM_OWNER_FLAGS;
 	task = lm_holder_describe_owner(&lock->holder, owner, &scan->form);
+	lock->owner = task ? owner : LM_OWNER_UNKNOWN;
 	lock->holder_id = task ? task->pid : 0;
+	lock->holder_started = task ? task->start_time : 0;
 	lock->has_readers = !lock->frozen[0] &&
 			    (owner == LM_OWNER_READERS ||
 			     lm_types_have(LM_PCPU_TYPES | LM_TYPE(SEMAPHORE), lock->type));
@@ -75,6 +77,7 @@ static int add_lock(struct lm_scan *scan, struct lm_scan_wait *wait)
 		hash_add(scan->locks, &lock->by_address, lock->address);
 	}
 	wait->lock = lock;
+	lock->oldest = min(lock->oldest ?: U64_MAX, wait->began);
 	if (lock->is_examined)
 		return 0;
 	rcu_read_lock();
@@ -203,6 +206,18 @@ static void find_activity(struct lm_scan_lock *lock)
 	}
 }
 
+static void check_owner(struct lm_scan_lock *lock)
+{
+	if (lock->owner == LM_OWNER_UNKNOWN)
+		return;
+	/* What it did after letting go is beside the point. */
+	if (lm_owner_read(lock->address, lock->type) != lock->owner)
+		lock->activity = (struct lm_activity){};
+	/* The owner may have died with the lock, and left its memory to a new task. */
+	if (lock->oldest && lock->holder_started > lock->oldest)
+		lock->holder.actor.kind = LOCKMON_ACTOR_PROBABLE_TASK;
+}
+
 int lm_scan_find_holders(struct lm_scan *scan)
 {
 	bool for_readers = false, for_processes = false;
@@ -225,6 +240,7 @@ int lm_scan_find_holders(struct lm_scan *scan)
 			suspect_last_reader(scan, lock);
 		if (lock->holder_id)
 			find_activity(lock);
+		check_owner(lock);
 		cond_resched();
 	}
 	return 0;

@@ -52,7 +52,7 @@ static bool classify(struct lm_scan *scan, struct task_struct *task, struct lm_k
 {
 	unsigned int state = lm_task_state(task), depth, first = 0;
 
-	if (!lm_state_is_blocked(state)) {
+	if (!lm_state_shows_as_blocked(state)) {
 		depth = lm_stack_save_of(task, key->frames, INTERRUPTIBLE_DEPTH, scan->scratch);
 		key->type = lm_find_sleep_path(key->frames, depth, &first);
 		if (key->type == LOCKMON_TYPE_BLOCKED_MISC ||
@@ -96,7 +96,7 @@ static bool examine(struct lm_scan *scan, struct task_struct *task)
 	unsigned long flags;
 	bool waits;
 
-	if (!(lm_state_is_blocked(state) || state & TASK_INTERRUPTIBLE) || lm_is_staging(task) ||
+	if (!(lm_state_shows_as_blocked(state) || state & TASK_INTERRUPTIBLE) || lm_is_staging(task) ||
 	    !lm_task_pin(task, &flags))
 		return false;
 	wait->switches = lm_task_switches(task);

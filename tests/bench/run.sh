@@ -8,7 +8,7 @@ set -euo pipefail
 cd "$(dirname "$0")"
 
 ALL=(default modes holders spin scale cpus switches mutex klockstat kretprobe startup counts blocking
-	offline)
+	blame scan offline)
 
 script_of()
 {

@@ -3,7 +3,8 @@
  * park WAITERS COMMAND...
  *
  * Runs COMMAND while that many threads wait for one kernel mutex: the position
- * lock of /proc/kmsg, whose holder sleeps until the kernel says something.
+ * lock of /proc/kmsg, whose holder sleeps until the kernel says something. If
+ * WAITERS is negative, the threads are idle instead.
  */
 #include <err.h>
 #include <fcntl.h>
@@ -26,6 +27,12 @@ static void *read_log(void *unused __attribute__((unused)))
 	err(1, "read");
 }
 
+static void *idle(void *unused __attribute__((unused)))
+{
+	pause();
+	return NULL;
+}
+
 int main(int argc, char **argv)
 {
 	pthread_attr_t small_stack;
@@ -40,8 +47,8 @@ int main(int argc, char **argv)
 		err(1, "/proc/kmsg");
 	pthread_attr_init(&small_stack);
 	pthread_attr_setstacksize(&small_stack, STACK_SIZE);
-	for (int i = 0; i <= atoi(argv[1]); i++) {
-		if (pthread_create(&thread, &small_stack, read_log, NULL))
+	for (int i = 0; i <= abs(atoi(argv[1])); i++) {
+		if (pthread_create(&thread, &small_stack, *argv[1] == '-' ? idle : read_log, NULL))
 			errx(1, "cannot start thread %d", i);
 	}
 	sleep(1);
