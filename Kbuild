@@ -6,9 +6,9 @@ in = $(addprefix module/$(1)/,$(2))
 
 lockmon-y := module/main.o
 lockmon-y += $(call in,netlink,family.o request.o access.o dump.o read.o waits.o \
-	encode.o)
+	encode.o await.o)
 lockmon-y += $(call in,capture,capture.o fold.o store.o resolve.o label.o in_progress.o \
-	budget.o quiet_mutex.o)
+	budget.o quiet_mutex.o watchdog.o stall_log.o stall_blame.o stall_print.o)
 lockmon-y += $(call in,scan,scan.o holder.o task.o running.o)
 lockmon-y += $(call in,source,attach.o attachment.o stage.o tracepoint.o)
 lockmon-y += $(call in,control,state.o active.o table_swap.o filter.o table.o waiter.o \
@@ -18,7 +18,7 @@ lockmon-y += $(call in,naming,members.o slab.o location.o caller.o inner.o symbo
 lockmon-y += $(call in,probe,event.o active.o cpu_state.o wait.o account.o waiter.o filter.o \
 	table.o table_swap.o holder.o owner.o ustack.o delay.o stack.o context.o dims.o \
 	sleep.o woken.o sample.o staged.o peek.o share.o profile.o timeline.o \
-	suspect.o dim_table.o)
+	suspect.o dim_table.o watchdog.o)
 lockmon-y += $(call in,probe/handler,tracepoint.o sched.o)
 lockmon-y += $(call in,probe/naming,lock_name.o members.o typecheck.tried.o slab.o \
 	function.o search.o queue.o)

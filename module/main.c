@@ -21,6 +21,7 @@ static int __init lockmon_init(void)
 	lm_location_init();
 	lm_functions_init();
 	lm_tracepoints_init();
+	lm_watchdog_module_init(lm_netlink_announce);
 	err = lm_captures_init();
 	if (err)
 		return err;

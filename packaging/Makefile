@@ -16,8 +16,8 @@ install: install-tool install-dkms
 
 install-tool:
 	$(MAKE) -C ../user install PREFIX=$(PREFIX)
-	install -D -m 644 -t $(DESTDIR)$(UNITDIR) systemd/lockmon-metrics.timer
-	for unit in lockmon.service lockmon-metrics.service; do \
+	install -D -m 644 -t $(DESTDIR)$(UNITDIR) $(wildcard systemd/*.timer)
+	for unit in $(notdir $(wildcard systemd/*.service)); do \
 		(umask 022; cat systemd/$$unit systemd/sandbox.conf \
 			>$(DESTDIR)$(UNITDIR)/$$unit) || exit; \
 	done

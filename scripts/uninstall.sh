@@ -61,4 +61,5 @@ done
 if (($# == 0)); then
 	! has_systemd || systemctl daemon-reload
 	echo "lockmon is removed. The compiler, DKMS and the kernel headers are still installed."
+	[[ ! -d /var/lib/lockmon ]] || echo "The history is still in /var/lib/lockmon."
 fi

@@ -45,7 +45,7 @@ _lockmon()
 		words='mmap_lock siglock rq_lock zone_lock' ;;
 	--format)
 		words='table json'
-		[[ $command == dif* || $command == stat* ]] ||
+		[[ $command == dif* || $command == sta[lt]* ]] ||
 			words=$(_lockmon_choices "$tool" --format) ;;
 	--probe)
 		words='auto tracepoint kretprobe' ;;

@@ -8,7 +8,8 @@
 #define EXIT_USAGE 2
 
 #define TAKES_WAITS	(TAKES_FILTERS | TAKES_CAPTURE | TAKES_SOURCE | TAKES_BY)
-#define TAKES_REPORT	(TAKES_VIEW | TAKES_FORMAT | TAKES_OUTPUT)
+#define TAKES_REPORT	(TAKES_VIEW | TAKES_LIST | TAKES_FORMAT | TAKES_OUTPUT)
+#define TAKES_PAST	(TAKES_PERIOD | TAKES_HISTORY)
 
 struct command {
 	const char *name;
@@ -20,16 +21,18 @@ struct command {
 };
 
 static const struct command commands[] = {
-	{ "dump", cmd_dump, TAKES_WAITS | TAKES_REPORT | TAKES_INTERVAL | TAKES_DUMP,
+	{ "dump", cmd_dump, TAKES_WAITS | TAKES_PAST | TAKES_REPORT | TAKES_INTERVAL | TAKES_DUMP,
 	  0, "[-- COMMAND]", "Report which locks were waited for, from where and how long" },
-	{ "record", cmd_record, TAKES_WAITS | TAKES_RECORD,
+	{ "stalls", cmd_stalls, (TAKES_WAITS & ~TAKES_BY) | TAKES_PAST | (TAKES_REPORT & ~TAKES_VIEW) |
+	  TAKES_STALLS, 0, "[-- COMMAND]", "List the times when waits were long, and who was to blame" },
+	{ "record", cmd_record, TAKES_WAITS | TAKES_PAST | TAKES_RECORD,
 	  0, "[-- COMMAND]", "Save a snapshot, to look at later or elsewhere" },
 	{ "contention", cmd_contention, TAKES_WAITS | TAKES_REPORT | TAKES_INTERVAL | TAKES_PERF,
 	  0, "[-- COMMAND]", "Report as 'perf lock contention' does, with its flags" },
-	{ "top", cmd_top, TAKES_WAITS | TAKES_VIEW | TAKES_INTERVAL,
+	{ "top", cmd_top, TAKES_WAITS | TAKES_PAST | TAKES_VIEW | TAKES_LIST | TAKES_INTERVAL,
 	  0, "", "Watch waits as they happen" },
-	{ "diff", cmd_diff, TAKES_FILTERS | TAKES_BY | TAKES_REPORT | TAKES_DIFF,
-	  2, "BEFORE AFTER", "Compare two snapshots" },
+	{ "diff", cmd_diff, TAKES_FILTERS | TAKES_BY | TAKES_REPORT | TAKES_DIFF | TAKES_HISTORY,
+	  2, "BEFORE AFTER", "Compare two snapshots, or two periods such as 03:00..04:00" },
 	{ "start", cmd_start, TAKES_FILTERS | TAKES_CAPTURE | TAKES_BY,
 	  1, "[NAME]", "Start a capture that runs until it is stopped" },
 	{ "stop", cmd_stop, 0, 1, "[NAME]", "Stop a capture that 'start' began" },

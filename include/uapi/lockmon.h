@@ -29,6 +29,11 @@
 #define LOCKMON_MAX_IDS		4096	/* pids, and tids, in a filter */
 #define LOCKMON_MAX_TERMS	64	/* cgroups, locks or delays */
 #define LOCKMON_MAX_DELAY_NS	10000000
+#define LOCKMON_MAX_STALLS	128	/* in a capture's log */
+#define LOCKMON_MIN_STALL_NS	1000000
+#define LOCKMON_MAX_STALL_NS	3600000000000
+#define LOCKMON_LOCK_STALL_NS	100000000	/* the default threshold for a lock */
+#define LOCKMON_BLOCKED_STALL_NS 1000000000	/* and for a blocked wait */
 #define LOCKMON_COMM_LEN	16
 #define LOCKMON_WORKQUEUE_LEN	24
 #define LOCKMON_SCAN_DEPTH	32	/* frames in the stack of a task that SCAN finds */
@@ -127,6 +132,10 @@ enum lockmon_type {
 #define LOCKMON_BLOCKED_TYPES \
 	(1U << LOCKMON_TYPE_BLOCKED_MISC | \
 	 ((2U << LOCKMON_TYPE_BLOCKED_FROZEN) - (1U << LOCKMON_TYPE_BLOCKED_FOLIO)))
+/* A task in one of these has asked to wait, so it matters only if it holds others up. */
+#define LOCKMON_VOLUNTARY_TYPES \
+	(1U << LOCKMON_TYPE_BLOCKED_TIMER | 1U << LOCKMON_TYPE_BLOCKED_VFORK | \
+	 1U << LOCKMON_TYPE_BLOCKED_FROZEN)
 /* The types that only the scheduler shows. */
 #define LOCKMON_SLEEP_TYPES \
 	(LOCKMON_BLOCKED_TYPES | 1U << LOCKMON_TYPE_SOCKET | 1U << LOCKMON_TYPE_VMA)
@@ -232,6 +241,32 @@ struct lockmon_times {
 	__u64 min;
 	__u64 max;
 };
+
+/**
+ * struct lockmon_stall - an episode in which waits for one lock, or one task's blocked wait,
+ * passed the capture's threshold. Shorter waits are no part of it.
+ * @id: tells it from the capture's other stalls
+ * @began: the moment when its first wait began
+ * @until: when its last one ended, or the present
+ * @updated: when anything about it last changed
+ * @total: the time in all its waits
+ * @longest: the time in the longest
+ * @waiters: how many waits there were
+ * @flags: LOCKMON_STALL_*
+ */
+struct lockmon_stall {
+	__u64 id;
+	__u64 began;
+	__u64 until;
+	__u64 updated;
+	__u64 total;
+	__u64 longest;
+	__u32 waiters;
+	__u32 flags;
+};
+
+#define LOCKMON_STALL_ONGOING	0x1
+#define LOCKMON_STALL_DEADLOCK	0x2	/* the chain of holders ends in a cycle */
 
 /*
  * Histograms have two buckets to each doubling. Bucket 0 is for waits under

@@ -45,8 +45,8 @@
  *	caches) and, if addresses may pass, ANCHOR.
  * @LOCKMON_CMD_START: Starts a capture, named if NAME is given. A socket owns
  *	one temporary capture at most. Takes DIMS, DEPTH, ROWS, PROBE, NOTE,
- *	DELAYS, EVENTS_ONLY, RETEST and the filters TYPES, CPUS, PIDS, TIDS, CGROUPS,
- *	RANGES, CLASSES and MIN_WAIT. A wait must pass every filter given, except
+ *	DELAYS, EVENTS_ONLY, RETEST, THRESHOLD and the filters TYPES, CPUS, PIDS, TIDS,
+ *	CGROUPS, RANGES, CLASSES and MIN_WAIT. A wait must pass every filter given, except
  *	that PIDS and TIDS form one filter, as do RANGES and CLASSES. Replies with
  *	CAPTURE.
  * @LOCKMON_CMD_STOP: Ends the capture NAME, or the socket's own.
@@ -61,6 +61,11 @@
  *	the capture NAME or the socket's own is running, that adds its spinning
  *	waits, and says when the others began. Of the CAPTURE record, only NOW, DEPTH
  *	and FEATURES are sent. It creates no thread, and waits for no lock or CPU.
+ * @LOCKMON_CMD_STALLS: A dump of the capture's log, as STALL records, in the same
+ *	form. It too waits for no CPU.
+ * @LOCKMON_CMD_AWAIT: Asks for one empty reply, with this request's sequence number,
+ *	once a stall has begun or ended, or a capture has stopped, after the moment
+ *	SINCE. The acknowledgement does not wait for that.
  *
  * A dump's refusal, with its extack message, may come in NLMSG_DONE.
  */
@@ -72,6 +77,8 @@ enum lockmon_cmd {
 	LOCKMON_CMD_STATUS,
 	LOCKMON_CMD_READ,
 	LOCKMON_CMD_SCAN,
+	LOCKMON_CMD_STALLS,
+	LOCKMON_CMD_AWAIT,
 };
 
 /**
@@ -115,6 +122,12 @@ enum lockmon_cmd {
  *	tracepoints report, or would if the kernel had them.
  * @LOCKMON_A_RETEST: a flag. Test all the sources with staged waits, even those
  *	that have passed before.
+ * @LOCKMON_A_THRESHOLD: u64, how long any wait must be to make a stall
+ * @LOCKMON_A_STALL: a nest of enum lockmon_row_attr, with STALL in place of the
+ *	figures. Its key is that of the longest wait, and has no holder.
+ * @LOCKMON_A_SINCE: u64, a moment
+ * @LOCKMON_A_WANT_IDS: a flag, for READ, SCAN and STALLS. Send no address for a
+ *	frame, and an id for a lock, even if addresses may pass.
  *
  * Waits in interrupts belong to no task or cgroup, and pass no filter on them.
  */
@@ -147,6 +160,10 @@ enum lockmon_attr {
 	LOCKMON_A_SAMPLE,
 	LOCKMON_A_EVENTS_ONLY,
 	LOCKMON_A_RETEST,
+	LOCKMON_A_THRESHOLD,
+	LOCKMON_A_STALL,
+	LOCKMON_A_SINCE,
+	LOCKMON_A_WANT_IDS,
 	LOCKMON_A_COUNT
 };
 
@@ -180,6 +197,7 @@ enum lockmon_capture_attr {
 	LOCKMON_C_BY_SCHEDULER,	/* u64, the lock types that come from the scheduler */
 	LOCKMON_C_UNVERIFIED,	/* u64, covered types for which no staged wait has been seen */
 	LOCKMON_C_TESTING,	/* a flag: waits are still being staged */
+	LOCKMON_C_STALLS,	/* u64, since the start, whether or not the log still has them */
 	LOCKMON_C_COUNT
 };
 
@@ -227,10 +245,15 @@ enum lockmon_label_attr {
  * @LOCKMON_R_WORKQUEUE: string, what the holder was working for, if it is a kworker
  * @LOCKMON_R_FOUND: a flag, in a WAIT. No capture saw it begin, so BEGAN is only
  *	the latest moment at which it can have.
- * @LOCKMON_R_LOCK_PROCESS: struct lockmon_actor, in a WAIT: whose mmap_lock it is
- * @LOCKMON_R_FROZEN: string, in a WAIT: the lock is that of a frozen file system,
+ * @LOCKMON_R_LOCK_PROCESS: struct lockmon_actor, not in a ROW: whose mmap_lock it is
+ * @LOCKMON_R_FROZEN: string, not in a ROW: the lock is that of a frozen file system,
  *	and this is the name of its device
  * @LOCKMON_R_DEVICE: u32, with FROZEN: the device's number, as stat() gives it
+ * @LOCKMON_R_STALL: struct lockmon_stall
+ * @LOCKMON_R_HOLDER: in a STALL, a nest like a WAIT, with no BEGAN. The holder in its
+ *	key is the task that held the lock for most of the stall. The rest is the wait
+ *	that this task was in itself; if it was in none, the type is UNKNOWN.
+ * @LOCKMON_R_CULPRIT: the same, for the task at the end of the chain of holders
  *
  * Rows may repeat a key, and the reader adds them up.
  *
@@ -262,6 +285,9 @@ enum lockmon_row_attr {
 	LOCKMON_R_LOCK_PROCESS,
 	LOCKMON_R_FROZEN,
 	LOCKMON_R_DEVICE,
+	LOCKMON_R_STALL,
+	LOCKMON_R_HOLDER,
+	LOCKMON_R_CULPRIT,
 	LOCKMON_R_COUNT
 };
 

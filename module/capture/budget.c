@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "capture/budget.h"
+#include "capture/stall_log.h"
 #include "capture/store.h"
 #include "control/holder.h"
 #include "control/state.h"
@@ -48,7 +49,7 @@ size_t lm_budget_plan(struct lm_probe_state *state, size_t besides, unsigned int
 		state->reserve.count = min_t(size_t, *rows * row_cost / state->table_size,
 					     MAX_RESERVE);
 	fixed = lm_probe_state_size(state) + lm_store_base_cost() + SPARE_BYTES + besides +
-		(nr_tables() - num_possible_cpus()) * state->table_size;
+		lm_stall_log_size(state) + (nr_tables() - num_possible_cpus()) * state->table_size;
 	if (num_possible_cpus() > BASE_CPUS)
 		budget += (num_possible_cpus() - BASE_CPUS) * BUDGET_PER_CPU;
 	/* Deep stacks and holders' profiles must not be paid for with rows. */

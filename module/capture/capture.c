@@ -20,6 +20,7 @@ static DEFINE_MUTEX(start_mutex);
 
 static void free_capture(struct lm_capture *capture)
 {
+	lm_watchdog_free(&capture->watchdog);
 	lm_fold_free(&capture->fold);
 	lm_probe_state_free(&capture->state);
 	kfree(capture);
@@ -173,6 +174,7 @@ static int launch(struct lm_capture *capture, const struct lm_capture_config *co
 	}
 	err = lm_probe_state_init(&capture->state) ?:
 	      lm_fold_init(&capture->fold, &capture->state, rows, lm_capture_is_named(capture)) ?:
+	      lm_watchdog_init(&capture->watchdog, &capture->state, config->threshold) ?:
 	      lm_attach(&capture->attachment, config->retest, why);
 	if (err)
 		return err;
@@ -219,12 +221,17 @@ static int on_module_change(struct notifier_block *block, unsigned long state, v
 	count = lm_capture_get_all(captures);
 	mutex_unlock(&start_mutex);
 	while (count--) {
+		struct lm_watchdog_worker *watchdog = &captures[count]->watchdog;
 		struct lm_fold *fold = &captures[count]->fold;
 
 		lm_quiet_mutex_lock(&fold->mutex);
 		lm_fold_now(fold);
 		lm_resolver_expire(&fold->store->resolver);
 		lm_quiet_mutex_unlock(&fold->mutex);
+		lm_quiet_mutex_lock(&watchdog->mutex);
+		lm_watchdog_update(watchdog);
+		lm_resolver_expire(&watchdog->log->resolver);
+		lm_quiet_mutex_unlock(&watchdog->mutex);
 		lm_capture_put(captures[count]);
 	}
 	lm_orc_cache_clear();
@@ -249,4 +256,5 @@ void lm_captures_exit(void)
 	reap(&reaper);
 	lm_sources_exit();
 	lm_fold_module_exit();
+	lm_watchdog_module_exit();
 }

@@ -12,6 +12,7 @@
 #include <linux/kref.h>
 
 #include "capture/fold.h"
+#include "capture/watchdog.h"
 #include "source/attach.h"
 
 /* A capture is identified by its name or, if it is temporary, by the socket that owns it. */
@@ -29,19 +30,21 @@ struct lm_capture_config {
 	unsigned int rows;
 	enum lockmon_probe probe;
 	bool retest;
+	u64 threshold;
 	struct lm_filter *filter;
 	struct lm_delays *delays;
 	const u8 *note;
 	size_t note_size;
 };
 
-/* Nothing here changes while the capture runs, except inside @state and @fold. */
+/* Nothing here changes while the capture runs, except inside @state, @fold and @watchdog. */
 struct lm_capture {
 	struct list_head node;
 	struct kref references;
 	struct lm_capture_id id;
 	struct lm_probe_state state;
 	struct lm_fold fold;
+	struct lm_watchdog_worker watchdog;
 	struct lm_attachment attachment;
 	u64 random_id;	/* lets a reader tell that two snapshots are of this capture */
 	u64 started;

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "capture/in_progress.h"
 #include "control/waiter.h"
+#include "probe/account.h"
+#include "probe/clock.h"
 #include "util/memory.h"
 
 #define FIRST_ROOM 16
@@ -28,7 +30,8 @@ static int collect(struct lm_in_progress *list, const struct lm_waiter *waiter)
 		return -ENOMEM;
 	wait = lm_in_progress_at(list, list->count);
 	wait->original = waiter;
-	if (lm_waiter_copy(&wait->copy, waiter, list->stride - offsetof(typeof(*wait), copy)))
+	if (lm_waiter_copy(&wait->copy, waiter, list->stride - offsetof(typeof(*wait), copy)) &&
+	    !wait->copy.ended)
 		list->count++;
 	return 0;
 }
@@ -70,4 +73,20 @@ bool lm_in_progress_prune(struct lm_in_progress *list)
 				list->stride);
 	}
 	return list->count != before;
+}
+
+int lm_in_progress_add_to_scan(struct lm_scan *scan, const struct lm_probe_state *state)
+{
+	struct lm_in_progress list;
+	int err = lm_in_progress_collect(&list, state);
+	unsigned int i;
+
+	for (i = 0; !err && i < list.count; i++) {
+		const struct lm_in_progress_wait *wait = lm_in_progress_at(&list, i);
+
+		if (lm_account_wants(state, &wait->copy, lm_account_until(&wait->copy, lm_now())))
+			err = lm_scan_add(scan, wait->original, &wait->copy);
+	}
+	lm_in_progress_free(&list);
+	return err;
 }

@@ -8,6 +8,7 @@
 #define LM_CAPTURE_IN_PROGRESS_H
 
 #include "probe/state.h"
+#include "scan/scan.h"
 
 struct lm_in_progress_wait {
 	const struct lm_waiter *original;
@@ -26,6 +27,8 @@ int lm_in_progress_collect(struct lm_in_progress *list, const struct lm_probe_st
 void lm_in_progress_free(struct lm_in_progress *list);
 /* Removes the waits that have ended since they were copied. Returns whether there were any. */
 bool lm_in_progress_prune(struct lm_in_progress *list);
+/* Tells @scan of the waits in progress that the capture counts. */
+int lm_in_progress_add_to_scan(struct lm_scan *scan, const struct lm_probe_state *state);
 
 static inline struct lm_in_progress_wait *lm_in_progress_at(const struct lm_in_progress *list,
 							    unsigned int index)

@@ -297,7 +297,7 @@ static struct lm_label *inner_label(struct lm_resolver *resolver, const struct l
 	return name_label(resolver, subject.kind, resolver->text, outer->module, 0);
 }
 
-static enum lockmon_type type_of(struct lm_resolver *resolver, const struct lm_key *key)
+enum lockmon_type lm_resolve_type(struct lm_resolver *resolver, const struct lm_key *key)
 {
 	struct lm_sleep_hint hints[LM_SLEEP_DEPTH];
 	unsigned int i;
@@ -376,7 +376,7 @@ bool lm_resolve(struct lm_resolver *resolver, struct lm_label_key *result,
 {
 	unsigned int depth = from->detail == LOCKMON_DETAIL_FULL ? resolver->depth : 0;
 	const struct lm_key_extra *extra = lm_key_extra(from);
-	enum lockmon_type type = type_of(resolver, from);
+	enum lockmon_type type = lm_resolve_type(resolver, from);
 	struct lm_key *to = &result->labels;
 	const struct lm_label *lock;
 
@@ -420,4 +420,14 @@ void lm_visit_labels(struct lm_labels *labels, const struct lm_label_key *label_
 		if (id)
 			visit(lm_label_by_id(labels, id), context);
 	}
+}
+
+static void mark_used(struct lm_label *label, void *context)
+{
+	label->used = true;
+}
+
+void lm_mark_labels_used(struct lm_labels *labels, const struct lm_label_key *label_key)
+{
+	lm_visit_labels(labels, label_key, mark_used, NULL);
 }

@@ -3,8 +3,8 @@
  * Turns a probe's key, with its addresses and ids, into one that is made of labels. This
  * must be done while any module that the key points into is still loaded.
  *
- * Process context. A store owns its resolver, and the fold's mutex guards that. A scan has
- * one of its own.
+ * Process context. A store owns its resolver, and the fold's mutex guards that. A scan and a
+ * log of stalls each have one of their own.
  */
 #ifndef LM_CAPTURE_RESOLVE_H
 #define LM_CAPTURE_RESOLVE_H
@@ -44,6 +44,8 @@ void lm_resolver_init(struct lm_resolver *resolver, unsigned int depth, u32 extr
 /* Call this when a module is loaded or unloaded, after resolving all earlier keys. */
 void lm_resolver_expire(struct lm_resolver *resolver);
 
+/* Returns the true type of a probe's @key, which for a sleep may be LM_NOT_A_WAIT. */
+enum lockmon_type lm_resolve_type(struct lm_resolver *resolver, const struct lm_key *key);
 /*
  * @result must have room for a key as deep as @from, with a whole extra part. Returns false
  * if @from is a sleep that turns out to be no wait, or of a type that is not wanted.
@@ -54,5 +56,7 @@ bool lm_resolve(struct lm_resolver *resolver, struct lm_label_key *result,
 /* Calls @visit on each label in @label_key, other than 0. */
 void lm_visit_labels(struct lm_labels *labels, const struct lm_label_key *label_key,
 		     void (*visit)(struct lm_label *label, void *context), void *context);
+/* Saves those labels from the next lm_labels_sweep(). */
+void lm_mark_labels_used(struct lm_labels *labels, const struct lm_label_key *label_key);
 
 #endif /* LM_CAPTURE_RESOLVE_H */

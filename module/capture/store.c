@@ -236,17 +236,12 @@ static bool reduce_detail(struct lm_store *store)
 	return coarsen_coldest(store, coarse) || coarsen_coldest(store, !coarse);
 }
 
-static void mark_used(struct lm_label *label, void *context)
-{
-	label->used = true;
-}
-
 static void sweep_labels(struct lm_store *store)
 {
 	struct lm_store_row *row;
 
 	lm_for_each_store_row(row, store)
-		lm_visit_labels(&store->resolver.labels, &row->key, mark_used, NULL);
+		lm_mark_labels_used(&store->resolver.labels, &row->key);
 	lm_labels_sweep(&store->resolver.labels);
 }
 

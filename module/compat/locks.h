@@ -147,6 +147,7 @@ static inline bool lm_rwlock_slowly(arch_rwlock_t *lock, bool reader)
 /* An owner field keeps flags in its low bits, which are 0 in a task's address. */
 #define LM_OWNER_FLAGS		7UL
 #define LM_OWNED_BY_READERS	1UL	/* only in an rwsem */
+#define LM_OWNER_NOT_YET	4UL	/* a mutex has been handed to a waiter that has yet to run */
 
 /* These return a lock's owner field, flags included, or 0 if it cannot be read. */
 static inline unsigned long lm_rt_mutex_owner_word(unsigned long lock)
@@ -178,10 +179,7 @@ static inline unsigned long lm_rwsem_owner_word(unsigned long lock)
 #else
 static inline unsigned long lm_mutex_owner_word(unsigned long lock)
 {
-	unsigned long word = lm_peek_word(lock + offsetof(struct mutex, owner));
-
-	/* With this flag, the owner is a waiter that has been handed the mutex but has yet to run. */
-	return word & BIT(2) ? 0 : word;
+	return lm_peek_word(lock + offsetof(struct mutex, owner));
 }
 
 /* Bit 0 of the result means that readers hold it. */

@@ -25,7 +25,7 @@ void lm_workspace_init(struct lm_workspace *workspace, const struct lm_probe_sta
 
 static size_t cpu_size(const struct lm_probe_state *state)
 {
-	return sizeof(struct lm_probe_cpu) + LM_MAX_SPINS * lm_waiter_size(state->depth) +
+	return sizeof(struct lm_probe_cpu) + (LM_MAX_SPINS + 1) * lm_waiter_size(state->depth) +
 	       lm_workspace_size(state);
 }
 
@@ -53,6 +53,8 @@ static int init_cpu(struct lm_probe_state *state, unsigned int id)
 		cpu->spins[i] = (struct lm_waiter *)buffer;
 		buffer += lm_waiter_size(state->depth) / sizeof(*buffer);
 	}
+	cpu->long_spin = (struct lm_waiter *)buffer;
+	buffer += lm_waiter_size(state->depth) / sizeof(*buffer);
 	cpu->next_ended = cpu->ended;
 	/* A holder must be noted, and a delay must run, while the lock is still held. */
 	cpu->ended_limit = cpu->ended +

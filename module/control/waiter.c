@@ -38,5 +38,6 @@ bool lm_waiter_copy(struct lm_waiter *copy, const struct lm_waiter *waiter, size
 	memcpy((u8 *)copy, (const u8 *)waiter, size);
 	/* The copy is valid only if the slot still holds the same wait afterwards. */
 	smp_rmb();
-	return lm_waiter_in_progress(waiter, began);
+	copy->ended = smp_load_acquire(&waiter->ended); /* as in lm_waiter_in_progress() */
+	return READ_ONCE(waiter->began) == began;
 }

@@ -13,7 +13,7 @@ size_t lm_waiter_size(unsigned int depth);
 int lm_waiters_init(struct lm_waiters *waiters, unsigned int depth);
 void lm_waiters_free(struct lm_waiters *waiters);
 
-/* Copies @size bytes of @waiter. Returns false unless it held one wait in progress throughout. */
+/* Copies @size bytes of @waiter. Returns false unless it held one wait throughout. */
 bool lm_waiter_copy(struct lm_waiter *copy, const struct lm_waiter *waiter, size_t size);
 /* Whether @waiter still holds the wait that began at @began, and that is still in progress. */
 bool lm_waiter_in_progress(const struct lm_waiter *waiter, u64 began);

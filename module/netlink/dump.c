@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/sched/mm.h>
+
 #include "netlink/dump.h"
 #include "probe/clock.h"
 #include "util/memory.h"
@@ -113,7 +115,31 @@ void lm_dump_row(struct lm_dump *dump, struct lm_labels *labels, struct pid_name
 
 	dump->serial = dump->serial ?: lm_labels_next_read(labels);
 	lm_visit_labels(labels, row->key, add_label, dump);
-	skb = lm_dump_room(dump, LM_RECORD_ROOM);
+	if (row->stall && row->stall->has_holder) {
+		lm_visit_labels(labels, row->stall->holder.key, add_label, dump);
+		lm_visit_labels(labels, row->stall->culprit.key, add_label, dump);
+	}
+	skb = lm_dump_room(dump, row->stall ? 2 * LM_RECORD_ROOM : LM_RECORD_ROOM);
 	if (skb)
 		dump->err = lm_put_row(skb, &dump->reader, ns, row);
+}
+
+int lm_dump_stalls(struct lm_dump *dump, struct lm_capture *capture)
+{
+	struct lm_watchdog_worker *watchdog = &capture->watchdog;
+	struct lm_stall *stall;
+	unsigned int allowed;
+
+	if (lm_quiet_mutex_lock_killable(&watchdog->mutex))
+		return -EINTR;
+	/* The worker needs this mutex, so do not wait for a disk with it held. */
+	allowed = memalloc_noio_save();
+	lm_watchdog_update(watchdog);
+	lm_dump_capture(dump, capture, watchdog->now);
+	lm_for_each_stall(stall, watchdog->log)
+		lm_dump_row(dump, &watchdog->log->resolver.labels, capture->state.ns,
+			    &(struct lm_row_record){ stall->waiter, .stall = stall });
+	memalloc_noio_restore(allowed);
+	lm_quiet_mutex_unlock(&watchdog->mutex);
+	return dump->err;
 }

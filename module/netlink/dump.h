@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * A dump is the reply to one STATUS, READ or SCAN request. All of its records are written
- * before the first is sent, so it keeps no hold on a capture, and a slow or dead reader
+ * A dump is the reply to one STATUS, READ, SCAN or STALLS request. All of its records are
+ * written before the first is sent, so it keeps no hold on a capture, and a slow or dead reader
  * delays nobody else.
  *
  * Process context. Fill it in the reader's own task. The netlink callback owns it, so it
@@ -38,6 +38,8 @@ void lm_dump_row(struct lm_dump *dump, struct lm_labels *labels, struct pid_name
 		 const struct lm_row_record *row);
 /* Adds every running capture, and returns @dump->err. */
 int lm_dump_status(struct lm_dump *dump);
+/* Adds @capture and its stalls. Returns @dump->err, or -EINTR. */
+int lm_dump_stalls(struct lm_dump *dump, struct lm_capture *capture);
 
 /* Returns the next record to send, or NULL. lm_dump_advance() moves past it. */
 const struct nlattr *lm_dump_peek(const struct lm_dump *dump);

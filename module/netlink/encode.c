@@ -13,9 +13,14 @@ struct lm_reader lm_reader_of(const struct sk_buff *request)
 	return (struct lm_reader){ lm_may_see_addresses(request), task_active_pid_ns(current) };
 }
 
+static bool gets_addresses(const struct lm_reader *reader)
+{
+	return reader->sees_addresses && !reader->wants_ids;
+}
+
 static u32 features_for(const struct lm_reader *reader)
 {
-	return lm_sources_features() | (reader->sees_addresses ? LOCKMON_F_ADDRESSES : 0) |
+	return lm_sources_features() | (gets_addresses(reader) ? LOCKMON_F_ADDRESSES : 0) |
 	       (lm_slab_layout.known ? LOCKMON_F_SLAB_NAMES : 0) |
 	       (IS_ENABLED(CONFIG_KALLSYMS_ALL) ? LOCKMON_F_DATA_SYMBOLS : 0) |
 	       (lm_cgroup_is_v1() ? LOCKMON_F_CGROUP_V1 : 0) |
@@ -181,6 +186,7 @@ int lm_put_capture(struct sk_buff *skb, const struct lm_reader *reader,
 			nla_put_u32(skb, LOCKMON_C_ROWS, READ_ONCE(store->nr_rows)) ||
 			nla_put_u32(skb, LOCKMON_C_MAX_ROWS, store->max_rows) ||
 			put_coverage(skb, &capture->attachment) ||
+			put_u64(skb, LOCKMON_C_STALLS, READ_ONCE(capture->watchdog.log->count)) ||
 			nla_put_u32(skb, LOCKMON_C_FEATURES, features_for(reader)) ||
 			nla_put_u32(skb, LOCKMON_C_OWNER_PID,
 				    id_for(reader, &init_pid_ns, capture->starter)) ||
@@ -203,9 +209,10 @@ int lm_put_label(struct sk_buff *skb, const struct lm_reader *reader, const stru
 {
 	enum lockmon_label_kind kind = label->subject.kind;
 	struct nlattr *nest = nla_nest_start(skb, LOCKMON_A_LABEL);
-	bool with_address = reader->sees_addresses &&
-			    (kind == LOCKMON_LABEL_FRAME || kind == LOCKMON_LABEL_STATIC ||
-			     kind == LOCKMON_LABEL_PERCPU);
+	/* The reader needs a static or per-CPU lock's address to name it. */
+	bool with_address = kind == LOCKMON_LABEL_FRAME ? gets_addresses(reader) :
+			    reader->sees_addresses &&
+			    (kind == LOCKMON_LABEL_STATIC || kind == LOCKMON_LABEL_PERCPU);
 
 	return end_nest(skb, nest, !nest || nla_put_u32(skb, LOCKMON_L_ID, label->id) ||
 			nla_put_u32(skb, LOCKMON_L_KIND, kind) ||
@@ -247,7 +254,7 @@ static int put_dim(struct sk_buff *skb, const struct lm_reader *reader, struct p
 		return put_u32_if_set(skb, type, *(const u64 *)value);
 	case LM_DIM_ADDRESS:
 		address = *(const u64 *)value;
-		if (address && !reader->sees_addresses)
+		if (address && !gets_addresses(reader))
 			address = lm_address_id(address);
 		return put_u64_if_set(skb, type, address);
 	default:
@@ -320,19 +327,43 @@ static int put_histogram(struct sk_buff *skb, const u64 *histogram)
 	return nla_put(skb, LOCKMON_R_HISTOGRAM, count * sizeof(*words), words);
 }
 
+static int put_object(struct sk_buff *skb, const struct lm_reader *reader,
+		      const struct lm_lock_object *object)
+{
+	if (object->frozen[0])
+		return put_text(skb, LOCKMON_R_FROZEN, object->frozen, sizeof(object->frozen)) ?:
+		       nla_put_u32(skb, LOCKMON_R_DEVICE, new_encode_dev(object->device));
+	return put_actor(skb, LOCKMON_R_LOCK_PROCESS, reader, &init_pid_ns, &object->process);
+}
+
 static int put_wait(struct sk_buff *skb, const struct lm_reader *reader,
 		    const struct lm_scan_wait *wait)
 {
-	const struct lm_scan_lock *lock = wait->lock;
 	int err = put_u64(skb, LOCKMON_R_BEGAN, wait->began) ?:
 		  wait->slot ? 0 : nla_put_flag(skb, LOCKMON_R_FOUND);
 
-	if (err || !lock)
+	return err || !wait->lock ? err : put_object(skb, reader, &wait->lock->object);
+}
+
+static int put_party(struct sk_buff *skb, int type, const struct lm_reader *reader,
+		     const struct lm_stall_party *party)
+{
+	struct nlattr *nest = nla_nest_start(skb, type);
+
+	return end_nest(skb, nest, !nest || put_key(skb, reader, &init_pid_ns, &party->key->labels) ||
+			put_object(skb, reader, &party->object));
+}
+
+static int put_stall(struct sk_buff *skb, const struct lm_reader *reader,
+		     const struct lm_stall *stall)
+{
+	int err = nla_put(skb, LOCKMON_R_STALL, sizeof(stall->info), &stall->info) ?:
+		  put_object(skb, reader, &stall->object);
+
+	if (err || !stall->has_holder)
 		return err;
-	if (lock->frozen[0])
-		return put_text(skb, LOCKMON_R_FROZEN, lock->frozen, sizeof(lock->frozen)) ?:
-		       nla_put_u32(skb, LOCKMON_R_DEVICE, new_encode_dev(lock->device));
-	return put_actor(skb, LOCKMON_R_LOCK_PROCESS, reader, &init_pid_ns, &lock->process);
+	return put_party(skb, LOCKMON_R_HOLDER, reader, &stall->holder) ?:
+	       put_party(skb, LOCKMON_R_CULPRIT, reader, &stall->culprit);
 }
 
 static int put_figures(struct sk_buff *skb, const struct lm_reader *reader,
@@ -341,7 +372,7 @@ static int put_figures(struct sk_buff *skb, const struct lm_reader *reader,
 	const struct lm_tally *tally = row->tally;
 
 	if (!tally)
-		return put_wait(skb, reader, row->wait);
+		return row->wait ? put_wait(skb, reader, row->wait) : put_stall(skb, reader, row->stall);
 	return put_times(skb, LOCKMON_R_WAIT, &tally->wait) ?:
 	       put_times(skb, LOCKMON_R_SPIN, &tally->spin) ?:
 	       put_times(skb, LOCKMON_R_SLEEP, &tally->sleep) ?:
@@ -357,7 +388,8 @@ static int put_figures(struct sk_buff *skb, const struct lm_reader *reader,
 int lm_put_row(struct sk_buff *skb, const struct lm_reader *reader, struct pid_namespace *ns,
 	       const struct lm_row_record *row)
 {
-	struct nlattr *nest = nla_nest_start(skb, row->tally ? LOCKMON_A_ROW : LOCKMON_A_WAIT);
+	struct nlattr *nest = nla_nest_start(skb, row->tally ? LOCKMON_A_ROW :
+						  row->wait ? LOCKMON_A_WAIT : LOCKMON_A_STALL);
 
 	return end_nest(skb, nest, !nest || put_key(skb, reader, ns, &row->key->labels) ||
 			put_figures(skb, reader, ns, row));

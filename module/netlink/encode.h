@@ -23,14 +23,16 @@
 struct lm_reader {
 	bool sees_addresses;
 	struct pid_namespace *ns;
+	bool wants_ids;
 };
 
-/* The contents of a ROW or a WAIT record. */
+/* The contents of a ROW, WAIT or STALL record. */
 struct lm_row_record {
 	const struct lm_label_key *key;
-	const struct lm_tally *tally;	/* NULL for a WAIT record */
+	const struct lm_tally *tally;	/* only for a ROW record */
 	const u64 *histogram;		/* NULL unless the row is of ended waits */
 	const struct lm_scan_wait *wait;	/* only for a WAIT record */
+	const struct lm_stall *stall;	/* only for a STALL record, which needs twice the room */
 };
 
 struct lm_reader lm_reader_of(const struct sk_buff *request);

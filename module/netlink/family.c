@@ -3,6 +3,7 @@
 #include <net/genetlink.h>
 
 #include "netlink/access.h"
+#include "netlink/await.h"
 #include "netlink/family.h"
 #include "netlink/read.h"
 #include "netlink/request.h"
@@ -83,6 +84,16 @@ static int stop(struct sk_buff *skb, struct genl_info *info)
 	return lm_capture_stop(&id) ? 0 : no_capture(info->extack);
 }
 
+static int await(struct sk_buff *skb, struct genl_info *info)
+{
+	return lm_access_check(skb, info->nlhdr, info->extack) ?: lm_await(&family, info);
+}
+
+void lm_netlink_announce(void)
+{
+	lm_await_wake(&family);
+}
+
 /* Gives the requester a message for an error from dump.h. */
 static int explain(int err, struct netlink_ext_ack *extack)
 {
@@ -112,7 +123,7 @@ static u8 command_of(const struct netlink_callback *cb)
 	return ((const struct genlmsghdr *)nlmsg_data(cb->nlh))->cmd;
 }
 
-/* Answers READ or SCAN. */
+/* Answers READ, SCAN or STALLS. */
 static int read_capture(struct lm_dump *dump, const struct netlink_callback *cb,
 			struct netlink_ext_ack *extack)
 {
@@ -127,6 +138,7 @@ static int read_capture(struct lm_dump *dump, const struct netlink_callback *cb,
 	      lm_request_id(&request, &id);
 	if (err)
 		return err;
+	dump->reader.wants_ids = attrs[LOCKMON_A_WANT_IDS];
 	capture = lm_capture_get(&id);
 	if (command_of(cb) == LOCKMON_CMD_SCAN) {
 		err = explain(lm_dump_waits(dump, capture), extack);
@@ -138,8 +150,11 @@ static int read_capture(struct lm_dump *dump, const struct netlink_callback *cb,
 		return no_capture(extack);
 	flags = lm_request_u32(&request, LOCKMON_A_READ_FLAGS,
 			       LOCKMON_READ_ROWS | LOCKMON_READ_IN_PROGRESS);
-	err = check_read(&request, capture, flags) ?:
-	      explain(lm_dump_read(dump, capture, flags), extack);
+	if (command_of(cb) == LOCKMON_CMD_STALLS)
+		err = explain(lm_dump_stalls(dump, capture), extack);
+	else
+		err = check_read(&request, capture, flags) ?:
+		      explain(lm_dump_read(dump, capture, flags), extack);
 	lm_capture_put(capture);
 	return err;
 }
@@ -226,6 +241,8 @@ static const struct genl_ops operations[] = {
 	{ .cmd = LOCKMON_CMD_STATUS, .start = dump_start, .dumpit = dump_send, .done = dump_done },
 	{ .cmd = LOCKMON_CMD_READ, .start = dump_start, .dumpit = dump_send, .done = dump_done },
 	{ .cmd = LOCKMON_CMD_SCAN, .start = dump_start, .dumpit = dump_send, .done = dump_done },
+	{ .cmd = LOCKMON_CMD_STALLS, .start = dump_start, .dumpit = dump_send, .done = dump_done },
+	{ .cmd = LOCKMON_CMD_AWAIT, .doit = await },
 };
 
 static struct genl_family family __ro_after_init = {
@@ -245,8 +262,10 @@ static int on_socket_event(struct notifier_block *block, unsigned long event, vo
 {
 	const struct netlink_notify *socket = data;
 
-	if (event == NETLINK_URELEASE && socket->protocol == NETLINK_GENERIC)
+	if (event == NETLINK_URELEASE && socket->protocol == NETLINK_GENERIC) {
+		lm_await_forget(socket->net, socket->portid);
 		lm_capture_stop(&(struct lm_capture_id){ "", socket->net, socket->portid });
+	}
 	return NOTIFY_DONE;
 }
 
@@ -267,5 +286,7 @@ int lm_netlink_init(void)
 void lm_netlink_exit(void)
 {
 	genl_unregister_family(&family);
+	/* Nothing will say when these sockets close. */
+	lm_netlink_announce();
 	netlink_unregister_notifier(&socket_notifier);
 }

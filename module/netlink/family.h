@@ -9,5 +9,7 @@
 int lm_netlink_init(void);
 /* No request is being served once this returns. */
 void lm_netlink_exit(void);
+/* Wakes the readers that wait to hear of stalls. */
+void lm_netlink_announce(void);
 
 #endif /* LM_NETLINK_FAMILY_H */

@@ -31,6 +31,9 @@ const struct nla_policy lm_policy[LOCKMON_A_COUNT] = {
 	[LOCKMON_A_READ_FLAGS] = { .type = NLA_U32 },
 	[LOCKMON_A_EVENTS_ONLY] = { .type = NLA_FLAG },
 	[LOCKMON_A_RETEST] = { .type = NLA_FLAG },
+	[LOCKMON_A_THRESHOLD] = { .type = NLA_U64 },
+	[LOCKMON_A_SINCE] = { .type = NLA_U64 },
+	[LOCKMON_A_WANT_IDS] = { .type = NLA_FLAG },
 };
 
 static int invalid(const struct lm_request *request, const char *why)
@@ -258,6 +261,10 @@ int lm_request_config(const struct lm_request *request, struct lm_capture_config
 	err = lm_request_id(request, &config->id) ?: parse_shape(request, config);
 	if (err)
 		return err;
+	config->threshold = get_u64(request, LOCKMON_A_THRESHOLD, 0);
+	if (config->threshold &&
+	    (config->threshold < LOCKMON_MIN_STALL_NS || config->threshold > LOCKMON_MAX_STALL_NS))
+		return invalid(request, "a stall's threshold must be from 1 ms to 1 hour");
 	why = forbid(request, config);
 	if (why)
 		return lm_refuse(request->extack, -EPERM, why);

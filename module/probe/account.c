@@ -3,7 +3,6 @@
 #include "probe/clock.h"
 #include "probe/dims.h"
 #include "probe/owner.h"
-#include "probe/suspect.h"
 #include "probe/timeline.h"
 
 static __always_inline void add_time(struct lockmon_times *times, u64 time, u64 part)
@@ -193,8 +192,9 @@ static noinline void write_short_key(struct lm_probe_state *state, struct lm_pro
 	lm_dims_write_holder(key, at, &nobody.holder, &nobody.profile.parts[0].activity, state->dims);
 }
 
-static __always_inline void count(struct lm_probe_state *state, struct lm_probe_cpu *cpu,
-				  const struct lm_waiter *waiter)
+/* Returns the wait's length, or 0 if the capture does not want it. */
+static __always_inline u64 count(struct lm_probe_state *state, struct lm_probe_cpu *cpu,
+				 const struct lm_waiter *waiter)
 {
 	u64 until = lm_account_until(waiter, waiter->ended);
 	const struct lm_key *key = &waiter->key;
@@ -205,21 +205,22 @@ static __always_inline void count(struct lm_probe_state *state, struct lm_probe_
 		if (!state->holders) {
 			lm_dims_write_key(cpu->workspace.key, waiter, state->dims);
 		} else if (!lm_account_wants(state, waiter, until)) {
-			return;
+			return 0;
 		} else if (until - waiter->began < LM_LONG_HOLD_NS && !lm_type_spins(waiter->key.type)) {
 			write_short_key(state, cpu, waiter);
 		} else {
 			count_by_holders(state, cpu, waiter, until);
-			return;
+			return until - waiter->began;
 		}
 		key = cpu->workspace.key;
 	}
 	if (unlikely(until - waiter->began < state->filter->min_wait))
-		return;
+		return 0;
 	row = find_row(state, cpu, key);
 	lm_table_row_add_to_histogram(row, until - waiter->began);
 	whole = span_until(waiter, until);
 	add_wait(&row->tally, waiter, whole, whole);
+	return whole.time;
 }
 
 void lm_account_ended(struct lm_probe_state *state, struct lm_probe_cpu *cpu)
@@ -227,8 +228,9 @@ void lm_account_ended(struct lm_probe_state *state, struct lm_probe_cpu *cpu)
 	while (cpu->next_ended != cpu->ended) {
 		struct lm_waiter *waiter = cpu->next_ended[-1];
 
-		count(state, cpu, waiter);
-		lm_waiter_release(&state->waiters, waiter);
+		if (likely(count(state, cpu, waiter) < state->watchdog.threshold) ||
+		    !lm_watchdog_keep(&state->watchdog, waiter, cpu->long_spin))
+			lm_waiter_release(&state->waiters, waiter);
 		/*
 		 * Update the table before the queue, so that a fold on another CPU sees
 		 * the wait in at least one of them.
@@ -262,7 +264,7 @@ static void set_spun_holder(const struct lm_probe_state *state, struct lm_probe_
 	unsigned long owner = LM_OWNER_UNKNOWN;
 
 	if (waiter->lock)
-		owner = spins ? (unsigned long)lm_suspect_of(state->holders, waiter->lock, now) :
+		owner = spins ? (unsigned long)lm_suspect_of(&state->suspects, waiter->lock, now) :
 				lm_owner_read(waiter->lock, waiter->key.type);
 	task = lm_holder_describe_owner(&share->holder, owner, &state->holders->form);
 	if (task && spins)

@@ -24,7 +24,6 @@
 #define LM_RINGS	BIT(LM_RING_BITS)
 #define LM_RING_ENTRIES	64
 #define LM_LONG_HOLDS	4
-#define LM_LONG_SPINS	8
 
 /* The dimensions that need a profile of each hold. */
 #define LM_PROFILE_DIMS (LOCKMON_DIM_HOLDER_STACK | LOCKMON_DIM_HOLDER_STATE)
@@ -64,20 +63,10 @@ struct lm_ring {
 	unsigned long spun_for;		/* the spinlock that last got a waiter */
 } ____cacheline_aligned;
 
-/* A lock for which a CPU was spinning at a tick; see suspect.h. */
-struct lm_long_spin {
-	unsigned long lock;
-	unsigned long object;
-	u64 spun_at;
-	unsigned long suspect;
-	u64 suspected_at;
-};
-
 /* Each ring has LM_RING_ENTRIES in @entries, and then its LM_LONG_HOLDS. */
 struct lm_holders {
 	struct lm_holder_form form;
 	size_t entry_size;
-	struct lm_long_spin long_spins[LM_LONG_SPINS];
 	struct lm_ring rings[LM_RINGS];
 	u8 entries[];
 };

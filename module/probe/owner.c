@@ -10,8 +10,10 @@ unsigned long lm_owner_read(unsigned long lock, enum lockmon_type type)
 
 	if (type == LOCKMON_TYPE_RT_MUTEX)
 		return lm_rt_mutex_owner_word(lock) & ~LM_OWNER_FLAGS;
-	if (type == LOCKMON_TYPE_MUTEX)
-		return lm_mutex_owner_word(lock) & ~LM_OWNER_FLAGS;
+	if (type == LOCKMON_TYPE_MUTEX) {
+		word = lm_mutex_owner_word(lock);
+		return word & LM_OWNER_NOT_YET ? LM_OWNER_UNKNOWN : word & ~LM_OWNER_FLAGS;
+	}
 	if (!(BIT(type) & LM_TYPES_OF_RWSEM))
 		return LM_OWNER_UNKNOWN;
 	word = lm_rwsem_owner_word(lock);

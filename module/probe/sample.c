@@ -9,7 +9,6 @@
 #include "probe/naming/search.h"
 #include "probe/sample.h"
 #include "probe/staged.h"
-#include "probe/suspect.h"
 #include "probe/timeline.h"
 #include "probe/wait.h"
 
@@ -33,19 +32,15 @@ struct sampler {
 static DEFINE_PER_CPU(struct sampler, samplers);
 DEFINE_PER_CPU(u64, lm_sample_due);
 
-/*
- * Returns the time that a sample of spinning stands for. A virtual CPU misses ticks while
- * its host runs something else, so if the task was spinning at the last sample too, and has
- * kept the CPU, all the time since then counts.
- */
-static u64 weigh(struct sampler *sampler, u64 now)
+/* Whether the task was spinning at the last sample too, and has kept the CPU since. */
+static bool continues(struct sampler *sampler, u64 now)
 {
-	bool continues = sampler->spun_at && now - sampler->spun_at < LONGEST_GAP_NS &&
-			 sampler->task == current && sampler->switches == lm_task_switches(current);
+	bool same = sampler->spun_at && now - sampler->spun_at < LONGEST_GAP_NS &&
+		    sampler->task == current && sampler->switches == lm_task_switches(current);
 
 	sampler->task = current;
 	sampler->switches = lm_task_switches(current);
-	return continues ? now - sampler->spun_at : TICK_NSEC;
+	return same;
 }
 
 /* Whether the code at @address belongs to a lock whose spinning can be sampled. */
@@ -66,9 +61,12 @@ static bool is_timed(const struct lm_probe_state *state)
 	       (lm_in_task() && lm_waiter_find_any(&state->waiters, current));
 }
 
-/* Returns whether the code at @ip is spinning. If so, it counts @time if the capture wants it. */
+/*
+ * Returns whether the code at @ip is spinning, and if so counts that if the capture wants it.
+ * @since is the time of the last sample if this one continues it, and is otherwise 0.
+ */
 static bool count(struct lm_probe_state *state, const struct pt_regs *regs, unsigned long ip,
-		  u64 time)
+		  u64 since, u64 now)
 {
 	struct lm_probe_cpu *cpu = raw_cpu_ptr(state->cpu);
 	/* This slot is for the next spinning wait, so it is free once it has been counted. */
@@ -86,14 +84,16 @@ static bool count(struct lm_probe_state *state, const struct pt_regs *regs, unsi
 	search = lm_search_spinner(regs, type, lm_function_role(ip) == LM_FUNCTION_OSQ_LOCK);
 	if (!search.found || !lm_filter_wants_lock(state->filter, search.lock, type))
 		return search.found;
-	if (state->holders && type == LOCKMON_TYPE_SPINLOCK && search.lock)
-		lm_suspect_list(state->holders, search.lock, lm_event_time());
+	if (type == LOCKMON_TYPE_SPINLOCK && search.lock)
+		lm_suspect_list(&state->suspects, search.lock, now);
 	lm_wait_count_ended(state, cpu);
 	depth = min(depth, state->lock_depth);
 	memcpy(waiter->key.frames, cpu->frames, depth * sizeof(*cpu->frames));
 	lm_key_set_depth(&waiter->key, depth);
 	lm_wait_fill_indirect(state, cpu, waiter, search.lock, type, LM_WAITER_SAMPLED, 0);
-	lm_account_sample(state, cpu, waiter, time);
+	/* A virtual CPU misses ticks while its host runs something else. */
+	lm_account_sample(state, cpu, waiter, since ? now - since : TICK_NSEC);
+	lm_watchdog_sample(&state->watchdog, waiter, cpu->long_spin, since, now);
 	return true;
 }
 
@@ -103,7 +103,7 @@ static bool take(struct sampler *sampler, struct pt_regs *regs, u64 now)
 	unsigned long ip = instruction_pointer(regs);
 	struct lm_probe_state *state;
 	bool spinning = false;
-	u64 time;
+	u64 since;
 
 	/* The loops call small functions, such as the one that asks whether a CPU is running. */
 	if (!may_spin(ip))
@@ -111,11 +111,11 @@ static bool take(struct sampler *sampler, struct pt_regs *regs, u64 now)
 	if (!may_spin(ip) || lm_is_staging(current) ||
 	    raw_cpu_read(lm_cpu_state.nr_spins) == LM_MAX_SPINS)
 		return false;
-	time = weigh(sampler, now);
+	since = continues(sampler, now) ? sampler->spun_at : 0;
 	lm_context_enter_trap();
 	lm_for_each_active(state)
 		if (state->sampled_types && lm_filter_wants_context(state->filter) && !is_timed(state))
-			spinning |= count(state, regs, ip, time);
+			spinning |= count(state, regs, ip, since, now);
 	lm_context_leave_trap();
 	return spinning;
 }
@@ -141,11 +141,12 @@ static void watch_holders(const struct pt_regs *regs, bool spinning, u64 now)
 	struct lm_probe_state *state;
 
 	lm_for_each_active(state) {
-		if (state->holders && lock)
-			lm_suspect_list(state->holders, lock, now);
-		else if (state->holders && !spinning && !in_serving_softirq() &&
+		if (lock)
+			lm_suspect_list(&state->suspects, lock, now);
+		else if (!spinning && !in_serving_softirq() &&
 			 !may_spin(instruction_pointer((struct pt_regs *)regs)))
-			lm_suspect_check(state->holders, regs, now);
+			lm_suspect_check(&state->suspects, state->holders, regs,
+					 state->filter->cgroup_v1, raw_cpu_ptr(state->cpu)->scratch, now);
 	}
 	if (!in_serving_softirq())
 		lm_timeline_tick(regs, lm_active_wants_timelines(), spinning || lock, now);
@@ -165,7 +166,9 @@ void lm_sample(void)
 	if (is_due(now)) {
 		spinning = !user_mode(regs) && take(sampler, regs, now);
 		sampler->spun_at = spinning ? now : 0;
-		if (!user_mode(regs))
+		if (user_mode(regs))
+			lm_suspect_calibrate();
+		else
 			watch_holders(regs, spinning, now);
 	}
 	lm_probe_leave(flags);

@@ -124,7 +124,7 @@ static void begin(struct lm_probe_state *state, struct lm_stack_start start, uns
 		return;
 	now = lm_event_time();
 	lm_wait_count_ended(state, cpu);
-	waiter = lm_waiter_claim(&state->waiters);
+	waiter = lm_wait_claim(state, cpu, LM_WAIT_SLEEPS);
 	if (unlikely(!waiter)) {
 		if (!(flags & LM_WAITER_HOLDER_ONLY))
 			this_cpu_inc(state->cpu->lost[LOCKMON_LOST_WAITERS]);

@@ -17,8 +17,10 @@
 #include "probe/filter.h"
 #include "probe/share.h"
 #include "probe/stack.h"
+#include "probe/suspect.h"
 #include "probe/table.h"
 #include "probe/ustack.h"
+#include "probe/watchdog.h"
 
 #define LM_MAX_ENDED	16
 
@@ -55,13 +57,14 @@ struct lm_woken {
  * @woken: a sleep that has ended here, but that goes on if its task sleeps again for the same
  *	thing. It is counted once another takes its place, or by the next fold.
  * @spins: slots for spinning waits, one for each level of nesting
+ * @long_spin: see watchdog.h
  * @workspace: used while a wait is counted
  * @ustack_rate: limits how often user stacks are copied
  * @lost: waits that could not be counted, by reason. An NMI that finds the CPU busy also
  *	writes this.
  * @frames: room for a stack, until it is known how much of it to keep
  * @scratch: for lm_stack_save()
- * @buffers: the memory for @spins and @workspace
+ * @buffers: the memory for @spins, @long_spin and @workspace
  */
 struct lm_probe_cpu {
 	struct lm_table *table;
@@ -70,6 +73,7 @@ struct lm_probe_cpu {
 	struct lm_waiter *ended[LM_MAX_ENDED];
 	struct lm_woken woken;
 	struct lm_waiter *spins[LM_MAX_SPINS];
+	struct lm_waiter *long_spin;
 	struct lm_workspace workspace;
 	struct lm_token_bucket ustack_rate;
 	u64 lost[LOCKMON_LOST_COUNT];
@@ -102,6 +106,8 @@ struct lm_probe_cpu {
  * @table_size: the size of each table, in bytes
  * @reserve: spare tables, for bursts
  * @fold_request: a probe queues this to ask for a fold soon; it belongs to the fold
+ * @watchdog: finds stalls
+ * @suspects: guesses who holds spinning locks
  */
 struct lm_probe_state {
 	struct hlist_node node;
@@ -122,7 +128,9 @@ struct lm_probe_state {
 	size_t table_size;
 	struct lm_reserve reserve;
 	struct irq_work *fold_request;
+	struct lm_watchdog watchdog;
 	atomic_t reasons_for_timelines ____cacheline_aligned;
+	struct lm_suspects suspects;
 };
 
 static __always_inline bool lm_probe_state_takes(const struct lm_probe_state *state,

@@ -119,10 +119,17 @@ static __always_inline struct lm_waiter *lm_wait_claim(struct lm_probe_state *st
 						       struct lm_probe_cpu *cpu,
 						       unsigned int level)
 {
-	if (level == LM_WAIT_SLEEPS)
-		return lm_waiter_claim(&state->waiters);
-	lm_probe_state_spin(cpu, level)->task = (unsigned long)current;
-	return lm_probe_state_spin(cpu, level);
+	struct lm_waiter *waiter;
+	unsigned long slot;
+
+	if (level != LM_WAIT_SLEEPS) {
+		lm_probe_state_spin(cpu, level)->task = (unsigned long)current;
+		lm_watchdog_mark_cpu(&state->watchdog);
+		return lm_probe_state_spin(cpu, level);
+	}
+	waiter = lm_waiter_claim(&state->waiters, &slot);
+	lm_watchdog_mark(&state->watchdog, slot);
+	return waiter;
 }
 
 /* Why a wait is followed. Pass a constant, so that the compiler can drop the other cases. */

@@ -22,6 +22,8 @@
 
 /* The value of @task in a slot whose wait has ended but has not been counted. */
 #define LM_WAITER_ENDED	1UL
+/* The same for one that has been counted, and that the watchdog has yet to see. */
+#define LM_WAITER_KEPT	2UL
 
 #define LM_WAITER_SPINNING	0x1	/* a mutex waiter that is spinning now */
 #define LM_WAITER_SLEPT		0x2
@@ -36,12 +38,13 @@
 
 /**
  * struct lm_waiter - the slot that holds one wait
- * @task: the task that has claimed the slot, LM_WAITER_ENDED, or 0
+ * @task: the task that has claimed the slot, LM_WAITER_ENDED, LM_WAITER_KEPT or 0
  * @lock: the lock's address, or 0. It must not be dereferenced once the wait has ended.
  * @began: when the wait began; it is written last, to publish the other fields
  * @ended: when the wait ended
  * @spun: the time for which a mutex waiter has spun. While it is spinning, this is that
  *	time minus the clock, so that adding the clock brings it up to date.
+ * @owner: for LM_WAITER_SAMPLED, who held the lock
  * @asleep: for LM_WAITER_ASLEEP
  * @asleep.switches: how often the task had been switched out
  * @asleep.offset: where on its stack it has its entry in the lock's queue, if it has
@@ -71,6 +74,7 @@
  *	  | lm_account_ended() counts it, and calls lm_waiter_release()
  *	free
  *
+ * The watchdog may release a long wait's slot instead; see watchdog.h.
  * A sleep that is in struct lm_woken has ended, but may go back to being in progress.
  * Readers on other CPUs may copy it while it is in progress; see lm_waiter_copy().
  */
@@ -81,6 +85,7 @@ struct lm_waiter {
 	u64 ended;
 	union {
 		u64 spun;
+		unsigned long owner;
 		struct {
 			u32 switches;
 			u16 offset;
@@ -112,6 +117,12 @@ static __always_inline struct lm_waiter *lm_waiter_at(const struct lm_waiters *w
 						      unsigned long slot)
 {
 	return (struct lm_waiter *)(waiters->slots + slot * waiters->stride);
+}
+
+static inline unsigned long lm_waiter_index(const struct lm_waiters *waiters,
+					    const struct lm_waiter *waiter)
+{
+	return ((const u8 *)waiter - waiters->slots) / waiters->stride;
 }
 
 static __always_inline unsigned long lm_waiter_home_of(const struct task_struct *task)
@@ -177,12 +188,19 @@ static __always_inline bool lm_waiter_try_claim(struct lm_waiter *waiter)
 	return !READ_ONCE(waiter->task) && !cmpxchg(&waiter->task, 0, (unsigned long)current);
 }
 
-/* Returns a slot for the current task, or NULL if too many tasks are waiting. */
-static __always_inline struct lm_waiter *lm_waiter_claim(const struct lm_waiters *waiters)
+/* Returns a slot for the current task and sets its *@index, or returns NULL if too many wait. */
+static __always_inline struct lm_waiter *lm_waiter_claim(const struct lm_waiters *waiters,
+							 unsigned long *index)
 {
-	struct lm_waiter *home = lm_waiter_at(waiters, lm_waiter_home());
+	struct lm_waiter *waiter;
 
-	return likely(lm_waiter_try_claim(home)) ? home : lm_waiter_claim_displaced(waiters);
+	*index = lm_waiter_home();
+	waiter = lm_waiter_at(waiters, *index);
+	if (likely(lm_waiter_try_claim(waiter)))
+		return waiter;
+	waiter = lm_waiter_claim_displaced(waiters);
+	*index = waiter ? lm_waiter_index(waiters, waiter) : 0;
+	return waiter;
 }
 
 static __always_inline void lm_waiter_release(const struct lm_waiters *waiters,

@@ -150,5 +150,6 @@ bool lm_woken_resume(struct lm_probe_state *state, struct lm_queued place, unsig
 	smp_store_release(&waiter->ended, 0);
 	WRITE_ONCE(cpu->woken.waiter, NULL);
 	lm_wait_note_open(state, waiter, now);
+	lm_watchdog_mark(&state->watchdog, lm_waiter_index(&state->waiters, waiter));
 	return true;
 }

@@ -14,6 +14,18 @@
 #define LM_DEVICE_NAME_LEN	32
 
 /**
+ * struct lm_lock_object - what a lock belongs to
+ * @process: for an mmap_lock, whose it is
+ * @device: for the lock of a frozen file system, its device
+ * @frozen: that device's name, or empty
+ */
+struct lm_lock_object {
+	struct lockmon_actor process;
+	dev_t device;
+	char frozen[LM_DEVICE_NAME_LEN];
+};
+
+/**
  * struct lm_scan_lock - a lock that has waiters
  * @node: in the scan's list
  * @by_address: in the scan's table, by @address
@@ -30,9 +42,7 @@
  * @holder_id: the holder's global id, or 0
  * @holder: who holds it
  * @activity: what the holder is doing
- * @process: for an mmap_lock, whose it is
- * @device: for the lock of a frozen file system, its device
- * @frozen: that device's name, or empty
+ * @object: what it belongs to
  */
 struct lm_scan_lock {
 	struct list_head node;
@@ -50,9 +60,7 @@ struct lm_scan_lock {
 	pid_t holder_id;
 	struct lm_holder holder;
 	struct lm_activity activity;
-	struct lockmon_actor process;
-	dev_t device;
-	char frozen[LM_DEVICE_NAME_LEN];
+	struct lm_lock_object object;
 };
 
 /**

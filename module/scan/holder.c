@@ -31,8 +31,8 @@ static void examine_freezer(struct lm_scan_lock *lock)
 		if (lock->address != (unsigned long)&block->s_writers.rw_sem[level] ||
 		    READ_ONCE(block->s_writers.frozen) <= level)
 			continue;
-		lock->device = block->s_dev;
-		strscpy(lock->frozen, block->s_id, sizeof(lock->frozen));
+		lock->object.device = block->s_dev;
+		strscpy(lock->object.frozen, block->s_id, sizeof(lock->object.frozen));
 	}
 }
 
@@ -47,35 +47,48 @@ static void examine_pinned(struct lm_scan_lock *lock)
 
 static void read_owner(const struct lm_scan *scan, struct lm_scan_lock *lock)
 {
-	unsigned long owner = lm_owner_read(lock->address, lock->type);
 	const struct task_struct *task;
+	unsigned long owner;
 
+	rcu_read_lock();
+	owner = lm_owner_read(lock->address, lock->type);
 	if (owner == LM_OWNER_READERS && !IS_ENABLED(CONFIG_PREEMPT_RT))
 		lock->hint = lm_rwsem_owner_word(lock->address) & ~LM_OWNER_FLAGS;
 	task = lm_holder_describe_owner(&lock->holder, owner, &scan->form);
 	lock->owner = task ? owner : LM_OWNER_UNKNOWN;
 	lock->holder_id = task ? task->pid : 0;
 	lock->holder_started = task ? task->start_time : 0;
-	lock->has_readers = !lock->frozen[0] &&
+	rcu_read_unlock();
+	lock->has_readers = !lock->object.frozen[0] &&
 			    (owner == LM_OWNER_READERS ||
 			     lm_types_have(LM_PCPU_TYPES | LM_TYPE(SEMAPHORE), lock->type));
 }
 
-static int add_lock(struct lm_scan *scan, struct lm_scan_wait *wait)
+struct lm_scan_lock *lm_scan_add_lock(struct lm_scan *scan, unsigned long address,
+				      enum lockmon_type type)
 {
-	struct lm_scan_lock *lock = lm_scan_lock_at(scan, wait->address);
+	struct lm_scan_lock *lock = lm_scan_lock_at(scan, address);
+
+	if (lock)
+		return lock;
+	lock = kzalloc(sizeof(*lock), LM_GFP);
+	if (!lock)
+		return NULL;
+	lock->address = address;
+	lock->type = type;
+	list_add(&lock->node, &scan->all_locks);
+	hash_add(scan->locks, &lock->by_address, address);
+	return lock;
+}
+
+static int examine_lock(struct lm_scan *scan, struct lm_scan_wait *wait)
+{
+	struct lm_scan_lock *lock = lm_scan_add_lock(scan, wait->address, wait->key.type);
 	struct task_struct *task;
 	unsigned long flags;
 
-	if (!lock) {
-		lock = kzalloc(sizeof(*lock), LM_GFP);
-		if (!lock)
-			return -ENOMEM;
-		lock->address = wait->address;
-		lock->type = wait->key.type;
-		list_add(&lock->node, &scan->all_locks);
-		hash_add(scan->locks, &lock->by_address, lock->address);
-	}
+	if (!lock)
+		return -ENOMEM;
 	wait->lock = lock;
 	lock->oldest = min(lock->oldest ?: U64_MAX, wait->began);
 	if (lock->is_examined)
@@ -87,7 +100,6 @@ static int add_lock(struct lm_scan *scan, struct lm_scan_wait *wait)
 			examine_pinned(lock);
 		lm_task_unpin(task, flags);
 	}
-	read_owner(scan, lock);
 	rcu_read_unlock();
 	return 0;
 }
@@ -162,8 +174,8 @@ static void ask_every_task(struct lm_scan *scan, bool for_readers)
 		rcu_read_lock();
 		task = lm_scan_next_task(&id);
 		lock = task ? mmap_lock_of(scan, (unsigned long)READ_ONCE(task->mm)) : NULL;
-		if (lock && !lock->process.kind && !(task->flags & PF_KTHREAD))
-			lm_scan_process(&lock->process, task);
+		if (lock && !lock->object.process.kind && !(task->flags & PF_KTHREAD))
+			lm_scan_process(&lock->object.process, task);
 		if (task && task != current && for_readers && is_stuck(scan, task))
 			search_stack(scan, task);
 		rcu_read_unlock();
@@ -225,13 +237,15 @@ int lm_scan_find_holders(struct lm_scan *scan)
 	struct lm_scan_lock *lock;
 
 	list_for_each_entry(wait, &scan->waits, node) {
-		if (wait->address && !lm_type_spins(wait->key.type) && add_lock(scan, wait))
+		if (wait->address && !lm_type_spins(wait->key.type) && examine_lock(scan, wait))
 			return -ENOMEM;
 		cond_resched();
 	}
 	list_for_each_entry(lock, &scan->all_locks, node) {
+		read_owner(scan, lock);
 		for_readers |= lock->has_readers;
 		for_processes |= is_mmap_lock(lock);
+		cond_resched();
 	}
 	if (for_readers || for_processes)
 		ask_every_task(scan, for_readers);

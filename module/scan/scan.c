@@ -116,7 +116,7 @@ static bool examine(struct lm_scan *scan, struct task_struct *task)
 	return true;
 }
 
-struct lm_scan *lm_scan_begin(void)
+struct lm_scan *lm_scan_begin(bool interruptibly)
 {
 	struct lm_scan *scan = kvzalloc(sizeof(*scan), GFP_KERNEL | __GFP_NOWARN);
 	struct task_struct *task;
@@ -132,7 +132,8 @@ struct lm_scan *lm_scan_begin(void)
 	for (; !have_spare(scan); id++) {
 		rcu_read_lock();
 		task = lm_scan_next_task(&id);
-		if (task && examine(scan, task))
+		if (task && (interruptibly || !(lm_task_state(task) & TASK_INTERRUPTIBLE)) &&
+		    examine(scan, task))
 			keep_spare(scan);
 		rcu_read_unlock();
 		if (!task)
@@ -174,7 +175,8 @@ int lm_scan_add(struct lm_scan *scan, const struct lm_waiter *slot, const struct
 		wait = lm_scan_wait_of(scan, task->pid);
 	if (!wait) {
 		wait = scan->spare;
-		take_from_capture(wait, copy, task);
+		if (!task || lm_type_spins(copy->key.type) || !examine(scan, task))
+			take_from_capture(wait, copy, task);
 		keep_spare(scan);
 	}
 	rcu_read_unlock();
@@ -251,6 +253,37 @@ int lm_scan_finish(struct lm_scan *scan)
 	err = lm_scan_find_holders(scan);
 	drop_finished(scan);
 	return err;
+}
+
+void lm_scan_write_key(struct lm_key *key, const struct lm_scan_wait *wait,
+		       const struct lm_scan_lock *held)
+{
+	static const struct lm_scan_wait no_wait = {
+		.key = { .type = LOCKMON_TYPE_UNKNOWN, .words = LM_KEY_HEAD_WORDS },
+	};
+	struct lm_key_extra *extra;
+
+	wait = wait ?: &no_wait;
+	memcpy((u8 *)key, (const u8 *)&wait->key, lm_key_size(&wait->key));
+	extra = lm_key_extra_slot(key);
+	*extra = (struct lm_key_extra){
+		.address = wait->address,
+		.task = wait->actor,
+		.process = wait->process,
+		.cpu = wait->cpu,
+	};
+	if (wait->lock && wait->lock->is_examined) {
+		key->lock_kind = wait->lock->name.kind;
+		key->lock_offset = wait->lock->name.offset;
+		key->lock = wait->lock->name.value;
+	}
+	if (held) {
+		extra->holder = held->holder;
+		extra->holder_state = held->activity.state;
+		extra->holder_depth = held->activity.depth;
+		memcpy(extra->holder_frames, held->activity.frames, sizeof(extra->holder_frames));
+	}
+	key->words += sizeof(*extra) / sizeof(u64);
 }
 
 void lm_scan_free(struct lm_scan *scan)

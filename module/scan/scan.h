@@ -12,12 +12,25 @@
 
 #include "scan/found.h"
 
-/* Returns a scan with every sleeper that it found, or NULL if memory is short. */
-struct lm_scan *lm_scan_begin(void);
+#define LM_SCAN_KEY_WORDS \
+	((sizeof(struct lm_key) + LOCKMON_SCAN_DEPTH * sizeof(struct lm_frame) + \
+	  sizeof(struct lm_key_extra)) / sizeof(u64))
+
+/*
+ * Returns a scan with every sleeper that it found, or NULL if memory is short. Most of its cost
+ * is in looking at those that sleep @interruptibly, few of which are in a wait.
+ */
+struct lm_scan *lm_scan_begin(bool interruptibly);
 /* Adds what a capture knows of a wait: @copy is a copy of @slot, which must outlive the scan. */
 int lm_scan_add(struct lm_scan *scan, const struct lm_waiter *slot, const struct lm_waiter *copy);
 /* Finds the locks and their holders, and then drops the waits that are over. */
 int lm_scan_finish(struct lm_scan *scan);
+/*
+ * Writes the key of @wait, with the holder of the lock @held. Either may be NULL. @key needs
+ * LM_SCAN_KEY_WORDS.
+ */
+void lm_scan_write_key(struct lm_key *key, const struct lm_scan_wait *wait,
+		       const struct lm_scan_lock *held);
 /* This accepts NULL. */
 void lm_scan_free(struct lm_scan *scan);
 

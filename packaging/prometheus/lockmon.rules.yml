@@ -45,6 +45,19 @@ groups:
             A task has waited {{ $value | humanizeDuration }} for {{ $labels.lock }}
             on {{ $labels.instance }}. Run "lockmon dump --waiting" on that host to see it.
 
+      # The value is a moment during the stall, for the command in the text.
+      - alert: KernelLockStalled
+        expr: >-
+          lockmon_longest_recent_wait_timestamp_seconds + 1
+          and lockmon_longest_recent_wait_seconds > 5
+        labels:
+          severity: warning
+        annotations:
+          summary: >-
+            A task on {{ $labels.instance }} waited over 5 s for a kernel lock. To see the culprit,
+            run "lockmon stalls -v --since @{{ $value | printf "%.0f" }}
+            --until @{{ $value | printf "%.0f" }}" on that host.
+
       - alert: LockmonLosingWaits
         expr: >-
           sum without (reason) (rate(lockmon_lost_waits_total[15m]))

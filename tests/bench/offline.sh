@@ -1,8 +1,9 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Times the tool on snapshots of 10,000 and 100,000 rows, and on merges of 100
-# and 1,000 snapshots. It needs no guest. Times are processor time, the best of
-# three runs. Usage: offline.sh [LOCKMON]
+# and 1,000 snapshots, and on a week of history. It needs no guest. Times are
+# processor time, the best of three runs.
+# Usage: offline.sh [LOCKMON]
 
 set -e
 [[ -z ${1:-} ]] || LOCKMON=$(realpath "$1")
@@ -81,3 +82,36 @@ echo '|---|---|---|---|---|'
 few=$(merge 100)
 many=$(merge 1000)
 line 'merge, 500 rows and 2,000 frames a file' "$few" "$many"
+
+# tier NAME MINUTES ROWS MIB: fills that much of the history with a tier's files, newest first.
+WEEK=$((7 * 24 * 60))
+tier()
+{
+	local last name count
+
+	generate "$3" plain=1 | gzip >"$1"
+	count=$((($4 << 20) / $(stat -c %s "$1")))
+	((count * $2 <= WEEK)) || count=$((WEEK / $2))
+	for ((last = WEEK; last > WEEK - count * $2; last -= $2)); do
+		printf -v name '%s-%09d-%09d-%d-%d-%016x.json.gz' "$1" $((last - $2 + 1)) $last \
+			$(((last - $2) * 60000)) $((last * 60000)) 1
+		ln "$1" "history/$name"
+	done
+	echo "| $1 | $3 | $(($(stat -c %s "$1") >> 10)) KiB | $((count * $2 / 60)) h |"
+}
+
+# period NAME FIRST LAST COMMAND...: the period is in minutes.
+period()
+{
+	measure "${@:4}" --history-dir history --since "@$(($2 * 60))" --until "@$(($3 * 60))" |
+		awk -v name="$1" '{ printf "| %s | %.2f s | %.0f MiB |\n", name, $1, $2 }'
+}
+
+mkdir history
+printf '\n| Files | Rows in each | Size of each | 256 MiB keeps, of a week |\n|---|---|---|---|\n'
+tier 1m 1 1500 128
+tier 10m 10 2500 64
+tier 1h 60 3500 64
+printf '\n| Period | Time | Peak memory |\n|---|---|---|\n'
+period 'an hour that fits no sum' $((WEEK - 125)) $((WEEK - 65)) dump --by lock,stack
+period 'the week' 0 $((WEEK - 5)) dump --by lock,stack

@@ -19,7 +19,7 @@ skips()
 	check "$1: it is named" prints "$2" query .skipped -i later
 }
 
-skips "a record" "[\"key 'stalls'\"]" '.stalls = [{a: [1]}]'
+skips "a record" "[\"key 'novelties'\"]" '.novelties = [{a: [1]}]'
 skips "a field" "[\"row field 'sampled'\"]" '.rows[0].sampled = [1, 2]'
 skips "a frame's field" "[\"frame field 'build'\"]" '.frames[0].build = "x"'
 skips "an origin's field" "[\"origin field 'rack'\"]" '.origin.rack = 4'

@@ -62,7 +62,7 @@ for command in $(lockmon --help | awk '/^  [a-z]/ { print $1 }'); do
 done
 check "the manual has every flag, and no other" diff <(sort -u flags) \
 	<(grep -A 1 '^\.TP' manual | grep -Eo -- '--[a-z-]+' | sort -u)
-check "completion of a flag" prints --histogram completes dump --hi
+check "completion of a flag" prints --histogram completes dump --histog
 check "completion within a list" \
 	prints "lock,holder lock,holder-stack lock,holder-cgroup lock,holder-state" \
 	completes dump --by lock,ho

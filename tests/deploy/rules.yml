@@ -59,6 +59,29 @@ tests:
       - alertname: KernelLockStuck
         eval_time: 3m
 
+  - name: stall
+    interval: 1m
+    input_series:
+      - series: lockmon_longest_recent_wait_seconds{instance="a"}
+        values: 0.2 12 0.2
+      - series: lockmon_longest_recent_wait_timestamp_seconds{instance="a"}
+        values: 1700000000 1700000051.2 1700000400
+      - series: lockmon_longest_recent_wait_seconds{instance="b"}
+        values: 1 1 1
+      - series: lockmon_longest_recent_wait_timestamp_seconds{instance="b"}
+        values: 1700000000 1700000000 1700000000
+    alert_rule_test:
+      - alertname: KernelLockStalled
+        eval_time: 1m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a}
+            exp_annotations:
+              summary: >-
+                A task on a waited over 5 s for a kernel lock. To see the culprit,
+                run "lockmon stalls -v --since @1700000052 --until @1700000052" on that host.
+      - alertname: KernelLockStalled
+        eval_time: 2m
+
   - name: loss
     interval: 1m
     input_series:

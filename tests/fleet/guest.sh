@@ -54,6 +54,59 @@ first_install()
 	systemctl enable lockmon.service lockmon-metrics.timer
 }
 
+# stall HOLDER: a task of that name keeps the position lock of /proc/kmsg, and another waits.
+stall()
+{
+	cp /bin/cat "$1"
+	exec 3</proc/kmsg
+	"./$1" <&3 >/dev/null &
+	holder=$!
+	sleep 2
+	cat <&3 >/dev/null &
+	waiter=$!
+	exec 3<&-
+}
+
+# The host cuts the power when it sees the last line.
+stalls_and_loses_power()
+{
+	local holder waiter
+
+	systemctl is-active lockmon-journal.service lockmon-history.timer
+	same "unit's user" "$(stat -c %u "/proc/$(systemctl show -P MainPID lockmon-journal)" | grep -cx 0)" 0
+	stall first-keeper
+	sleep 1
+	kill "$waiter" "$holder"
+	wait || true
+	touch stamp
+	until [[ $(find /var/lib/lockmon -name '1m-*' -newer stamp) ]]; do sleep 1; done
+	stall second-keeper
+	until journalctl -q LOCKMON_CULPRIT=second-keeper | grep .; do sleep 1; done
+	journalctl --sync
+	echo 'cut the power'
+	sleep infinity
+}
+
+explains_both_stalls()
+{
+	lockmon stalls -v --since 1h
+	lockmon stalls --since 1h --format json | jq -e '.stalls | any(.culprit.task == "first-keeper" and
+		.lock == "file.f_pos_lock" and .task == "cat" and .duration_ns > 5e8 and (.ongoing | not) and
+		.holder_cgroup == "/system.slice/fleet-test.service" and
+		(.holder_stack | any(test("syslog|kmsg"))))'
+	journalctl -b -1 -t lockmon -o json | jq -se 'any(.LOCKMON_CULPRIT == "second-keeper" and
+		.LOCKMON_LOCK == "file.f_pos_lock" and (.LOCKMON_CULPRIT_STACK | test("syslog|kmsg")) and
+		(.MESSAGE | test("Culprit: second-keeper")))'
+	same "modes" "$(stat -c '%a %U' /var/lib/lockmon{,/*} | sort -u | xargs)" '600 root 700 root'
+	! setpriv --reuid nobody lockmon stalls --since 1h 2>refusal || die "anyone can read the history"
+	grep 'only root' refusal
+
+	touch stamp
+	systemctl restart lockmon
+	[[ $(find /var/lib/lockmon -name '1m-*' -newer stamp) ]] || die "stopping saved nothing"
+	systemctl is-active lockmon-journal.service lockmon-history.timer
+}
+
 runs_new_version()
 {
 	same "loaded module" "$(</sys/module/lockmon/version)" "$NEW"
@@ -137,7 +190,8 @@ from_source()
 	systemctl enable --now lockmon.service lockmon-metrics.timer
 	metrics_follow_load
 	upgrade_while_in_use
-	lockmon-uninstall
+	lockmon-uninstall | grep 'history is still in'
+	rm -r /var/lib/lockmon
 	nothing_is_left
 }
 

@@ -71,6 +71,17 @@ make_disk()
 	mke2fs -q -t ext4 -d "$ROOT" "$FLEET/disk" 6G
 }
 
+# Copies the guest's output, and kills QEMU without warning if it is asked to.
+cut_power_on_request()
+{
+	local line
+
+	while IFS= read -r line; do
+		echo "$line"
+		[[ $line != 'cut the power' ]] || kill -KILL "$(<"$FLEET/pid")"
+	done
+}
+
 # boot first|second STAGE: boots that kernel, and runs a function of guest.sh.
 boot()
 (
@@ -84,6 +95,7 @@ boot()
 	timeout 1800 "${qemu[@]}" -smp 2 -m 2048 -kernel "$image" -append "$cmdline" \
 		-drive "file=$FLEET/disk,format=raw,if=none,id=disk,cache=unsafe" \
 		-device nvme,drive=disk,serial=disk \
-		-serial "file:$FLEET/console" -serial stdio | sed -u 's|\r||' | tee "$FLEET/output"
-	grep -qx "stage $2 passed" "$FLEET/output" || { tail -n 15 "$FLEET/console"; false; }
+		-serial "file:$FLEET/console" -serial stdio -pidfile "$FLEET/pid" | sed -u 's|\r||' |
+		tee "$FLEET/output" | cut_power_on_request || true
+	grep -qxE "stage $2 passed|cut the power" "$FLEET/output" || { tail -n 15 "$FLEET/console"; false; }
 )

@@ -87,6 +87,8 @@ guest_installs()
 	boot first first_install
 }
 
+guest_loses_power()		{ boot first stalls_and_loses_power; }
+guest_explains_stalls()		{ boot first explains_both_stalls; }
 guest_upgrades_a_capture()	{ boot first upgrade; }
 guest_gets_a_kernel()		{ boot first second_kernel; }
 guest_boots_it_and_purges()	{ boot second purge; }
@@ -96,7 +98,7 @@ guest_installs_from_source()	{ boot first from_source; }
 (($#)) || set -- debs_pass_lintian rpms_build builds_on_a_backported_kernel \
 	dkms_builds_with_clang installs_from_a_clone installs_from_a_tarball rpms_install \
 	debs_install no_kernel_is_blocked debs_purge \
-	guest_installs guest_upgrades_a_capture guest_gets_a_kernel guest_boots_it_and_purges \
-	guest_installs_from_source
+	guest_installs guest_loses_power guest_explains_stalls guest_upgrades_a_capture \
+	guest_gets_a_kernel guest_boots_it_and_purges guest_installs_from_source
 mkdir -p "$FLEET"
 run_cases "$@"

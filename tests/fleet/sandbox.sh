@@ -66,9 +66,9 @@ from_debs()
 	install_packages "$OLD"
 	units_are_off
 	has_module "$FIRST_KERNEL" "$OLD"
-	systemd-analyze verify --man=no lockmon.service lockmon-metrics.{service,timer}
+	systemd-analyze verify --man=no lockmon{,-journal}.service lockmon-{metrics,history}.{service,timer}
 	systemd-analyze security --offline=yes --threshold=30 lockmon.service \
-		lockmon-metrics.service
+		lockmon-{metrics,history,journal}.service
 	! tar -xOf "lockmon-$OLD.tar.gz" "lockmon-$OLD/scripts/install.sh" |
 		bash -s -- --no-deps 2>refusal || die "the installer overwrote a package"
 	grep 'the package lockmon is installed' refusal

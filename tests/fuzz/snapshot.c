@@ -12,7 +12,7 @@ static int add_text(struct snapshot *snapshot, const char *text, size_t length)
 {
 	struct snapshot_file file;
 
-	return snapshot_file_open(&file, text, length, DIMS_ALL, true) ?:
+	return snapshot_file_open(&file, text, length, DIMS_ALL, SNAPSHOT_ALL) ?:
 	       snapshot_file_add(&file, snapshot);
 }
 

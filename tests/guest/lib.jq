@@ -30,3 +30,6 @@ def passes($function): functions | index($function) != null;
 
 # Given rows: the part of their time that is in those which meet the condition.
 def share(condition): (map(select(condition)) | sum(.total_ns)) / sum(.total_ns);
+
+# Given a timestamp: seconds since 1970.
+def seconds: (.[0:19] + "Z" | fromdate) + ("0" + .[19:-1] | tonumber);

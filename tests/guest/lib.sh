@@ -66,7 +66,7 @@ supply_symbols()
 	mkdir -p bin
 	cat >bin/lockmon <<-END
 		#!/bin/bash
-		[[ \$1 =~ ^(dump|con|record|start) && " \$*" != *' -i'* ]] &&
+		[[ \$1 =~ ^(dump|con|record|start|stalls) && " \$*" != *' -i'* ]] &&
 			set -- "\$1" --kallsyms $PWD/symbols "\${@:2}"
 		exec /usr/local/bin/lockmon "\$@"
 	END
@@ -130,7 +130,7 @@ check()
 		echo "ok: $1"
 		return
 	fi
-	query '(made // {} | with_entries(select(.value.count? > 0))), (del(.rows), .rows[]? |
+	query '(made // {} | with_entries(select(.value.count? > 0))), (del(.rows, .stalls), (.rows // .stalls)[]? |
 		del(.origin, .worst, .avg_ns, .lock_exact, .p99_ns) |
 		with_entries(select(.value | IN(0, null, false, []) | not)))' -c >evidence || true
 	fail "$1" evidence

@@ -47,8 +47,11 @@ static bool spinner_has_come(struct duel *duel)
 static void block_spinner(struct duel *duel)
 {
 	const struct lock *lock = &duel->blocker;
+	const raw_spinlock_t *in_hand = lock->raw;
 	bool faked = false;
 
+	/* A real holder keeps its lock's address, so as to unlock it. */
+	barrier_data(&in_hand);
 	spin_meet(&duel->arrived, lock->irqs_off);
 	lock_hold(lock);
 	if (is_queued_spinlock(lock->kind) && !duel->order->first)
@@ -66,6 +69,7 @@ static void block_spinner(struct duel *duel)
 	duel->attempt.released = fixture_clock();
 	lock_drop(lock);
 	spin_part(lock->irqs_off);
+	barrier_data(&in_hand);
 }
 
 /*

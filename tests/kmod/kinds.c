@@ -94,7 +94,7 @@ DEFINE_CALLER(rt_mutex,
 DEFINE_CALLER(pcpu_sem_r, percpu_down_read(a->lock.pcpu))
 DEFINE_CALLER(pcpu_sem_w, percpu_down_write(a->lock.pcpu))
 DEFINE_CALLER(inner, lock_drop(a->outer))
-DEFINE_CALLER(no_delay, a->error = down_timeout(a->lock.semaphore, 0))
+DEFINE_CALLER(no_delay, a->error = down_timeout(a->lock.semaphore, a->patience))
 
 void lock_ask(struct attempt *a)
 {

@@ -76,7 +76,8 @@ struct attempt {
 	struct lock lock;
 	const struct lock *outer;	/* if set, releasing this is what takes @lock */
 	bool killable;
-	bool impatient;		/* a semaphore's waiter gives up at once */
+	bool impatient;		/* a semaphore's waiter gives up... */
+	unsigned long patience;	/* ...after this many jiffies */
 	int error;
 	struct task_struct *task;	/* set just before it asks */
 	unsigned long sleeps;		/* how often the task had slept by then */

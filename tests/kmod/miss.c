@@ -10,7 +10,7 @@
 static struct semaphore lockfix_closed = __SEMAPHORE_INITIALIZER(lockfix_closed, NEVER_FREE);
 static struct semaphore lockfix_table[TABLE_LOCKS];
 
-/* "miss": waits that time out at once, for a semaphore that is never free. */
+/* "miss": waits that time out after "us", for a semaphore that is never free. */
 int order_miss(struct order *order)
 {
 	unsigned int i;
@@ -21,10 +21,11 @@ int order_miss(struct order *order)
 		struct attempt attempt = {
 			.lock = { .kind = KIND_SEMAPHORE, .semaphore = &lockfix_closed },
 			.impatient = true,
+			.patience = usecs_to_jiffies(order->us),
 		};
 
 		if (order->locks)
-			attempt.lock.semaphore = &lockfix_table[i % order->locks];
+			attempt.lock.semaphore = &lockfix_table[(order->from + i) % order->locks];
 		ask_by_path(&attempt, (order->from + i) % order->paths, order->paths);
 		tally_attempt(KIND_SEMAPHORE, &attempt);
 		cond_resched();

@@ -35,7 +35,7 @@ static struct task_struct *new_task(unsigned long slot)
 
 static struct lm_waiter *claim(unsigned long lock)
 {
-	struct lm_waiter *waiter = lm_waiter_claim(&waiters);
+	struct lm_waiter *waiter = lm_waiter_claim(&waiters, &(unsigned long){ 0 });
 
 	if (waiter)
 		waiter->lock = lock;
@@ -95,7 +95,7 @@ static void a_claim_fails_only_when_all_its_slots_are_taken(void **state)
 	assert_ptr_equal(claim(LOCK), last);
 }
 
-static void only_a_wait_in_progress_is_copied(void **state)
+static void only_a_published_wait_is_copied(void **state)
 {
 	struct lm_waiter *waiter, copy;
 
@@ -107,7 +107,9 @@ static void only_a_wait_in_progress_is_copied(void **state)
 	assert_int_equal(copy.lock, LOCK);
 	assert_false(lm_waiter_in_progress(waiter, 99));
 	waiter->ended = 200;
-	assert_false(lm_waiter_copy(&copy, waiter, sizeof(copy)));
+	assert_false(lm_waiter_in_progress(waiter, 100));
+	assert_true(lm_waiter_copy(&copy, waiter, sizeof(copy)));
+	assert_int_equal(copy.ended, 200);
 	waiter->ended = 0;
 	lm_waiter_release(&waiters, waiter);
 	assert_false(lm_waiter_copy(&copy, waiter, sizeof(copy)));
@@ -175,7 +177,7 @@ int main(void)
 		waiter_test(a_record_is_found_by_its_task_and_lock),
 		waiter_test(a_displaced_record_outlives_the_one_in_its_home),
 		waiter_test(a_claim_fails_only_when_all_its_slots_are_taken),
-		waiter_test(only_a_wait_in_progress_is_copied),
+		waiter_test(only_a_published_wait_is_copied),
 		waiter_test(random_claims_and_releases_agree_with_a_model),
 		waiter_test(ten_thousand_tasks_can_wait_at_once),
 	};

@@ -69,6 +69,17 @@ int capture_scan(struct link *link, const char *name, const struct read_callback
 	return 0;
 }
 
+int capture_stalls(struct link *link, const char *name, const struct read_callbacks *callbacks,
+		   struct capture *capture)
+{
+	return capture_scan(link, name, callbacks, capture);
+}
+
+int capture_await(struct link *link, uint64_t since)
+{
+	return 1;
+}
+
 /* One wait never ends. The rest are by new tasks, or else only make new names. */
 int capture_read(struct link *link, const char *name, uint32_t flags,
 		 const struct read_callbacks *callbacks, struct capture *capture)

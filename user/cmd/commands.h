@@ -11,6 +11,7 @@
 int cmd_dump(const struct options *options);
 int cmd_contention(const struct options *options);
 int cmd_record(const struct options *options);
+int cmd_stalls(const struct options *options);
 int cmd_start(const struct options *options);
 int cmd_stop(const struct options *options);
 int cmd_status(const struct options *options);

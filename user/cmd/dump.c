@@ -4,9 +4,15 @@
 #include "cmd/query_build.h"
 #include "format/perf.h"
 #include "format/waiting.h"
+#include "query/collector.h"
+#include "query/history_save.h"
 #include "query/run.h"
 #include "snapshot/file.h"
 #include "util/error.h"
+#include "util/parse.h"
+
+/* A smaller limit is a mistake, and would delete the whole history. */
+#define MIN_HISTORY_LIMIT 16384
 
 static int print_rows(const struct query *query, struct snapshot *snapshot,
 		      const struct style *style, FILE *out)
@@ -81,11 +87,33 @@ static int save(const struct query *query, struct snapshot *snapshot, const stru
 	return 0;
 }
 
+static int take_default(struct snapshot *snapshot)
+{
+	return collector_take_default(snapshot, true);
+}
+
+static int record_history(const struct options *options)
+{
+	uint64_t limit = DEFAULT_HISTORY_LIMIT;
+
+	if (options->history_limit && parse_size(options->history_limit, &limit))
+		return fail("--history-limit: %s", error_message());
+	if (limit && limit < MIN_HISTORY_LIMIT)
+		return fail("--history-limit: %s is less than 16K; give a unit, as in 256M",
+			    options->history_limit);
+	return limit ? history_save(options->history_dir ?: DEFAULT_HISTORY_DIR, limit, take_default) : 0;
+}
+
 int cmd_record(const struct options *options)
 {
 	struct query query;
-	int status = query_for_record(&query, options) ?: query_run(&query, save, stdout);
+	int status;
 
+	if (options->history)
+		return record_history(options);
+	if (options->history_limit)
+		return fail("--history-limit needs --history");
+	status = query_for_record(&query, options) ?: query_run(&query, save, stdout);
 	if (status >= 0 && !options->output)
 		notice("saved " DEFAULT_SNAPSHOT_FILE "; read it with: lockmon dump -i "
 		       DEFAULT_SNAPSHOT_FILE);

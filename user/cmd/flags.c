@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "cmd/flags.h"
-#include "format/format.h"
+#include "query/query.h"
 
 #define HELP_COLUMN	31
 #define HELP_WIDTH	48
@@ -18,6 +18,15 @@ const struct flag flag_table[FLAG_COUNT] = {
 	[FLAG_INPUT] = { TAKES_SOURCE, 'i', "input", "FILE",
 		"read snapshots (- is stdin), and add them up" },
 	[FLAG_CAPTURE] = { TAKES_SOURCE, 0, "capture", "NAME", "read a named capture" },
+	[FLAG_SINCE] = { TAKES_PERIOD, 0, "since", "TIME",
+		"read the history from then on: 10m, 03:12, 'yesterday 23:00', ISO 8601, @SECONDS" },
+	[FLAG_UNTIL] = { TAKES_PERIOD, 0, "until", "TIME", "read the history up to then" },
+	[FLAG_HISTORY_DIR] = { TAKES_HISTORY, 0, "history-dir", "DIR",
+		"where the history is (default: " DEFAULT_HISTORY_DIR ")" },
+	[FLAG_FOLLOW] = { TAKES_STALLS, 'f', "follow", NULL,
+		"wait for more stalls, and show each as it begins and ends" },
+	[FLAG_JOURNAL] = { TAKES_STALLS, 0, "journal", NULL,
+		"wait for stalls, and send each to systemd's journal" },
 	[FLAG_INTERVAL] = { TAKES_INTERVAL, 'I', "interval", "SECONDS", "report on each interval" },
 
 	[FLAG_ALL] = { TAKES_FILTERS, 'a', "all-cpus", NULL,
@@ -45,8 +54,8 @@ const struct flag flag_table[FLAG_COUNT] = {
 	[FLAG_KEY] = { TAKES_VIEW, 'k', "key", "COLUMN", "sort by this (default: total)" },
 	[FLAG_FIELD] = { TAKES_VIEW, 'F', "field", "LIST",
 		"show these columns, by perf's names or any of", column_names },
-	[FLAG_ENTRIES] = { TAKES_VIEW, 'E', "entries", "N", "show this many rows" },
-	[FLAG_STACK_SKIP] = { TAKES_VIEW, 0, "stack-skip", "N",
+	[FLAG_ENTRIES] = { TAKES_LIST, 'E', "entries", "N", "show this many rows" },
+	[FLAG_STACK_SKIP] = { TAKES_LIST, 0, "stack-skip", "N",
 		"skip N frames, instead of all locking code" },
 	[FLAG_WAITING] = { TAKES_DUMP, 0, "waiting", NULL,
 		"list the waits in progress, and the holders" },
@@ -54,11 +63,15 @@ const struct flag flag_table[FLAG_COUNT] = {
 		"show a histogram of wait times for each row" },
 	[FLAG_SEPARATOR] = { TAKES_PERF, 'x', "field-separator", "SEP", "print perf's CSV" },
 	[FLAG_FORMAT] = { TAKES_FORMAT, 0, "format", "NAME",
-		"the format (diff and status: table or json):", format_names },
+		"the format (diff, stalls and status: table or json):", format_names },
 	[FLAG_OUTPUT] = { TAKES_OUTPUT, 0, "output", "FILE",
 		"write the report to FILE; an ending such as .svg or .json chooses the format" },
 	[FLAG_RECORD_OUTPUT] = { TAKES_RECORD, 'o', "output", "FILE",
 		"save to FILE (default: lockmon.json; - is stdout)" },
+	[FLAG_HISTORY] = { TAKES_RECORD, 0, "history", NULL,
+		"add to the history what the default capture has seen since the last time" },
+	[FLAG_HISTORY_LIMIT] = { TAKES_RECORD, 0, "history-limit", "SIZE",
+		"keep the history within this (default: 256M)" },
 	[FLAG_THRESHOLD] = { TAKES_DIFF, 0, "threshold", "LIMIT",
 		"fail if waiting grew by more than this" },
 
@@ -66,6 +79,8 @@ const struct flag flag_table[FLAG_COUNT] = {
 		"how many rows the module may hold" },
 	[FLAG_MAX_STACK] = { TAKES_CAPTURE, 0, "max-stack", "N",
 		"keep N frames, counting from the lock's caller" },
+	[FLAG_STALL] = { TAKES_CAPTURE, 0, "stall", "TIME",
+		"log waits this long as stalls (default: 100ms for locks, 1s for blocked waits)" },
 	[FLAG_PROBE] = { TAKES_CAPTURE, 0, "probe", "KIND", "auto, tracepoint or kretprobe" },
 	[FLAG_DELAY] = { TAKES_SOURCE, 'J', "inject-delay", "TIME@LOCK",
 		"hold a contended lock longer, by 10ms at most" },

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "cmd/options.h"
+#include "util/clock.h"
 #include "util/error.h"
 #include "util/parse.h"
 
@@ -130,6 +131,16 @@ static int set_rows(struct options *options, const char *text)
 	return 0;
 }
 
+static int set_stall(struct options *options, const char *text)
+{
+	if (parse_duration(text, NSEC_PER_SEC, &options->settings.stall))
+		return -1;
+	if (options->settings.stall < LOCKMON_MIN_STALL_NS ||
+	    options->settings.stall > LOCKMON_MAX_STALL_NS)
+		return fail("%s is not between 1ms and 1h", text);
+	return 0;
+}
+
 static int set_probe(struct options *options, const char *name)
 {
 	if (keyword_is(name, "auto"))
@@ -156,6 +167,10 @@ static const char **text_field(struct options *options, enum flag_id id)
 {
 	const char **fields[FLAG_COUNT] = {
 		[FLAG_CAPTURE] = &options->capture,
+		[FLAG_SINCE] = &options->since,
+		[FLAG_UNTIL] = &options->until,
+		[FLAG_HISTORY_DIR] = &options->history_dir,
+		[FLAG_HISTORY_LIMIT] = &options->history_limit,
 		[FLAG_OUTPUT] = &options->output,
 		[FLAG_RECORD_OUTPUT] = &options->output,
 		[FLAG_SYMFS] = &options->settings.symfs,
@@ -175,6 +190,9 @@ static void set_switch(struct options *options, enum flag_id id)
 		[FLAG_LOCK_CGROUP] = &options->lock_cgroup,
 		[FLAG_LOCK_OWNER] = &options->lock_owner,
 		[FLAG_WAITING] = &options->waiting,
+		[FLAG_FOLLOW] = &options->follow,
+		[FLAG_JOURNAL] = &options->journal,
+		[FLAG_HISTORY] = &options->history,
 		[FLAG_HISTOGRAM] = &options->style.histogram,
 		[FLAG_USER_STACKS] = &options->user_stacks,
 		[FLAG_VERBOSE] = &options->style.verbose,
@@ -235,6 +253,8 @@ static int set_value(struct options *options, enum flag_id id, const char *text,
 		return threshold_parse(&options->threshold, text);
 	case FLAG_ROWS:
 		return set_rows(options, text);
+	case FLAG_STALL:
+		return set_stall(options, text);
 	case FLAG_PROBE:
 		return set_probe(options, text);
 	case FLAG_DELAY:
@@ -305,17 +325,28 @@ static int check_conflicts(const struct options *options)
 {
 	const char *view = options->threads ? "-t" : options->lock_addr ? "-l" :
 			   options->lock_cgroup ? "--lock-cgroup" : NULL;
-	bool files = options->inputs.count;
+	const char *period = options->since ? "--since" : options->until ? "--until" : NULL;
+	const char *saved = options->inputs.count ? "-i" : period;
+	const char *follow = options->journal ? "--journal" : options->follow ? "--follow" : NULL;
+	const char *live = options->command ? "a command" : options->duration ? "-d" :
+			   options->interval ? "-I" : options->capture ? "--capture" :
+			   options->settings.delay_count ? "-J" :
+			   options->settings.stall ? "--stall" : NULL;
 	const struct {
 		bool both;
 		const char *first;
 		const char *second;
 	} pairs[] = {
-		{ files && options->command, "-i", "a command" },
-		{ files && options->duration, "-i", "-d" },
-		{ files && options->interval, "-i", "-I" },
-		{ files && options->capture, "-i", "--capture" },
-		{ files && options->settings.delay_count, "-i", "-J" },
+		{ saved && live, saved, live },
+		{ saved && follow, saved, follow },
+		{ options->inputs.count && period, "-i", period },
+		{ period && options->waiting, period, "--waiting" },
+		{ options->history && (saved || live), "--history", saved ?: live },
+		{ options->history && options->output, "--history", "-o" },
+		{ options->history && (filter_given(&options->filter) || options->view.by.count),
+		  "--history", "a filter or --by" },
+		{ options->journal && (options->format || options->output), "--journal",
+		  "--format or --output" },
 		{ options->threads && options->lock_addr, "-t", "-l" },
 		{ options->lock_owner && options->lock_addr, "-o", "-l" },
 		{ options->lock_cgroup && (options->threads || options->lock_addr), "--lock-cgroup",
@@ -379,7 +410,8 @@ int options_parse(struct options *options, uint32_t takes, int argc, char **argv
 		options->operands = argv + optind;
 		options->operand_count = (size_t)(argc - optind);
 	}
-	return check_conflicts(options);
+	return check_conflicts(options) ?:
+	       time_range_parse(&options->period, options->since, options->until, realtime_now());
 }
 
 void options_release(struct options *options)

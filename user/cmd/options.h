@@ -16,6 +16,10 @@ struct options {
 	/* Where the waits come from. */
 	struct string_list inputs;	/* -i */
 	const char *capture;		/* --capture */
+	const char *since;
+	const char *until;
+	struct time_range period;	/* from those two */
+	const char *history_dir;
 	uint64_t duration;		/* -d, in nanoseconds */
 	uint64_t interval;		/* -I, in nanoseconds */
 	char **command;			/* for execvp() */
@@ -32,6 +36,10 @@ struct options {
 	const struct format *format;
 	const char *output;		/* --output, or record's -o */
 	bool waiting;
+	bool follow;
+	bool journal;
+	bool history;
+	const char *history_limit;
 	struct threshold threshold;
 
 	/* perf's views. */

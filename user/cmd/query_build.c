@@ -28,7 +28,15 @@ static const char *flag_for_new_capture(const struct options *options)
 		return "--user-stacks";
 	if (options->settings.probe != LOCKMON_PROBE_AUTO)
 		return "--probe";
+	if (options->settings.stall)
+		return "--stall";
 	return options->settings.rows ? "-M" : NULL;
+}
+
+/* --history-dir alone means all of that history. */
+static bool reads_files(const struct query *query, const struct options *options)
+{
+	return query->files.count || options->since || options->until || options->history_dir;
 }
 
 static int choose_source(struct query *query, const struct options *options)
@@ -37,7 +45,7 @@ static int choose_source(struct query *query, const struct options *options)
 
 	query->why_temporary = flag;
 	query->capture = options->capture ?: DEFAULT_CAPTURE;
-	if (query->files.count) {
+	if (reads_files(query, options)) {
 		query->source = SOURCE_FILES;
 		return 0;
 	}
@@ -75,6 +83,8 @@ static void begin(struct query *query, const struct options *options)
 
 	*query = (struct query){
 		.files = options->inputs,
+		.period = options->period,
+		.history_dir = options->history_dir ?: DEFAULT_HISTORY_DIR,
 		.command = options->command,
 		.duration = options->duration,
 		.interval = options->interval,
@@ -161,7 +171,9 @@ static int finish_report(struct query *query, const struct options *options)
 	if (query->style.verbose)
 		query->dims |= BIT(DIM_STACK);
 	/* A report must not give an all-clear while tasks are stuck. */
-	query->waiters = !query->files.count && !query->events_only && query->format->shows_waiters;
+	query->waiters = !reads_files(query, options) && !query->events_only &&
+			 query->format->shows_waiters;
+	query->stalls = !query->events_only && query->format->shows_waiters && !options->waiting;
 	if (options->waiting) {
 		query->rows = false;
 		query->waiters = true;
@@ -220,11 +232,30 @@ int query_for_contention(struct query *query, const struct options *options)
 int query_for_record(struct query *query, const struct options *options)
 {
 	begin(query, options);
-	query->dims = query->files.count ? DIMS_ALL : DIMS_ALL & ~dims_with_flag(DIM_EXPENSIVE);
+	query->dims = DIMS_ALL & ~(reads_files(query, options) ? 0 : dims_with_flag(DIM_EXPENSIVE));
+	query->stalls = true;
 	query->waiters = true;
 	query->output = options->output ?: DEFAULT_SNAPSHOT_FILE;
 	query->private_output = true;
 	query->command_to_stderr = output_is_stdout(query->output);
+	return finish(query, options);
+}
+
+int query_for_stalls(struct query *query, const struct options *options)
+{
+	begin(query, options);
+	query->format = options->format ?: format_for_file(options->output);
+	if (query->format->kind == FORMAT_OTHER)
+		return fail("stalls prints a table or JSON, not %s", query->format->name);
+	if (options->user_stacks)
+		return fail("stalls have no user stacks; try: lockmon dump --user-stacks --min-wait 100ms");
+	query->rows = false;
+	query->stalls = true;
+	query->dims = dims_default();
+	query->follow = options->follow || options->journal;
+	query->style.repeated = query->follow;
+	query->command_to_stderr = query->format->kind != FORMAT_TABLE &&
+				   output_is_stdout(query->output);
 	return finish(query, options);
 }
 
@@ -236,7 +267,8 @@ int query_for_top(struct query *query, const struct options *options)
 		return fail("top runs no command, because its output would overwrite the screen; start it separately, and give its pid to -p");
 	begin(query, options);
 	query->waiters = true;
-	if (query->files.count) {
+	query->stalls = true;
+	if (reads_files(query, options)) {
 		query->dims = DIMS_ALL;
 		return finish(query, options);
 	}
@@ -257,7 +289,7 @@ int query_for_diff(struct query *query, const struct options *options)
 	query->files = (struct string_list){ options->operands, options->operand_count };
 	choose_format(query, options);
 	if (query->files.count != SIDE_COUNT)
-		return fail("diff takes two snapshots: lockmon diff BEFORE AFTER");
+		return fail("diff takes two snapshots, or periods such as 03:00..04:00: lockmon diff BEFORE AFTER");
 	if (query->format->kind == FORMAT_OTHER)
 		return fail("diff prints a table or json, not %s", query->format->name);
 	if (query->view.by.set & BIT(DIM_ADDRESS))

@@ -17,6 +17,7 @@ int query_for_dump(struct query *query, const struct options *options);
 /* Leaves query->format NULL for perf's layout, and sets it for one of dump's formats. */
 int query_for_contention(struct query *query, const struct options *options);
 int query_for_record(struct query *query, const struct options *options);
+int query_for_stalls(struct query *query, const struct options *options);
 int query_for_top(struct query *query, const struct options *options);
 int query_for_diff(struct query *query, const struct options *options);
 int query_for_start(struct query *query, const struct options *options);

@@ -54,6 +54,7 @@ static void collect_garbage(struct top *top, const struct live *live)
 
 	gc_keep_snapshot(&gc, &top->snapshot);
 	gc_keep_row(&gc, &top->chosen);
+	gc_keep_stalls(&gc, &(struct stalls){ .items = &top->stall, .count = 1 });
 	live_gc(live, &gc);
 	top_update(top);
 }

@@ -15,9 +15,10 @@ char *waiter_lock_text(const struct waiter *waiter)
 				xstrdup(waiter->key.lock);
 }
 
-static void put_task(FILE *out, const struct culprit *culprit)
+void culprit_put(FILE *out, const struct culprit *culprit)
 {
 	const struct frame *caller = stack_caller_frame(culprit->stack);
+	char *lock = culprit->waits_for ? waiter_lock_text(culprit->waits_for) : NULL;
 
 	fprintf(out, "%s%s: %s", culprit->deadlock ? "DEADLOCK" : "Culprit",
 		culprit->task.probable ? " (probable)" : "", culprit->task.name);
@@ -29,21 +30,22 @@ static void put_task(FILE *out, const struct culprit *culprit)
 		fprintf(out, ", %s", culprit->state);
 	if (caller != frame_unknown())
 		fprintf(out, " in %s", caller->function->text);
+	if (lock)
+		fprintf(out, " on %s", lock);
+	free(lock);
 }
 
 char *culprit_line(const struct culprit *culprit)
 {
 	const struct waiter *oldest = culprit->victims[0]->waiter;
-	char *lock = culprit->waits_for ? waiter_lock_text(culprit->waits_for) : NULL;
-	char text[TEXT_SIZE], *line;
+	char text[TEXT_SIZE], *line, *lock = NULL;
 	size_t size;
 	FILE *out = xmemstream(&line, &size);
 
 	if (culprit->task.kind == LOCKMON_ACTOR_TASK) {
-		put_task(out, culprit);
-		if (lock)
-			fprintf(out, " on %s", lock);
+		culprit_put(out, culprit);
 	} else {
+		lock = waiter_lock_text(culprit->waits_for);
 		fprintf(out, "%s: %s", culprit->task.kind == LOCKMON_ACTOR_READERS ?
 			"Held by unknown readers" : "No known holder", lock);
 	}
@@ -83,7 +85,7 @@ void stuck_print(FILE *out, const struct snapshot *snapshot)
 	culprits_release(&culprits);
 }
 
-static json_t *culprit_json(const struct culprit *culprit, const struct view_spec *spec)
+json_t *culprit_json(const struct culprit *culprit, const struct view_spec *spec)
 {
 	const struct waiter *wait = culprit->waits_for;
 

@@ -86,6 +86,16 @@ json_t *json_timestamp(uint64_t ns)
 	return ns ? json_string(text_timestamp(text, ns)) : NULL;
 }
 
+json_t *json_origin(const struct origin *origin)
+{
+	return json_pack("{ss? ss? ss? ss? ss? so? so* si}", "host", origin->host,
+			 "kernel", origin->kernel, "capture", origin->capture,
+			 "filters", origin->filters, "read_filters", origin->read_filters,
+			 "started", json_timestamp(origin->started),
+			 "ended", json_timestamp(origin->ended),
+			 "snapshots", (int)origin->merged);
+}
+
 static json_t *dim_json(const struct row *row, enum dim dim)
 {
 	const struct frame *caller = row->key.caller;

@@ -11,10 +11,11 @@
 /* Sets @key, and takes over the reference to @value. NULL becomes JSON's null. */
 void json_set(json_t *object, const char *key, json_t *value);
 json_t *json_count(uint64_t value);
-/* Arrays of their names. */
 /* These two return NULL, which json_set() takes for null, if there is no value. */
 json_t *json_actor_id(const struct actor *actor);
 json_t *json_timestamp(uint64_t ns);
+json_t *json_origin(const struct origin *origin);
+/* Arrays of their names. */
 json_t *json_stack(const struct stack *stack);
 json_t *json_types(uint32_t types);
 json_t *json_dims(uint32_t dims);

@@ -4,15 +4,7 @@
 
 #include "format/culprit.h"
 #include "format/format.h"
-
-static json_t *origin_json(const struct origin *origin)
-{
-	return json_pack("{ss? ss? ss? ss? ss? so? si}", "host", origin->host,
-			 "kernel", origin->kernel, "capture", origin->capture,
-			 "filters", origin->filters, "read_filters", origin->read_filters,
-			 "started", json_timestamp(origin->started),
-			 "snapshots", (int)origin->merged);
-}
+#include "format/stalls.h"
 
 json_t *json_summary(const struct view *view)
 {
@@ -39,7 +31,7 @@ json_t *json_summary(const struct view *view)
 	json_set(object, "by_scheduler", json_types(snapshot->by_scheduler));
 	if (snapshot->dims & BIT(DIM_USER_STACK))
 		json_set(object, "user_stack_ns", json_count(view->with_user_stack.total));
-	json_set(object, "origin", origin_json(&snapshot->origin));
+	json_set(object, "origin", json_origin(&snapshot->origin));
 	json_set(object, "skipped", json_skipped(&snapshot->skipped));
 	json_set(object, "notes", json_strings(&view->notes));
 	return object;
@@ -110,6 +102,7 @@ int json_print(FILE *out, const struct view *view, const struct style *style)
 		json_set(summary, "culprits", culprits_json(&culprits, &view->spec));
 		culprits_release(&culprits);
 	}
+	stalls_set_worst(summary, view->snapshot, &view->spec);
 	json_put_open(out, summary);
 	fputs(",\"rows\":[", out);
 	for (size_t i = 0; i < view->shown; i++) {

@@ -7,10 +7,12 @@
 
 #include "format/format.h"
 #include "format/quote.h"
+#include "model/stall.h"
 #include "model/type.h"
 #include "util/error.h"
 
 #define DISTRIBUTION	"lockmon_wait_duration_seconds"
+#define RECENT_NS	(300 * NSEC_PER_SEC)
 
 static const struct quoting in_label = { "\\\"", { "\\\\", "\\\"" }, NULL };
 
@@ -227,6 +229,59 @@ static void print_time(FILE *out, const char *name, const char *help, uint64_t n
 	end_line(out, UNIT_NS, ns);
 }
 
+/* A wait, and when it began. */
+struct recent {
+	uint64_t length;
+	uint64_t began;
+};
+
+static void consider(struct recent *longest, uint64_t since, uint64_t length, uint64_t began,
+		     uint64_t ended)
+{
+	if (ended >= since && length > longest->length)
+		*longest = (struct recent){ length, began };
+}
+
+/* A row keeps only its longest wait ever, so this may miss a wait that is too short to stall. */
+static struct recent longest_recent(const struct snapshot *snapshot, uint32_t types)
+{
+	uint64_t now = snapshot->origin.ended ?: capped_sum(snapshot->origin.started, snapshot->duration);
+	uint64_t since = now - MIN(now, RECENT_NS);
+	struct recent longest = {};
+
+	for (size_t i = 0; i < snapshot->table.count; i++) {
+		const struct row *row = snapshot->table.rows[i];
+		uint64_t length = tally_max(&row->tally), began = row->tally.worst.began;
+
+		if (types & BIT(row->key.type))
+			consider(&longest, since, length, began, capped_sum(began, length));
+	}
+	for (size_t i = 0; i < snapshot->stalls.count; i++) {
+		const struct stall *stall = &snapshot->stalls.items[i];
+
+		if (types & BIT(stall->longest.key.type))
+			consider(&longest, since, stall->longest.age, stall->began, stall_end(stall));
+	}
+	return longest;
+}
+
+static void print_stalls(FILE *out, const struct snapshot *snapshot)
+{
+	struct recent lock = longest_recent(snapshot, TYPES_LOCKS);
+
+	print_heading(out, "lockmon_stalls_total", "counter",
+		      "Episodes in which waits for a lock, or a blocked wait, passed the threshold.");
+	fputs("lockmon_stalls_total ", out);
+	end_line(out, UNIT_NUMBER, snapshot->stalls.begun);
+	print_time(out, "lockmon_longest_recent_wait_seconds",
+		   "The longest wait for a lock in the last 5 minutes.", lock.length);
+	print_time(out, "lockmon_longest_recent_wait_timestamp_seconds",
+		   "When that wait, or its stall, began; or 0.", lock.began);
+	print_time(out, "lockmon_longest_recent_blocked_seconds",
+		   "The longest blocked wait in the last 5 minutes that the task did not ask for.",
+		   longest_recent(snapshot, TYPES_BLOCKED & ~LOCKMON_VOLUNTARY_TYPES).length);
+}
+
 static void print_capture(FILE *out, const struct view *view)
 {
 	const struct snapshot *snapshot = view->snapshot;
@@ -273,6 +328,8 @@ int prometheus_print(FILE *out, const struct view *view, const struct style *sty
 		print_locks(out, &view->table);
 	if (view->blocked)
 		print_blocked(out, view->blocked);
+	if (view->snapshot->has_stalls)
+		print_stalls(out, view->snapshot);
 	print_capture(out, view);
 	notes_to_stderr(view->snapshot);
 	return 0;

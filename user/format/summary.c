@@ -68,7 +68,9 @@ char *summary_proportion(const struct view *view)
 
 static void put_capture(FILE *out, const struct origin *origin)
 {
-	if (origin->merged > 1)
+	if (origin->ended)
+		fputs("the history of ", out);
+	else if (origin->merged > 1)
 		fprintf(out, "%" PRIu32 " snapshots of ", origin->merged);
 	if (origin->capture == intern(NAME_VARIOUS))
 		fputs("several captures", out);
@@ -93,8 +95,8 @@ static void put_period(FILE *out, const struct snapshot *snapshot)
 	if (!origin->started)
 		return;
 	text_date(from, origin->started);
-	text_date(to, capped_sum(origin->started, snapshot->duration));
-	if (origin->merged > 1)
+	text_date(to, origin->ended ?: capped_sum(origin->started, snapshot->duration));
+	if (origin->merged > 1 && !origin->ended)
 		fprintf(out, ", the earliest from %s UTC", from);
 	else if (origin->no_capture)
 		fprintf(out, ", at %s UTC", from);

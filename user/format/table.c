@@ -7,6 +7,7 @@
 #include "format/format.h"
 #include "format/histogram.h"
 #include "format/layout.h"
+#include "format/stalls.h"
 #include "format/summary.h"
 
 struct table {
@@ -201,5 +202,7 @@ int table_print(FILE *out, const struct view *view, const struct style *style)
 		print_footer(out, view);
 	if (!style->quiet && view_omits_blocked(view))
 		print_blocked(out, view->blocked);
+	if (!style->quiet)
+		stalls_print_worst(out, view->snapshot);
 	return 0;
 }

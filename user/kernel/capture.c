@@ -68,6 +68,8 @@ static void put_spec(struct nlmsghdr *request, const struct capture_spec *spec)
 		mnl_attr_put(request, LOCKMON_A_EVENTS_ONLY, 0, "");
 	if (spec->retest)
 		mnl_attr_put(request, LOCKMON_A_RETEST, 0, "");
+	if (spec->threshold)
+		mnl_attr_put_u64(request, LOCKMON_A_THRESHOLD, spec->threshold);
 	if (spec->min_wait)
 		mnl_attr_put_u64(request, LOCKMON_A_MIN_WAIT, spec->min_wait);
 	put_array(request, LOCKMON_A_CPUS, spec->cpus.items, spec->cpus.count * sizeof(uint32_t));
@@ -126,8 +128,11 @@ static int read_records(struct link *link, struct nlmsghdr *request, const char 
 	struct decoder decoder = {
 		.callbacks = callbacks, .capture = capture, .epoch = monotonic_epoch()
 	};
-	int error = exchange(link, request, name, read_record, &decoder);
+	int error;
 
+	if (link->wants_ids)
+		mnl_attr_put(request, LOCKMON_A_WANT_IDS, 0, "");
+	error = exchange(link, request, name, read_record, &decoder);
 	if (!error && !decoder.begun) {
 		fail("the module's reply is empty");
 		error = -EPROTO;
@@ -152,6 +157,31 @@ int capture_scan(struct link *link, const char *name, const struct read_callback
 	alignas(struct nlmsghdr) char buffer[SMALL_REQUEST] = {};
 
 	return read_records(link, link_begin(link, buffer, LOCKMON_CMD_SCAN), name, callbacks, scan);
+}
+
+int capture_stalls(struct link *link, const char *name, const struct read_callbacks *callbacks,
+		   struct capture *capture)
+{
+	alignas(struct nlmsghdr) char buffer[SMALL_REQUEST] = {};
+
+	return read_records(link, link_begin(link, buffer, LOCKMON_CMD_STALLS), name, callbacks,
+			    capture);
+}
+
+static const char *read_news(const struct nlmsghdr *reply, void *context)
+{
+	*(bool *)context = true;
+	return NULL;
+}
+
+int capture_await(struct link *link, uint64_t since)
+{
+	alignas(struct nlmsghdr) char buffer[SMALL_REQUEST] = {};
+	struct nlmsghdr *request = link_begin(link, buffer, LOCKMON_CMD_AWAIT);
+	bool has_news = false;
+
+	mnl_attr_put_u64(request, LOCKMON_A_SINCE, since);
+	return exchange(link, request, NULL, read_news, &has_news) ?: has_news;
 }
 
 static const char *read_listed(const struct nlmsghdr *reply, void *context)

@@ -22,6 +22,7 @@ struct capture_spec {
 	bool retest;
 	bool events_only;
 	uint64_t min_wait;
+	uint64_t threshold;
 	struct id_list cpus;
 	struct id_list pids;
 	struct id_list tids;
@@ -47,6 +48,13 @@ int capture_read(struct link *link, const char *name, uint32_t flags,
 /* Lists the waits in progress on the whole host. The capture @name need not be running. */
 int capture_scan(struct link *link, const char *name, const struct read_callbacks *callbacks,
 		 struct capture *scan);
+int capture_stalls(struct link *link, const char *name, const struct read_callbacks *callbacks,
+		   struct capture *capture);
+/*
+ * Returns 1 if any capture has had news of a stall @since that moment. If it returns 0, the
+ * link's socket becomes readable once there is some; call this again after any other request.
+ */
+int capture_await(struct link *link, uint64_t since);
 
 struct capture_list {
 	struct capture items[LOCKMON_MAX_CAPTURES];

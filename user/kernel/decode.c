@@ -369,6 +369,62 @@ static const char *decode_wait(const struct decoder *decoder, const struct nlatt
 	return NULL;
 }
 
+/* Decodes the holder or the culprit that is nested in @stall. */
+static struct waiter get_party(const struct decoder *decoder, struct attrs *stall, unsigned int type)
+{
+	struct row row = { .key.type = LOCKMON_TYPE_UNKNOWN };
+	const char *object = NULL;
+	struct attrs attrs;
+
+	if (stall->of[type]) {
+		attrs_of_nest(&attrs, stall->of[type]);
+		get_key(decoder, &attrs, &row);
+		object = get_object(decoder, &attrs);
+		stall->bad |= attrs.bad;
+	}
+	if (row.key.type == LOCKMON_TYPE_COUNT)
+		row.key.type = LOCKMON_TYPE_UNKNOWN;
+	return (struct waiter){ .key = row.key, .object = object };
+}
+
+static const char *decode_stall(const struct decoder *decoder, const struct nlattr *nest)
+{
+	struct lockmon_stall info;
+	struct row row = {};
+	struct row_key holder;
+	struct stall stall;
+	struct attrs attrs;
+
+	attrs_of_nest(&attrs, nest);
+	get_key(decoder, &attrs, &row);
+	holder = get_party(decoder, &attrs, LOCKMON_R_HOLDER).key;
+	row.key.holder = holder.holder;
+	row.key.holder_cgroup = holder.holder_cgroup;
+	row.key.holder_state = holder.holder_state;
+	row.key.holder_stack = holder.holder_stack;
+	if (!attrs_get(&attrs, LOCKMON_R_STALL, &info) || info.until < info.began ||
+	    (info.until | info.updated | info.total | info.longest) > TALLY_MAX)
+		return MALFORMED("stall");
+	stall = (struct stall){
+		.capture_id = decoder->capture->info.id,
+		.id = info.id,
+		.updated = info.updated,
+		.began = capped_sum(decoder->epoch, info.began),
+		.duration = info.until - info.began,
+		.total = info.total,
+		.waiters = MAX(info.waiters, 1),
+		.ongoing = info.flags & LOCKMON_STALL_ONGOING,
+		.deadlock = info.flags & LOCKMON_STALL_DEADLOCK,
+		.longest = { row.key, info.longest, .object = get_object(decoder, &attrs) },
+		.culprit = get_party(decoder, &attrs, LOCKMON_R_CULPRIT),
+	};
+	if (attrs.bad)
+		return MALFORMED("stall");
+	if (row.key.type != LOCKMON_TYPE_COUNT && decoder->callbacks->stall)
+		decoder->callbacks->stall(decoder->callbacks->context, &stall);
+	return NULL;
+}
+
 static const char *decode_sample(const struct decoder *decoder, const struct nlattr *nest)
 {
 	struct lockmon_sample sample;
@@ -413,6 +469,7 @@ static void get_info(struct attrs *attrs, struct capture_info *info)
 		.now = get_u64(attrs, LOCKMON_C_NOW),
 		.min_wait = get_u64(attrs, LOCKMON_C_MIN_WAIT),
 		.memory = get_u64(attrs, LOCKMON_C_MEMORY),
+		.stalls = MIN(get_u64(attrs, LOCKMON_C_STALLS), TALLY_MAX),
 		.dims = dims_from_protocol(dims),
 		.depth = get_u32(attrs, LOCKMON_C_DEPTH),
 		.rows = get_u32(attrs, LOCKMON_C_ROWS),
@@ -479,6 +536,8 @@ const char *decode_record(struct decoder *decoder, const struct nlmsghdr *messag
 		return decode_row(decoder, attrs.of[LOCKMON_A_ROW]);
 	if (attrs.of[LOCKMON_A_WAIT])
 		return decode_wait(decoder, attrs.of[LOCKMON_A_WAIT]);
+	if (attrs.of[LOCKMON_A_STALL])
+		return decode_stall(decoder, attrs.of[LOCKMON_A_STALL]);
 	if (attrs.of[LOCKMON_A_SAMPLE])
 		return decode_sample(decoder, attrs.of[LOCKMON_A_SAMPLE]);
 	return NULL;

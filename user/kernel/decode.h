@@ -29,6 +29,7 @@ struct capture {
  *	the lock's address or, if that is hidden, its offset.
  * @context: passed to each callback. Their other arguments are valid only during the call.
  * @name_mount: returns an interned path at which the file system on @device is mounted, or NULL
+ * @stall: takes a stall
  */
 struct read_callbacks {
 	void (*row)(void *context, const struct row *row, uint32_t sample);
@@ -38,6 +39,7 @@ struct read_callbacks {
 	const char *(*name_lock)(void *context, enum lockmon_label_kind kind, uint64_t value);
 	void *context;
 	const char *(*name_mount)(void *context, uint32_t device);
+	void (*stall)(void *context, const struct stall *stall);
 };
 
 /* Set the first three members and zero the rest. */

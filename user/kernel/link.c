@@ -42,7 +42,7 @@ struct nlmsghdr *link_begin(struct link *link, char *buffer, enum lockmon_cmd co
 	struct nlmsghdr *request = begin(link, buffer, link->family, command);
 
 	if (command == LOCKMON_CMD_STATUS || command == LOCKMON_CMD_READ ||
-	    command == LOCKMON_CMD_SCAN)
+	    command == LOCKMON_CMD_SCAN || command == LOCKMON_CMD_STALLS)
 		request->nlmsg_flags = NLM_F_REQUEST | NLM_F_DUMP;
 	return request;
 }

@@ -41,6 +41,7 @@ struct link {
 	uint16_t family;
 	uint32_t sequence;
 	struct link_hello hello;
+	bool wants_ids;		/* see LOCKMON_A_WANT_IDS; the caller may set it */
 	char message[512];
 };
 

@@ -13,6 +13,7 @@ struct capture_info {
 	uint64_t lost[LOCKMON_LOST_COUNT];
 	uint64_t min_wait;
 	uint64_t memory;
+	uint64_t stalls;
 	uint32_t dims;		/* a set of enum dim */
 	uint32_t depth;
 	uint32_t rows;

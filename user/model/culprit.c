@@ -5,17 +5,12 @@
 
 #include "model/type.h"
 
-#define STUCK_ON_LOCK_NS	(100 * NSEC_PER_MSEC)
-#define STUCK_BLOCKED_NS	NSEC_PER_SEC
-/* A task in one of these waits has asked to wait, so it matters only if it holds others up. */
-#define VOLUNTARY_TYPES (BIT(LOCKMON_TYPE_BLOCKED_TIMER) | BIT(LOCKMON_TYPE_BLOCKED_VFORK) | \
-			 BIT(LOCKMON_TYPE_BLOCKED_FROZEN))
-
 bool waiter_is_stuck(const struct waiter *waiter)
 {
 	if (!type_is_blocked(waiter->key.type))
-		return waiter->age >= STUCK_ON_LOCK_NS;
-	return waiter->age >= STUCK_BLOCKED_NS && !(VOLUNTARY_TYPES & BIT(waiter->key.type));
+		return waiter->age >= LOCKMON_LOCK_STALL_NS;
+	return waiter->age >= LOCKMON_BLOCKED_STALL_NS &&
+	       !(LOCKMON_VOLUNTARY_TYPES & BIT(waiter->key.type));
 }
 
 bool link_is_shown(const struct snapshot *snapshot, const struct chain_link *link)

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "model/filter.h"
+#include "model/stall.h"
 #include "model/symbol_term.h"
 #include "model/type.h"
 #include "util/error.h"
@@ -205,6 +206,13 @@ void filter_found_waiters(const struct filter *filter, uint32_t which, struct sn
 	matcher_release(&matcher);
 }
 
+static bool keep_stall(void *context, const struct stall *stall)
+{
+	struct matcher *matcher = context;
+
+	return stall->longest.age >= matcher->filter->min_wait && !reject(matcher, &stall->longest.key);
+}
+
 /* Matches @terms against every stack, before other filters drop any, to find unmatched terms. */
 static void scan_stacks(struct symbol_terms *terms, const struct snapshot *snapshot)
 {
@@ -212,6 +220,8 @@ static void scan_stacks(struct symbol_terms *terms, const struct snapshot *snaps
 		symbol_terms_match(terms, &snapshot->table.rows[i]->key);
 	for (size_t i = 0; i < snapshot->waiter_count; i++)
 		symbol_terms_match(terms, &snapshot->waiters[i].key);
+	for (size_t i = 0; i < snapshot->stalls.count; i++)
+		symbol_terms_match(terms, &snapshot->stalls.items[i].longest.key);
 }
 
 void filter_apply(const struct filter *filter, uint32_t which, struct snapshot *snapshot)
@@ -237,6 +247,7 @@ void filter_apply(const struct filter *filter, uint32_t which, struct snapshot *
 		snapshot->mutex_part = filter->mutex_part;
 	row_table_retain(&snapshot->table, keep_row, &matcher);
 	filter_waiters(&matcher, snapshot, false);
+	stalls_retain(&snapshot->stalls, keep_stall, &matcher);
 	matcher_release(&matcher);
 }
 
@@ -252,7 +263,12 @@ static bool occurs(const struct search *search, item_test_fn test, size_t item)
 {
 	for (size_t at = 0; at < search->count; at++) {
 		const struct row_table *table = &search->snapshots[at].table;
+		const struct stalls *stalls = &search->snapshots[at].stalls;
 
+		for (size_t i = 0; i < stalls->count; i++) {
+			if (test(&search->matcher, &stalls->items[i].longest.key, item))
+				return true;
+		}
 		for (size_t i = 0; i < table->count; i++) {
 			if (test(&search->matcher, &table->rows[i]->key, item))
 				return true;

@@ -71,6 +71,20 @@ void gc_keep_table(struct intern_gc *gc, const struct row_table *table)
 		gc_keep_row(gc, table->rows[i]);
 }
 
+static void keep_waiter(struct intern_gc *gc, const struct waiter *waiter)
+{
+	keep_key(gc, &waiter->key);
+	gc_keep_name(gc, waiter->object);
+}
+
+void gc_keep_stalls(struct intern_gc *gc, const struct stalls *stalls)
+{
+	for (size_t i = 0; i < stalls->count; i++) {
+		keep_waiter(gc, &stalls->items[i].longest);
+		keep_waiter(gc, &stalls->items[i].culprit);
+	}
+}
+
 void gc_keep_snapshot(struct intern_gc *gc, const struct snapshot *snapshot)
 {
 	gc_keep_name(gc, snapshot->origin.host);
@@ -81,10 +95,9 @@ void gc_keep_snapshot(struct intern_gc *gc, const struct snapshot *snapshot)
 	gc_keep_name(gc, snapshot->origin.unmatched);
 	gc_keep_name(gc, snapshot->origin.suspended);
 	gc_keep_table(gc, &snapshot->table);
-	for (size_t i = 0; i < snapshot->waiter_count + snapshot->other_waiter_count; i++) {
-		keep_key(gc, &snapshot->waiters[i].key);
-		gc_keep_name(gc, snapshot->waiters[i].object);
-	}
+	for (size_t i = 0; i < snapshot->waiter_count + snapshot->other_waiter_count; i++)
+		keep_waiter(gc, &snapshot->waiters[i]);
+	gc_keep_stalls(gc, &snapshot->stalls);
 }
 
 void gc_finish(struct intern_gc *gc)

@@ -25,6 +25,7 @@ void gc_keep_name(struct intern_gc *gc, const char *name);
 void gc_keep_stack(struct intern_gc *gc, const struct stack *stack);
 void gc_keep_row(struct intern_gc *gc, const struct row *row);
 void gc_keep_table(struct intern_gc *gc, const struct row_table *table);
+void gc_keep_stalls(struct intern_gc *gc, const struct stalls *stalls);
 void gc_keep_snapshot(struct intern_gc *gc, const struct snapshot *snapshot);
 
 /* Frees everything that was not marked, and releases @gc. */

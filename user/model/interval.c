@@ -8,6 +8,10 @@
  */
 #include "model/interval.h"
 
+#include <stdlib.h>
+
+#include "model/stall.h"
+
 #define BY_TYPE		BIT(DIM_TYPE)
 #define BY_LOCK		(BY_TYPE | BIT(DIM_LOCK))
 #define BY_CGROUP	(BY_LOCK | BIT(DIM_CGROUP))
@@ -308,6 +312,9 @@ void interval_cut(struct interval *interval, struct snapshot *snapshot, bool cum
 	row_table_release(&snapshot->table);
 	snapshot->table = fresh;
 
+	interval->stalls = stalls_longest(&snapshot->stalls, SIZE_MAX);
+	stalls_subtract(&snapshot->stalls, &earlier.stalls);
+
 	interval->duration = snapshot->duration;
 	snapshot->origin.started += earlier.duration;
 	snapshot->origin.offset += earlier.duration;
@@ -323,28 +330,63 @@ void interval_cut(struct interval *interval, struct snapshot *snapshot, bool cum
 	interval_release(&earlier);
 }
 
-void snapshot_subtract(struct snapshot *later, struct snapshot *earlier)
+void snapshot_subtract(struct snapshot *later, struct snapshot *earlier, struct snapshot *next)
 {
 	struct left_out *left = &later->left_out;
+	struct snapshot whole = *later;
 	struct interval interval = {};
 
 	interval_cut(&interval, earlier, true);
 	interval_cut(&interval, later, true);
-	interval_release(&interval);
 	left->rejected = amount_minus(left->rejected, earlier->left_out.rejected);
 	left->undecided = amount_minus(left->undecided, earlier->left_out.undecided);
 	left->truncated = amount_minus(left->truncated, earlier->left_out.truncated);
+	if (next) {
+		*next = whole;
+		next->table = interval.seen;
+		next->stalls = interval.stalls;
+		next->waiters = NULL;
+		next->has_waiters = false;
+		next->waiter_count = 0;
+		next->other_waiter_count = 0;
+		for (size_t i = 0; i < interval.unmatched.count; i++)
+			snapshot_add(next, interval.unmatched.rows[i]);
+		interval.seen = (struct row_table){};
+		interval.stalls = (struct stalls){};
+	}
+	interval_release(&interval);
+}
+
+void snapshot_join_intervals(struct snapshot *snapshot)
+{
+	for (size_t i = 0; i < snapshot->table.count; i++) {
+		struct tally *tally = &snapshot->table.rows[i]->tally;
+
+		for (unsigned int part = 0; part < PART_COUNT; part++) {
+			struct lockmon_times *open = &tally->in_progress[part];
+			uint64_t joined = MIN(open->count, tally->carried[part]);
+
+			tally->carried[part] -= joined;
+			open->count -= joined;
+			if (open->count || !joined)
+				continue;
+			tally->finished[part].total = capped_sum(tally->finished[part].total, open->total);
+			*open = (struct lockmon_times){};
+		}
+	}
 }
 
 void interval_keep(const struct interval *interval, struct intern_gc *gc)
 {
 	gc_keep_table(gc, &interval->seen);
 	gc_keep_table(gc, &interval->unmatched);
+	gc_keep_stalls(gc, &interval->stalls);
 }
 
 void interval_release(struct interval *interval)
 {
 	row_table_release(&interval->seen);
 	row_table_release(&interval->unmatched);
+	free(interval->stalls.items);
 	*interval = (struct interval){};
 }

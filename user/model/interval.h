@@ -14,10 +14,11 @@
 
 #include "model/intern_gc.h"
 
-/* What earlier intervals have reported. Zero it to start. It owns its tables. */
+/* What earlier intervals have reported. Zero it to start. It owns its tables and stalls. */
 struct interval {
 	struct row_table seen;		/* the rows of the last read */
 	struct row_table unmatched;	/* waits in progress that the last read missed */
+	struct stalls stalls;		/* the log at the last read */
 	uint64_t duration;
 	struct amount skipped;
 	uint64_t lost[LOCKMON_LOST_COUNT];
@@ -32,7 +33,15 @@ void interval_cut(struct interval *interval, struct snapshot *snapshot, bool cum
 void interval_keep(const struct interval *interval, struct intern_gc *gc);
 void interval_release(struct interval *interval);
 
-/* Subtracts @earlier from @later. They must be snapshots of one capture, with the same start. */
-void snapshot_subtract(struct snapshot *later, struct snapshot *earlier);
+/*
+ * Subtracts @earlier from @later. They must be snapshots of one capture, with the same start.
+ * Unless it is NULL, the empty @next becomes what must be subtracted from the one after @later.
+ */
+void snapshot_subtract(struct snapshot *later, struct snapshot *earlier, struct snapshot *next);
+/*
+ * In a sum of consecutive intervals, joins the parts of each wait, so that it is in progress only
+ * if it was at the end.
+ */
+void snapshot_join_intervals(struct snapshot *snapshot);
 
 #endif

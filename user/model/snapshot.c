@@ -57,6 +57,16 @@ void snapshot_add_waiter(struct snapshot *snapshot, const struct waiter *waiter)
 	normalise_key(&snapshot->waiters[snapshot->waiter_count++].key, DIMS_ALL);
 }
 
+void snapshot_add_stall(struct snapshot *snapshot, const struct stall *stall)
+{
+	struct stalls *stalls = &snapshot->stalls;
+
+	stalls->items = grow(stalls->items, stalls->count, sizeof(*stall));
+	stalls->items[stalls->count] = *stall;
+	normalise_key(&stalls->items[stalls->count].longest.key, DIMS_ALL);
+	normalise_key(&stalls->items[stalls->count++].culprit.key, DIMS_ALL);
+}
+
 void snapshot_add_found(struct snapshot *snapshot)
 {
 	for (size_t i = 0; i < snapshot->waiter_count; i++) {
@@ -88,6 +98,7 @@ static void merge_origin(struct origin *origin, const struct origin *more)
 			     origin->capture_id + more->capture_id : 0;
 	origin->offset = capped_sum(origin->offset, more->offset);
 	origin->started = MIN(origin->started, more->started);
+	origin->ended = origin->ended && more->ended ? MAX(origin->ended, more->ended) : 0;
 	origin->cpus = MAX(origin->cpus, more->cpus);
 	origin->merged = MIN(origin->merged + more->merged, INT32_MAX);
 	origin->raw_addresses &= more->raw_addresses;
@@ -128,6 +139,9 @@ void snapshot_merge_heading(struct snapshot *snapshot, const struct snapshot *fi
 	amount_sum(&snapshot->left_out.truncated, file->left_out.truncated);
 	skipped_merge(&snapshot->skipped, &file->skipped);
 	snapshot->estimated |= file->estimated;
+	snapshot->has_stalls |= file->has_stalls;
+	snapshot->stalls.begun = capped_sum(snapshot->stalls.begun, file->stalls.begun);
+	snapshot->stalls.dropped = capped_sum(snapshot->stalls.dropped, file->stalls.dropped);
 	/* Drop the waiters: those from different files could link up into false chains. */
 	snapshot->has_waiters = false;
 	snapshot->waiter_count = 0;
@@ -139,6 +153,7 @@ void snapshot_release(struct snapshot *snapshot)
 {
 	row_table_release(&snapshot->table);
 	free(snapshot->waiters);
+	free(snapshot->stalls.items);
 	*snapshot = (struct snapshot){};
 }
 
@@ -185,7 +200,10 @@ int snapshot_require(const struct snapshot *snapshot, uint32_t dims)
 		return 0;
 	missing = dims_text(dims & ~kept, ",");
 	all = dims_text(dims | kept, ",");
-	if (snapshot->origin.merged)
+	if (snapshot->origin.ended)
+		fail("the history was kept without %s; for later periods, start the capture with --by %s",
+		     missing, all);
+	else if (snapshot->origin.merged)
 		fail("%s saved without %s; make one with: lockmon record --by %s -d SECONDS",
 		     snapshot->origin.merged > 1 ? "a snapshot was" : "the snapshot was", missing,
 		     missing);

@@ -18,6 +18,7 @@ struct origin {
 	uint64_t capture_id;		/* for a merge, the sum of the ids; 0 if unknown */
 	uint64_t started;		/* when the period began, in nanoseconds since 1970 */
 	uint64_t offset;		/* how long the capture had run by then */
+	uint64_t ended;			/* for history, when the period ended; otherwise 0 */
 	uint32_t cpus;			/* possible CPUs */
 	uint32_t merged;		/* how many files went into it; 0 if it is live */
 	uint32_t covered_files;		/* files left out, since others hold their waits */
@@ -50,7 +51,52 @@ struct waiter {
 };
 
 /**
- * struct snapshot - a zeroed one is empty. It owns @table and @waiters.
+ * struct stall - see struct lockmon_stall. Times are in nanoseconds.
+ * @capture_id: with @id, tells it from any other stall
+ * @id: the module's
+ * @updated: of two copies of one stall, the later has the higher value
+ * @began: since 1970
+ * @duration: so far, if it is @ongoing
+ * @total: the time in all its waits
+ * @waiters: how many waits there were
+ * @ongoing: it had not ended when it was last read
+ * @deadlock: the chain of holders ends in a cycle
+ * @is_news: the read before this one lacked the stall, or its holder
+ * @longest: its longest wait. The holder in that key had the lock for most of the stall.
+ * @culprit: the holder in this key is the culprit, if it is a task. The rest is the culprit's own
+ *	wait, whose type is LOCKMON_TYPE_UNKNOWN if it had none.
+ */
+struct stall {
+	uint64_t capture_id;
+	uint64_t id;
+	uint64_t updated;
+	uint64_t began;
+	uint64_t duration;
+	uint64_t total;
+	uint64_t waiters;
+	bool ongoing;
+	bool deadlock;
+	bool is_news;
+	struct waiter longest;
+	struct waiter culprit;
+};
+
+/**
+ * struct stalls - a snapshot's; stall.h has the functions
+ * @items: oldest first
+ * @count: how many
+ * @begun: how many stalls began in the period, whether or not they are listed or pass the filters
+ * @dropped: how many of those there was no room to list
+ */
+struct stalls {
+	struct stall *items;
+	size_t count;
+	uint64_t begun;
+	uint64_t dropped;
+};
+
+/**
+ * struct snapshot - a zeroed one is empty. It owns @table, @waiters and @stalls.
  * @origin: where it comes from
  * @duration: the length of its period; for merged files, the sum of theirs
  * @dims: the dimensions of its rows. Set it before adding any. DIM_TYPE is always kept.
@@ -66,9 +112,11 @@ struct waiter {
  * @estimated: a minimum wait was applied to histograms, not to single waits
  * @has_caches: rows give the slab cache of each lock that is named by its class
  * @has_waiters: the waits in progress were listed, even if there were none
+ * @has_stalls: the same, for @stalls
  * @table: the rows. Their stacks are raw: they start in locking code.
  * @waiters: @waiter_count waits in progress, and then @other_waiter_count more that
  *	did not pass the filters. Those are kept only so that chains can be followed.
+ * @stalls: those that were going on at any time in the period
  */
 struct snapshot {
 	struct origin origin;
@@ -86,10 +134,12 @@ struct snapshot {
 	bool estimated;
 	bool has_caches;
 	bool has_waiters;
+	bool has_stalls;
 	struct row_table table;
 	struct waiter *waiters;
 	size_t waiter_count;
 	size_t other_waiter_count;
+	struct stalls stalls;
 };
 
 /*
@@ -103,6 +153,8 @@ void snapshot_add(struct snapshot *snapshot, const struct row *row);
 bool snapshot_has(const struct snapshot *snapshot, const struct row_key *key);
 /* Adds a copy of @waiter. Call it only before any filter has been applied. */
 void snapshot_add_waiter(struct snapshot *snapshot, const struct waiter *waiter);
+/* Adds a copy of @stall. Call stalls_tidy() after the last. */
+void snapshot_add_stall(struct snapshot *snapshot, const struct stall *stall);
 /* Adds a wait in progress to the rows for each waiter that no capture saw begin. */
 void snapshot_add_found(struct snapshot *snapshot);
 /*

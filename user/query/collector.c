@@ -6,6 +6,7 @@
 #include <sys/sysinfo.h>
 #include <sys/utsname.h>
 
+#include "model/stall.h"
 #include "model/type.h"
 #include "query/waiters.h"
 #include "util/clock.h"
@@ -94,7 +95,7 @@ int collector_start(struct collector *collector, pid_t only)
 	if (only)
 		spec.pids = (struct id_list){ &pid, 1 };
 	collector->saved.types = spec.types ?: TYPES_KNOWN;
-	collector->by_interval = query->interval;
+	collector->by_interval = query->interval || query->follow;
 	if (spec.dims & BIT(DIM_USER_STACK) && user_stacks_start(&collector->user_stacks, query))
 		return -1;
 	return capture_start(&collector->session->link, NULL, &spec, &collector->capture) ? -1 : 0;
@@ -118,7 +119,7 @@ int collector_attach(struct collector *collector, const struct capture *capture,
 
 	collector->capture = *capture;
 	collector->name = collector->capture.name;
-	collector->by_interval = from_now;
+	collector->by_interval = from_now || collector->query->follow;
 	saved_filters_read(&collector->saved, capture);
 	plan_for_running(&collector->plan, collector->query, collector->session, &capture->info);
 	/*
@@ -174,6 +175,30 @@ static void describe(const struct collector *collector, struct snapshot *snapsho
 	snapshot->has_caches = true;
 }
 
+static void on_stall(void *context, const struct stall *stall)
+{
+	snapshot_add_stall(&((struct collector *)context)->pending, stall);
+}
+
+static int read_stalls(struct collector *collector)
+{
+	const struct read_callbacks callbacks = {
+		.stall = on_stall, .name_lock = name_lock, .context = collector
+	};
+	struct stalls *stalls = &collector->pending.stalls;
+	struct capture capture;
+
+	if (capture_stalls(&collector->session->link, collector->name, &callbacks, &capture))
+		return -1;
+	collector->stalls_read = capture.info.now;
+	collector->pending.has_stalls = true;
+	skipped_merge(&collector->pending.skipped, &capture.info.skipped);
+	stalls_tidy(stalls);
+	stalls->begun = capture.info.stalls;
+	stalls->dropped = stalls->begun - MIN(stalls->begun, stalls->count);
+	return 0;
+}
+
 /* Fills @snapshot with all that the module has. */
 static int read_snapshot(struct collector *collector, struct snapshot *snapshot)
 {
@@ -183,6 +208,8 @@ static int read_snapshot(struct collector *collector, struct snapshot *snapshot)
 
 	/* Reading rows disturbs other CPUs, and would wait for one that is stuck. */
 	if (collector->capture.info.started && read_capture(collector, query->rows ? content : 0))
+		return -1;
+	if (collector->capture.info.started && query->stalls && read_stalls(collector))
 		return -1;
 	*snapshot = collector->pending;
 	collector->pending = (struct snapshot){};
@@ -236,4 +263,22 @@ int collector_take(struct collector *collector, struct snapshot *snapshot, bool 
 	plan_apply(&collector->plan, snapshot);
 	waiters_filter_found(collector->query, snapshot);
 	return 0;
+}
+
+int collector_take_default(struct snapshot *snapshot, bool rows)
+{
+	const struct query query = { .source = SOURCE_NAMED, .rows = rows, .stalls = true };
+	struct session session;
+	struct collector collector = { .session = &session, .query = &query };
+	struct capture capture;
+	int err = session_open(&session, &query.settings, false);
+
+	session.link.wants_ids = true;
+	err = err ?: capture_read(&session.link, DEFAULT_CAPTURE, 0, &(struct read_callbacks){},
+				  &capture) ?:
+	      collector_attach(&collector, &capture, false) ?:
+	      collector_take(&collector, snapshot, false);
+	collector_release(&collector);
+	session_close(&session);
+	return err ? -1 : 0;
 }

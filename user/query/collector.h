@@ -27,6 +27,7 @@
  * @pending: what has been drained since the last snapshot
  * @records: how many rows the last read returned
  * @waits: finished waits in all reads so far, for the progress line
+ * @stalls_read: when the log of stalls last was
  * @user_stacks: rows whose user stacks are being unwound
  * @interval: what earlier snapshots have reported
  */
@@ -43,6 +44,7 @@ struct collector {
 	struct snapshot pending;
 	size_t records;
 	uint64_t waits;
+	uint64_t stalls_read;
 	struct user_stacks user_stacks;
 	struct interval interval;
 };
@@ -72,5 +74,11 @@ int collector_drain(struct collector *collector);
  * capture. The caller releases @snapshot even on failure.
  */
 int collector_take(struct collector *collector, struct snapshot *snapshot, bool last);
+
+/*
+ * Fills the empty @snapshot with all that the default capture has seen, or without @rows just its
+ * stalls. It holds no kernel addresses. This does not load the module.
+ */
+int collector_take_default(struct snapshot *snapshot, bool rows);
 
 #endif

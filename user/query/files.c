@@ -2,12 +2,17 @@
 #include "query/files.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 #include "model/interval.h"
 #include "model/overlap.h"
+#include "model/stall.h"
+#include "query/history_load.h"
 #include "query/input.h"
 #include "query/plan.h"
 #include "snapshot/file.h"
+#include "util/clock.h"
 #include "util/error.h"
 
 /* One of the files of a merge. */
@@ -25,7 +30,7 @@ static int fail_in(const struct input_file *input)
 static int open_file(struct snapshot_file *file, struct input_file *input, const struct plan *plan)
 {
 	if (input_read(input) ||
-	    snapshot_file_open(file, input->text, input->length, plan->dims, plan->query->waiters))
+	    snapshot_file_open(file, input->text, input->length, plan->dims, plan_lists(plan)))
 		return fail_in(input);
 	return 0;
 }
@@ -37,6 +42,7 @@ static int add_file(struct snapshot *snapshot, struct input_file *input, const s
 
 	if (!err && snapshot_file_add(&file, snapshot))
 		err = fail_in(input);
+	stalls_tidy(&snapshot->stalls);
 	input_release(input);
 	return err;
 }
@@ -116,6 +122,7 @@ static int merge(struct snapshot *snapshot, struct merge_input *inputs, size_t c
 	}
 	for (size_t i = 0; i < count; i++)
 		snapshot->origin.covered_files += inputs[i].covered;
+	stalls_tidy(&snapshot->stalls);
 	return 0;
 }
 
@@ -129,8 +136,9 @@ int files_merge(const struct query *query, struct snapshot *snapshot)
 	plan_for_files(&plan, query);
 	for (size_t i = 0; i < count; i++)
 		inputs[i].input.path = query->files.items[i];
-	err = merge(snapshot, inputs, count, &plan) ?: plan_check_dims(&plan, snapshot) ?:
-	      plan_check_names(&plan, plan.to_verify, snapshot, 1);
+	err = (count ? merge(snapshot, inputs, count, &plan) :
+		       history_load(&plan, query->period, snapshot)) ?:
+	      plan_check_dims(&plan, snapshot) ?: plan_check_names(&plan, plan.to_verify, snapshot, 1);
 	if (!err)
 		plan_apply(&plan, snapshot);
 	for (size_t i = 0; i < count; i++)
@@ -145,16 +153,36 @@ static int remove_overlap(const struct query *query, struct snapshot snapshots[S
 	struct period before = period_of(&snapshots[SIDE_BEFORE]);
 	struct period after = period_of(&snapshots[SIDE_AFTER]);
 	enum overlap overlap = overlap_of(&before, &after);
-	bool same_start = before.origin.offset == after.origin.offset;
+	/* Periods of history are compared as they are. */
+	bool same_start = before.origin.offset == after.origin.offset && !before.origin.ended &&
+			  !after.origin.ended;
 
 	if (overlap == OVERLAP_PARTIAL && same_start && before.duration != after.duration)
 		return refuse_overlap(query->files.items[SIDE_BEFORE],
 				      query->files.items[SIDE_AFTER], &before);
 	if (overlap == OVERLAP_SECOND_COVERS && same_start)
-		snapshot_subtract(&snapshots[SIDE_AFTER], &snapshots[SIDE_BEFORE]);
+		snapshot_subtract(&snapshots[SIDE_AFTER], &snapshots[SIDE_BEFORE], NULL);
 	else if (overlap == OVERLAP_FIRST_COVERS && same_start)
-		snapshot_subtract(&snapshots[SIDE_BEFORE], &snapshots[SIDE_AFTER]);
+		snapshot_subtract(&snapshots[SIDE_BEFORE], &snapshots[SIDE_AFTER], NULL);
 	return 0;
+}
+
+/* An operand of diff is a file or, if there is none of that name, a period: FROM..TO. */
+static int load_side(struct snapshot *snapshot, const char *operand, const struct plan *plan)
+{
+	const char *dots = strstr(operand, "..");
+	struct input_file input = { .path = operand };
+	struct time_range period;
+	char *since;
+	int err;
+
+	if (!dots || dots[2] == '/' || !access(operand, F_OK))
+		return add_file(snapshot, &input, plan);
+	since = xasprintf("%.*s", (int)(dots - operand), operand);
+	err = time_range_parse(&period, *since ? since : NULL, dots[2] ? dots + 2 : NULL,
+			       realtime_now()) ?: history_load(plan, period, snapshot);
+	free(since);
+	return err ? fail_in(&input) : 0;
 }
 
 int files_load_pair(const struct query *query, struct snapshot snapshots[SIDE_COUNT])
@@ -163,12 +191,12 @@ int files_load_pair(const struct query *query, struct snapshot snapshots[SIDE_CO
 
 	plan_for_files(&plan, query);
 	for (unsigned int side = 0; side < SIDE_COUNT; side++) {
-		struct input_file input = { .path = query->files.items[side] };
+		const char *operand = query->files.items[side];
 
-		if (add_file(&snapshots[side], &input, &plan))
+		if (load_side(&snapshots[side], operand, &plan))
 			return -1;
 		if (!snapshots[side].duration)
-			return fail("%s: the capture took no time, so it has no rates", input.path);
+			return fail("%s: the capture took no time, so it has no rates", operand);
 		if (plan_check_dims(&plan, &snapshots[side]))
 			return fail("%s: %s", side_name(side), error_message());
 	}

@@ -17,6 +17,8 @@
 
 #define NEVER			UINT64_MAX
 #define FALLBACK_SECONDS	5
+/* With --follow, a flood of stalls is read no more often than this. */
+#define FOLLOW_PAUSE		(200 * NSEC_PER_MSEC)
 #define PROGRESS_PERIOD		(200 * NSEC_PER_MSEC)
 /*
  * Roughly how many rows each CPU of a large host can hold in its own table, before the
@@ -113,7 +115,8 @@ static uint64_t temporary_duration(const struct query *query)
 {
 	const char *flag = query->why_temporary;
 
-	if (query->duration || query->command || query->until_signal || query->interval)
+	if (query->duration || query->command || query->until_signal || query->interval ||
+	    query->follow)
 		return query->duration;
 	if (flag)
 		notice("%s needs a new capture; capturing for %d s", flag, FALLBACK_SECONDS);
@@ -147,9 +150,10 @@ static void set_timers(struct live *live, uint64_t duration)
 	pace_start(&live->pace, choose_pace(collector), collector->capture.info.max_rows, now);
 	live->began = now;
 	live->ends = duration ? now + duration : NEVER;
-	live->next_report = live->query->interval ? now + live->query->interval : NEVER;
+	live->next_report = live->query->interval ? now + live->query->interval :
+			    live->query->follow ? now : NEVER;
 	live->next_drain = collector->name ? NEVER : pace_next(&live->pace, now);
-	live->next_progress = live->progress.enabled ? now : NEVER;
+	live->next_progress = live->progress.enabled && !live->query->follow ? now : NEVER;
 }
 
 static int start(struct live *live)
@@ -166,7 +170,8 @@ static int start(struct live *live)
 	named = find_named(live, &capture);
 	if (named < 0)
 		return -1;
-	live->ended = (named || !query->rows) && !duration && !query->command && !query->interval;
+	live->ended = (named || !(query->rows || query->stalls)) && !duration && !query->command &&
+		      !query->interval && !query->follow;
 	if (live->ended && named)
 		return collector_attach(&live->collector, &capture, false);
 	if (live->ended) {
@@ -180,7 +185,7 @@ static int start(struct live *live)
 		return -1;
 	if (catch_signals(live))
 		return -1;
-	if (named ? collector_attach(&live->collector, &capture, true) :
+	if (named ? collector_attach(&live->collector, &capture, !query->follow) :
 		    collector_start(&live->collector, query->only_command ? live->workload.pid : 0))
 		return -1;
 	set_timers(live, named ? duration : temporary_duration(query));
@@ -242,14 +247,32 @@ static int run_timers(struct live *live, uint64_t now)
 	return now >= live->next_drain ? poll_or_drain(live, now) : 0;
 }
 
+/* Returns the descriptor that will bring news of stalls, or -1 if there is no need to wait. */
+static int await_news(struct live *live)
+{
+	struct link *link = &live->session.link;
+	uint64_t since = live->collector.stalls_read;
+	int news;
+
+	if (!live->query->follow || live->next_report != NEVER)
+		return -1;
+	/* If this fails, it is the next read that says why. */
+	news = capture_await(link, since);
+	if (!news)
+		return mnl_socket_get_fd(link->socket);
+	live->next_report = since + (news < 0 ? NSEC_PER_SEC : FOLLOW_PAUSE);
+	return -1;
+}
+
 /* Returns whether the caller's @fd, or a signal handler, ended the sleep. */
 static bool sleep_until_due(struct live *live, int fd)
 {
+	int news = await_news(live);
 	uint64_t due = MIN(MIN(live->ends, live->next_report),
 			   MIN(live->next_drain, live->next_progress));
 	uint64_t now = monotonic_now(), ns = due - MIN(now, due);
 	struct timespec timeout = { (time_t)(ns / NSEC_PER_SEC), (long)(ns % NSEC_PER_SEC) };
-	struct pollfd fds[] = { { live->signals, POLLIN, 0 }, { fd, POLLIN, 0 } };
+	struct pollfd fds[] = { { live->signals, POLLIN, 0 }, { fd, POLLIN, 0 }, { news, POLLIN, 0 } };
 
 	if (ppoll(fds, ARRAY_SIZE(fds), &timeout, NULL) < 0)
 		return true;
@@ -279,7 +302,8 @@ enum live_event live_wait(struct live *live, int fd)
 		if (is_over(live, now))
 			break;
 		if (now >= live->next_report) {
-			live->next_report += ((now - live->next_report) / interval + 1) * interval;
+			live->next_report = !interval ? NEVER : now + interval -
+					    (now - live->next_report) % interval;
 			return LIVE_DUE;
 		}
 		if (run_timers(live, now))

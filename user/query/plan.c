@@ -6,6 +6,7 @@
 #include "kernel/host.h"
 #include "model/type.h"
 #include "query/lock_terms.h"
+#include "snapshot/file.h"
 #include "util/error.h"
 
 /*
@@ -33,6 +34,15 @@ void plan_for_files(struct plan *plan, const struct query *query)
 	/* If the file has user stacks, reports append them to the kernel stacks. */
 	if (plan->dims & BIT(DIM_STACK))
 		plan->dims |= BIT(DIM_USER_STACK);
+}
+
+uint32_t plan_lists(const struct plan *plan)
+{
+	const struct query *query = plan->query;
+
+	/* The names in filters are checked against the rows. */
+	return (query->rows || plan->to_verify & ~(FILTER_TYPES | FILTER_MIN_WAIT) ? SNAPSHOT_ROWS : 0) |
+	       (query->waiters ? SNAPSHOT_WAITERS : 0) | (query->stalls ? SNAPSHOT_STALLS : 0);
 }
 
 /* Looks up every cgroup, to catch typos, even if there are too many to pass to the module. */
@@ -112,6 +122,7 @@ int plan_for_new(struct plan *plan, const struct query *query, struct session *s
 	spec->depth = query->depth;
 	spec->rows = query->settings.rows;
 	spec->probe = query->settings.probe;
+	spec->threshold = query->settings.stall;
 	spec->types = filter->types;
 	spec->events_only = query->events_only;
 	if (query->events_only && !filter->types)

@@ -30,6 +30,8 @@ struct plan {
 };
 
 void plan_for_files(struct plan *plan, const struct query *query);
+/* Returns which of a file's lists to load, among SNAPSHOT_ALL. */
+uint32_t plan_lists(const struct plan *plan);
 void plan_for_running(struct plan *plan, const struct query *query, const struct session *session,
 		      const struct capture_info *capture);
 /*

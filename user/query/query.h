@@ -13,12 +13,15 @@
 
 #include "format/format.h"
 #include "model/filter.h"
+#include "util/moment.h"
 
 /* The capture that commands mean when they are given no name. */
 #define DEFAULT_CAPTURE "default"
+#define DEFAULT_HISTORY_DIR "/var/lib/lockmon"
+#define DEFAULT_HISTORY_LIMIT (UINT64_C(256) << 20)
 
 enum query_source {
-	SOURCE_FILES,
+	SOURCE_FILES,		/* or history, if there are none */
 	SOURCE_NAMED,		/* a named capture */
 	SOURCE_DEFAULT,		/* the capture "default" if it runs, or else a temporary one */
 	SOURCE_TEMPORARY,
@@ -34,6 +37,7 @@ struct delay {
 struct capture_settings {
 	uint32_t rows;			/* -M */
 	enum lockmon_probe probe;
+	uint64_t stall;			/* the threshold */
 	struct delay *delays;
 	size_t delay_count;
 	const char *symfs;
@@ -45,10 +49,13 @@ struct capture_settings {
  * struct query - what a command asks for
  * @source: where the waits come from
  * @files: for SOURCE_FILES
+ * @period: for history
+ * @history_dir: where that is kept
  * @capture: for SOURCE_NAMED and SOURCE_DEFAULT, the capture's name
  * @command: to run while capturing, for execvp(); or NULL
  * @duration: how long to capture, or 0 to leave that to a command or a signal
  * @interval: the time between reports, or 0 for one report
+ * @follow: report whenever there is news of a stall
  * @until_signal: with no duration or command, a temporary capture waits for a signal
  * @only_command: a temporary capture counts @command and its descendants alone
  * @command_to_stderr: send @command's stdout to stderr, so that it cannot corrupt the report
@@ -60,6 +67,7 @@ struct capture_settings {
  * @dims: the dimensions to load if the source has them. The plan adds those that filters need.
  * @rows: whether rows are wanted
  * @waiters: whether the list of waits in progress is wanted
+ * @stalls: whether stalls are
  * @filter: which waits to keep
  * @late_filters: the FILTER_* that the subcommand applies itself, and that the plan leaves
  *	alone
@@ -73,10 +81,13 @@ struct capture_settings {
 struct query {
 	enum query_source source;
 	struct string_list files;
+	struct time_range period;
+	const char *history_dir;
 	const char *capture;
 	char *const *command;
 	uint64_t duration;
 	uint64_t interval;
+	bool follow;
 	bool until_signal;
 	bool only_command;
 	bool command_to_stderr;
@@ -89,6 +100,7 @@ struct query {
 	uint32_t dims;
 	bool rows;
 	bool waiters;
+	bool stalls;
 
 	struct filter filter;
 	uint32_t late_filters;

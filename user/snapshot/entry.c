@@ -335,6 +335,19 @@ static void read_histogram(struct snapshot_reader *reader, struct json_members *
 	}
 }
 
+static void read_carried(struct snapshot_reader *reader, struct json_members *entry,
+			 struct tally *tally)
+{
+	struct json_slice counts[PART_COUNT];
+
+	if (!as_tuple(reader, member_get(entry, "carried"), "carried", counts, PART_COUNT))
+		return;
+	for (int part = 0; part < PART_COUNT; part++)
+		tally->carried[part] = as_number(reader, counts[part], "carried",
+						 capped_sum(tally->finished[part].count,
+							    tally->in_progress[part].count));
+}
+
 void read_row(struct snapshot_reader *reader, struct json_slice text)
 {
 	uint64_t counts[LOCKMON_BUCKETS];
@@ -354,6 +367,7 @@ void read_row(struct snapshot_reader *reader, struct json_slice text)
 		tally->finished[part] = read_times(reader, &entry, finished_keys[part]);
 		tally->in_progress[part] = read_times(reader, &entry, in_progress_keys[part]);
 	}
+	read_carried(reader, &entry, tally);
 	tally->sampled = read_number(reader, &entry, "sampled_ns", TALLY_MAX);
 	tally->hold = read_times(reader, &entry, "hold");
 	tally->failed = read_number(reader, &entry, "failed", TALLY_MAX);
@@ -367,12 +381,13 @@ void read_row(struct snapshot_reader *reader, struct json_slice text)
 		snapshot_add(reader->snapshot, &row);
 }
 
-void read_waiter(struct snapshot_reader *reader, struct json_slice text)
+static struct waiter as_waiter(struct snapshot_reader *reader, struct json_slice text,
+			       const char *key)
 {
-	struct waiter waiter;
 	struct json_members entry;
+	struct waiter waiter;
 
-	as_object(reader, text, "waiter", &entry);
+	as_object(reader, text, key, &entry);
 	waiter = (struct waiter){
 		.key = read_key(reader, &entry),
 		.age = read_number(reader, &entry, "age_ns", TALLY_MAX),
@@ -380,6 +395,41 @@ void read_waiter(struct snapshot_reader *reader, struct json_slice text)
 		.object = read_text(reader, &entry, "object"),
 	};
 	skip_unread(reader, &entry, "waiter field");
+	return waiter;
+}
+
+void read_waiter(struct snapshot_reader *reader, struct json_slice text)
+{
+	struct waiter waiter = as_waiter(reader, text, "waiter");
+
 	if (!reader->failed && waiter.key.type != LOCKMON_TYPE_COUNT)
 		snapshot_add_waiter(reader->snapshot, &waiter);
+}
+
+void read_stall(struct snapshot_reader *reader, struct json_slice text)
+{
+	struct json_members entry;
+	struct stall stall;
+
+	as_object(reader, text, "stall", &entry);
+	stall = (struct stall){
+		.capture_id = read_hex(reader, &entry, "capture_id"),
+		.id = read_hex(reader, &entry, "id"),
+		.updated = read_hex(reader, &entry, "updated"),
+		.began = read_timestamp(reader, &entry, "started_us"),
+		.duration = read_number(reader, &entry, "duration_ns", TALLY_MAX),
+		.total = read_number(reader, &entry, "total_ns", TALLY_MAX),
+		.waiters = read_number(reader, &entry, "waiters", TALLY_MAX),
+		.ongoing = read_flag(reader, &entry, "ongoing"),
+		.deadlock = read_flag(reader, &entry, "deadlock"),
+		.longest = as_waiter(reader, member_get(&entry, "longest"), "longest"),
+		.culprit.key.type = LOCKMON_TYPE_UNKNOWN,
+	};
+	if (member_get(&entry, "culprit").start)
+		stall.culprit = as_waiter(reader, member_get(&entry, "culprit"), "culprit");
+	if (stall.culprit.key.type == LOCKMON_TYPE_COUNT)
+		stall.culprit.key.type = LOCKMON_TYPE_UNKNOWN;
+	skip_unread(reader, &entry, "stall field");
+	if (!reader->failed && stall.longest.key.type != LOCKMON_TYPE_COUNT)
+		snapshot_add_stall(reader->snapshot, &stall);
 }

@@ -53,5 +53,6 @@ void read_truncated(struct snapshot_reader *reader, struct json_slice text);
 void read_stack(struct snapshot_reader *reader, struct json_slice text);
 void read_row(struct snapshot_reader *reader, struct json_slice text);
 void read_waiter(struct snapshot_reader *reader, struct json_slice text);
+void read_stall(struct snapshot_reader *reader, struct json_slice text);
 
 #endif

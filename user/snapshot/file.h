@@ -31,21 +31,29 @@ void snapshot_write(FILE *out, const struct snapshot *snapshot);
 /* Fails, with a helpful error, if a file's first bytes show that it is not a snapshot. */
 int snapshot_sniff(const char *start, size_t length);
 
+/* The lists in a file. */
+#define SNAPSHOT_ROWS		0x1
+#define SNAPSHOT_WAITERS	0x2
+#define SNAPSHOT_STALLS		0x4
+#define SNAPSHOT_ALL		0x7
+
 /* A file that is being read. It points into the file's text, and holds nothing to release. */
 struct snapshot_file {
-	struct snapshot heading;	/* all but the rows and waiters */
+	struct snapshot heading;	/* all but the lists */
+	uint32_t lists;			/* those that are wanted */
 	struct json_members document;
 };
 
 /*
  * Checks the text and reads its heading. Only those of its dimensions that are in @dims
- * will be kept, and its list of waiters only if @waiters. Returns 0, or -1 with an error.
+ * will be kept, and only the @lists among SNAPSHOT_ALL. Returns 0, or -1 with an error.
  */
 int snapshot_file_open(struct snapshot_file *file, const char *text, size_t length, uint32_t dims,
-		       bool waiters);
+		       uint32_t lists);
 /*
  * Adds the file's content to @snapshot, which is empty or holds other files. Returns 0, or
- * -1 with an error, after which @snapshot can only be released.
+ * -1 with an error, after which @snapshot may have part of the file. Call stalls_tidy()
+ * after the last file.
  */
 int snapshot_file_add(struct snapshot_file *file, struct snapshot *snapshot);
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "model/filter.h"
+#include "model/stall.h"
 #include "model/type.h"
 #include "snapshot/entry.h"
 #include "snapshot/file.h"
@@ -118,6 +119,7 @@ static struct origin read_origin(struct snapshot_reader *reader, struct json_mem
 		.filters = read_text(reader, &members, "filters"),
 		.capture_id = read_hex(reader, &members, "capture_id"),
 		.started = read_timestamp(reader, &members, "started_us"),
+		.ended = read_timestamp(reader, &members, "ended_us"),
 		.offset = read_number(reader, &members, "offset_ns", TALLY_MAX),
 		.cpus = (uint32_t)read_number(reader, &members, "cpus", UINT32_MAX),
 		.merged = (uint32_t)read_number(reader, &members, "merged", INT32_MAX) ?: 1,
@@ -183,9 +185,11 @@ static void types_from_text(struct snapshot *heading)
 	}
 }
 
-static int read_heading(struct snapshot_file *file, uint32_t dims, bool waiters)
+static int read_heading(struct snapshot_file *file, uint32_t dims)
 {
-	static const char *const lists[] = { "frames", "stacks", "truncated_stacks", "waiters" };
+	static const char *const lists[] = {
+		"frames", "stacks", "truncated_stacks", "waiters", "stalls",
+	};
 	struct snapshot *heading = &file->heading;
 	struct snapshot_reader reader = { .skipped = &heading->skipped };
 	struct json_members *document = &file->document;
@@ -210,7 +214,10 @@ static int read_heading(struct snapshot_file *file, uint32_t dims, bool waiters)
 	};
 	heading->estimated = read_flag(&reader, document, "estimated");
 	heading->has_caches = read_flag(&reader, document, "caches");
-	heading->has_waiters = waiters && member_get(document, "waiters").start;
+	heading->has_waiters = file->lists & SNAPSHOT_WAITERS && member_get(document, "waiters").start;
+	heading->has_stalls = file->lists & SNAPSHOT_STALLS && member_get(document, "stalls").start;
+	heading->stalls.begun = read_number(&reader, document, "stall_count", TALLY_MAX);
+	heading->stalls.dropped = read_number(&reader, document, "stalls_dropped", TALLY_MAX);
 	read_losses(&reader, document, heading->lost);
 	read_skipped(&reader, document);
 
@@ -251,16 +258,23 @@ int snapshot_file_add(struct snapshot_file *file, struct snapshot *snapshot)
 {
 	struct snapshot_reader reader = { .snapshot = snapshot, .skipped = &snapshot->skipped };
 	struct json_members *document = &file->document;
+	bool rows = file->lists & SNAPSHOT_ROWS;
+	bool stalls = file->heading.has_stalls && !slice_is(member_get(document, "stalls"), "[]");
 	int err = 0;
 
 	snapshot_merge_heading(snapshot, &file->heading);
-	reader.with_stacks = snapshot->dims & dims_of_kind(DIM_IS_STACK) || snapshot->has_waiters;
+	reader.with_stacks = (rows && snapshot->dims & dims_of_kind(DIM_IS_STACK)) ||
+			     snapshot->has_waiters || stalls;
 	if (reader.with_stacks)
 		err = read_stacks(&reader, document);
-	if (!err)
+	if (!err && rows)
 		err = read_list(&reader, document, "rows", read_row);
 	if (!err && snapshot->has_waiters)
 		err = read_list(&reader, document, "waiters", read_waiter);
+	if (!err && stalls)
+		err = read_list(&reader, document, "stalls", read_stall);
+	if (snapshot->stalls.count > 2 * STALLS_MAX)
+		stalls_tidy(&snapshot->stalls);
 	free(reader.truncated.items);
 	free(reader.frames);
 	free(reader.stacks);
@@ -268,12 +282,13 @@ int snapshot_file_add(struct snapshot_file *file, struct snapshot *snapshot)
 }
 
 int snapshot_file_open(struct snapshot_file *file, const char *text, size_t length, uint32_t dims,
-		       bool waiters)
+		       uint32_t lists)
 {
 	struct json_slice content = content_of(text, length);
 
+	file->lists = lists;
 	return snapshot_sniff(text, length) ?:
 	       json_check(content.start, content.end - content.start) ?:
 	       identify(&file->document, from_first_letter(content)) ?:
-	       read_heading(file, dims, waiters);
+	       read_heading(file, dims);
 }

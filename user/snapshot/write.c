@@ -4,6 +4,7 @@
 
 #include "format/json.h"
 #include "model/filter.h"
+#include "model/stall.h"
 #include "model/type.h"
 #include "snapshot/file.h"
 
@@ -75,6 +76,7 @@ static json_t *origin_json(const struct origin *origin)
 	set_text(object, "filters", filter_texts_join(origin->filters, origin->read_filters));
 	set_hex(object, "capture_id", origin->capture_id);
 	set_count(object, "started_us", origin->started / NSEC_PER_USEC);
+	set_count(object, "ended_us", origin->ended / NSEC_PER_USEC);
 	set_count(object, "offset_ns", origin->offset);
 	set_count(object, "cpus", origin->cpus);
 	set_count(object, "merged", origin->merged);
@@ -108,6 +110,8 @@ static json_t *heading_json(const struct snapshot *snapshot)
 	if (snapshot->skipped.count)
 		json_set(object, "skipped", json_skipped(&snapshot->skipped));
 	set_amount(object, "skipped_count", "skipped_ns", snapshot->skipped.waits);
+	set_count(object, "stall_count", snapshot->stalls.begun);
+	set_count(object, "stalls_dropped", snapshot->stalls.dropped);
 	set_flag(object, "caches", snapshot->has_caches);
 	set_flag(object, "estimated", snapshot->estimated);
 	return object;
@@ -247,6 +251,10 @@ static json_t *row_json(const struct writer *writer, const struct row *row)
 		set_times(object, finished_keys[part], &tally->finished[part]);
 		set_times(object, in_progress_keys[part], &tally->in_progress[part]);
 	}
+	if (tally->carried[PART_WHOLE] || tally->carried[PART_SPIN] || tally->carried[PART_SLEEP])
+		json_set(object, "carried", json_pack("[ooo]", json_count(tally->carried[PART_WHOLE]),
+						      json_count(tally->carried[PART_SPIN]),
+						      json_count(tally->carried[PART_SLEEP])));
 	set_count(object, "sampled_ns", tally->sampled);
 	set_times(object, "hold", &tally->hold);
 	set_count(object, "failed", tally->failed);
@@ -270,6 +278,25 @@ static json_t *waiter_json(const struct writer *writer, const struct waiter *wai
 	return object;
 }
 
+static json_t *stall_entry(const struct writer *writer, const struct stall *stall)
+{
+	json_t *object = json_object();
+
+	set_hex(object, "capture_id", stall->capture_id);
+	set_hex(object, "id", stall->id);
+	set_hex(object, "updated", stall->updated);
+	set_count(object, "started_us", stall->began / NSEC_PER_USEC);
+	set_count(object, "duration_ns", stall->duration);
+	set_count(object, "total_ns", stall->total);
+	set_count(object, "waiters", stall->waiters);
+	set_flag(object, "ongoing", stall->ongoing);
+	set_flag(object, "deadlock", stall->deadlock);
+	json_set(object, "longest", waiter_json(writer, &stall->longest));
+	if (stall_has_culprit(stall))
+		json_set(object, "culprit", waiter_json(writer, &stall->culprit));
+	return object;
+}
+
 void snapshot_write(FILE *out, const struct snapshot *snapshot)
 {
 	struct writer writer = {
@@ -284,6 +311,10 @@ void snapshot_write(FILE *out, const struct snapshot *snapshot)
 		number_stacks(&writer, &snapshot->table.rows[i]->key);
 	for (size_t i = 0; i < snapshot->waiter_count; i++)
 		number_stacks(&writer, &snapshot->waiters[i].key);
+	for (size_t i = 0; i < snapshot->stalls.count; i++) {
+		number_stacks(&writer, &snapshot->stalls.items[i].longest.key);
+		number_stacks(&writer, &snapshot->stalls.items[i].culprit.key);
+	}
 	json_put_open(out, heading_json(snapshot));
 	write_stacks(&writer);
 	fputs(",\n\"rows\":[", out);
@@ -293,6 +324,11 @@ void snapshot_write(FILE *out, const struct snapshot *snapshot)
 		fputs("],\n\"waiters\":[", out);
 		for (size_t i = 0; i < snapshot->waiter_count; i++)
 			put_element(out, i, waiter_json(&writer, &snapshot->waiters[i]));
+	}
+	if (snapshot->has_stalls) {
+		fputs("],\n\"stalls\":[", out);
+		for (size_t i = 0; i < snapshot->stalls.count; i++)
+			put_element(out, i, stall_entry(&writer, &snapshot->stalls.items[i]));
 	}
 	fputs("]}\n", out);
 	free(writer.frame_numbers);

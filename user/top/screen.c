@@ -5,6 +5,7 @@
 
 #include "format/culprit.h"
 #include "format/histogram.h"
+#include "format/stalls.h"
 #include "format/summary.h"
 #include "model/rate.h"
 #include "model/type.h"
@@ -104,6 +105,16 @@ static void draw_stuck(const struct top *top, struct window *window)
 	culprits_release(&culprits);
 }
 
+static void draw_stall(const struct stall *stall, struct window *window)
+{
+	char duration[TEXT_SIZE], time[TEXT_SIZE], *summary = stall_summary(stall);
+
+	print_lines(window, 0, TONE_WARNING, "Stall of %s%s at %.8s: %s",
+		    text_duration(duration, stall->duration), stall->ongoing ? " so far" : "",
+		    strchr(text_local_time(time, stall->began), ' ') + 1, summary);
+	free(summary);
+}
+
 static void draw_summary(const struct top *top, struct window *window)
 {
 	const struct view *view = &top->list.view;
@@ -117,6 +128,8 @@ static void draw_summary(const struct top *top, struct window *window)
 		window_text(window, 0, TONE_PLAIN, proportion ?: "");
 	free(proportion);
 	draw_stuck(top, window);
+	if (top->stall.duration)
+		draw_stall(&top->stall, window);
 	if (top->fault)
 		print_lines(window, 0, TONE_ALARM, "STOPPED: %s", top->fault);
 	for (size_t i = 0; i < view->notes.count; i++)

@@ -3,7 +3,10 @@
 #include <string.h>
 
 #include "model/culprit.h"
+#include "model/stall.h"
 #include "top/state.h"
+
+#define STALL_SHOWN_NS (60 * NSEC_PER_SEC)
 
 void top_init(struct top *top, const struct view_spec *spec, const struct column_list *figures)
 {
@@ -203,6 +206,19 @@ void top_update(struct top *top)
 	list_waiters(top);
 }
 
+/* An interval is too short a time in which to read about a stall, so it stays for longer. */
+static void choose_stall(struct top *top)
+{
+	const struct stalls *stalls = &top->snapshot.stalls;
+
+	if (stall_end(&top->stall) + STALL_SHOWN_NS < top->snapshot.origin.started)
+		top->stall = (struct stall){};
+	for (size_t i = 0; i < stalls->count; i++) {
+		if (stalls->items[i].duration >= top->stall.duration)
+			top->stall = stalls->items[i];
+	}
+}
+
 void top_show(struct top *top, struct snapshot *snapshot)
 {
 	if (top->paused && top->has_snapshot) {
@@ -212,6 +228,7 @@ void top_show(struct top *top, struct snapshot *snapshot)
 	forget_shown(top);
 	snapshot_release(&top->snapshot);
 	top->snapshot = *snapshot;
+	choose_stall(top);
 	if (!top->has_snapshot)
 		list_groupings(top);
 	top->has_snapshot = true;

@@ -35,6 +35,7 @@ struct row_list {
  * @spec: the stack limits and order; its grouping is the user's --by
  * @figures: the columns to show if there is room, those that matter most first
  * @snapshot: the last interval, if @has_snapshot
+ * @stall: the longest recent stall, if its duration is not 0
  * @list: the snapshot grouped by @groupings[@grouping], without the rows that @search hides
  * @opened: in PANE_ROW, the opened row of @list, or NULL if it had no waits in this interval
  * @parts: in PANE_ROW, that row broken down by @tab's dimension
@@ -55,6 +56,7 @@ struct top {
 
 	struct snapshot snapshot;
 	bool has_snapshot;
+	struct stall stall;
 	struct row_list list;
 	const struct row *opened;
 	struct row_list parts;

@@ -16,7 +16,12 @@ uint64_t monotonic_now(void)
 	return read_clock(CLOCK_MONOTONIC);
 }
 
+uint64_t realtime_now(void)
+{
+	return read_clock(CLOCK_REALTIME);
+}
+
 uint64_t monotonic_epoch(void)
 {
-	return read_clock(CLOCK_REALTIME) - monotonic_now();
+	return realtime_now() - monotonic_now();
 }

@@ -8,5 +8,7 @@
 uint64_t monotonic_now(void);
 /* The offset to add to a monotonic time to get the time since 1970. */
 uint64_t monotonic_epoch(void);
+/* Nanoseconds since 1970. */
+uint64_t realtime_now(void);
 
 #endif

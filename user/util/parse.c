@@ -66,3 +66,24 @@ int parse_duration(const char *text, uint64_t bare_ns, uint64_t *ns)
 	*ns = (uint64_t)value;
 	return 0;
 }
+
+int parse_size(const char *text, uint64_t *bytes)
+{
+	static const char units[] = "kmgt";
+	const char *digits = skip_space(text), *rest, *unit;
+	char *end;
+	double value = strtod(digits, &end);
+
+	rest = skip_space(end);
+	unit = *rest ? strchr(units, normalise(*rest)) : NULL;
+	if (unit) {
+		value *= (double)(UINT64_C(1024) << 10 * (unit - units));
+		rest++;
+	}
+	if (end == digits || end != digits + strspn(digits, "0123456789.") ||
+	    value > (double)(INT64_MAX / 2) ||
+	    !(keyword_is(rest, "") || keyword_is(rest, "b") || (unit && keyword_is(rest, "ib"))))
+		return fail("'%s' is not a size, such as 256M; units are K, M, G and T", text);
+	*bytes = (uint64_t)value;
+	return 0;
+}

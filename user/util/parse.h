@@ -12,5 +12,7 @@ bool keyword_is(const char *typed, const char *keyword);
 int parse_number(const char *text, uint64_t min, uint64_t max, uint64_t *value);
 /* "1.5ms", "2 s", "10m". A bare number is in units of @bare_ns, or refused if that is 0. */
 int parse_duration(const char *text, uint64_t bare_ns, uint64_t *ns);
+/* A number of bytes, such as "256M" or "1.5 GiB". All units are powers of 1,024. */
+int parse_size(const char *text, uint64_t *bytes);
 
 #endif

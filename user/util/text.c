@@ -169,3 +169,14 @@ const char *text_timestamp(char buffer[TEXT_SIZE], uint64_t ns)
 		 ns % NSEC_PER_SEC / NSEC_PER_USEC);
 	return buffer;
 }
+
+const char *text_local_time(char buffer[TEXT_SIZE], uint64_t ns)
+{
+	time_t seconds = (time_t)(ns / NSEC_PER_SEC);
+	struct tm fields;
+	size_t length = strftime(buffer, TEXT_SIZE, "%F %T", localtime_r(&seconds, &fields));
+
+	snprintf(buffer + length, TEXT_SIZE - length, ".%03u %s",
+		 (unsigned int)(ns % NSEC_PER_SEC / NSEC_PER_MSEC), fields.tm_zone);
+	return buffer;
+}

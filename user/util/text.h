@@ -38,6 +38,8 @@ const char *text_duration(char buffer[TEXT_SIZE], uint64_t ns);
 const char *text_exact_duration(char buffer[TEXT_SIZE], uint64_t ns);
 /* Nanoseconds since 1970, as "2024-05-01 12:00:00", in UTC. */
 const char *text_date(char buffer[TEXT_SIZE], uint64_t ns);
+/* The same in local time, as "2024-05-01 14:00:00.123 CEST". */
+const char *text_local_time(char buffer[TEXT_SIZE], uint64_t ns);
 /* Nanoseconds since 1970, as "2024-05-01T12:00:00.123456Z". */
 const char *text_timestamp(char buffer[TEXT_SIZE], uint64_t ns);
 

@@ -116,7 +116,7 @@ static unsigned long find_by_first(const struct window *window, unsigned long en
 		ring[count++] = at;
 	for (at = window->from; at < window->to; at += sizeof(long)) {
 		lock = word_at(at);
-		if (lock < PAGE_OFFSET || is_on_stack(window->task, lock))
+		if (lock < PAGE_OFFSET || lock % sizeof(long) || is_on_stack(window->task, lock))
 			continue;
 		first = guess_word(lock + window->layout.offset);
 		for (i = 0; i < count; i++)

@@ -21,11 +21,13 @@ exact_state()
 }
 
 # microseconds FILE WANTED: the time in the stacks that match $KILLABLE, or with 0 that do not.
+# A task that is preempted in one of those functions is not asleep.
 microseconds()
 {
 	awk -v killable="$KILLABLE" -v wanted="$2" '
 		$0 ~ killable { matches = 1 }
-		/^ +[0-9]+$/ { if (matches == wanted) sum += $1; matches = 0 }
+		/cond_resched|preempt_schedule/ { preempted = 1 }
+		/^ +[0-9]+$/ { if (matches == wanted && !preempted) sum += $1; matches = preempted = 0 }
 		END { print sum + 0 }' "$1"
 }
 

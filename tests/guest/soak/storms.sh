@@ -18,8 +18,7 @@
 
 duration=${SOAK_SECONDS:-360}
 rounds=0
-all_dims=lock,address,type,stack,task,process,cgroup,cpu,holder
-! grep -q ' __traceiter_contended_release$' /proc/kallsyms || all_dims+=,holder-stack
+all_dims=lock,address,type,stack,task,process,cgroup,cpu,holder,holder-stack,holder-state,holder-cgroup
 audited=lockfix_closed,lockfix_rwsem,lockfix_spinlock,lockfix_interrupt,lockfix_spray
 
 # repeat COMMAND...: in the background, at least once, until the round is over.
@@ -74,6 +73,14 @@ make_waits()
 	fix spray count=2000
 }
 
+# Ten milliseconds make a stall in this capture, so it has many.
+look_for_culprits()
+{
+	lockmon dump --waiting >/dev/null
+	lockmon stalls --capture slow -v >/dev/null
+	timeout --foreground -s KILL 1 lockmon stalls --capture slow --follow &>/dev/null || true
+}
+
 squeeze_memory()
 {
 	nice stress-ng --quiet --timeout 5 --vm 1 --vm-bytes 80% --vm-populate 2>/dev/null ||
@@ -102,7 +109,7 @@ storm()
 	lockmon start smallest -M 64 --by lock,type,stack,task
 	lockmon start deep --max-stack 100
 	lockmon start family -p $$ --by process
-	lockmon start slow --min-wait 1ms -C 0,3
+	lockmon start slow --min-wait 1ms -C 0,3 --stall 10ms
 	lockmon start holders --by holder -Y mutex,rwsem,rt-mutex
 	if has_config FAILSLAB; then
 		holds "failed allocations are refused" test "$(starve everything 2>/dev/null)" -gt 0
@@ -115,7 +122,8 @@ storm()
 	for each in sigaction messages; do
 		repeat nice -n 19 race $each 2
 	done
-	for each in kill_a_reader unplug_a_cpu swap_modules make_waits squeeze_memory; do
+	for each in kill_a_reader unplug_a_cpu swap_modules make_waits look_for_culprits \
+		squeeze_memory; do
 		repeat $each
 	done
 	as_nobody -all badreq "$rounds" 100 denied >/dev/null

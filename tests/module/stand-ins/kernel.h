@@ -54,6 +54,7 @@ typedef __s64 s64;
 #define unlikely(x)		(x)
 #define ARRAY_SIZE(array)	(sizeof(array) / sizeof(*(array)))
 #define BIT(n)			(1UL << (n))
+#define BIT_ULL(n)		(1ULL << (n))
 #define GENMASK(high, low)	((2ULL << (high)) - (1ULL << (low)))
 #define DIV_ROUND_UP(n, unit)	(((n) + (unit) - 1) / (unit))
 #define ALIGN(n, unit)		(DIV_ROUND_UP(n, unit) * (unit))
