@@ -34,6 +34,7 @@
 #define LOCKMON_MAX_STALL_NS	3600000000000
 #define LOCKMON_LOCK_STALL_NS	100000000	/* the default threshold for a lock */
 #define LOCKMON_BLOCKED_STALL_NS 1000000000	/* and for a blocked wait */
+#define LOCKMON_LONG_STALL_NS	10000000000	/* one of this length is news again */
 #define LOCKMON_COMM_LEN	16
 #define LOCKMON_WORKQUEUE_LEN	24
 #define LOCKMON_SCAN_DEPTH	32	/* frames in the stack of a task that SCAN finds */

@@ -64,8 +64,8 @@
  * @LOCKMON_CMD_STALLS: A dump of the capture's log, as STALL records, in the same
  *	form. It too waits for no CPU.
  * @LOCKMON_CMD_AWAIT: Asks for one empty reply, with this request's sequence number,
- *	once a stall has begun or ended, or a capture has stopped, after the moment
- *	SINCE. The acknowledgement does not wait for that.
+ *	once a stall has begun, grown long or ended, or a capture has stopped, after the
+ *	moment SINCE. The acknowledgement does not wait for that.
  *
  * A dump's refusal, with its extack message, may come in NLMSG_DONE.
  */

@@ -84,13 +84,13 @@ static u64 worth_of(const struct lm_stall *stall, u64 now)
 		     stall->info.flags & LOCKMON_STALL_ONGOING ? now : stall->info.until, now);
 }
 
-static struct lm_stall *least_worth(struct lm_stall_log *log, u64 now)
+static struct lm_stall *least_worth(struct lm_stall_log *log, bool only_blocked, u64 now)
 {
 	struct lm_stall *stall, *least = NULL;
 	u64 lowest = U64_MAX;
 
 	lm_for_each_stall(stall, log) {
-		if (worth_of(stall, now) < lowest) {
+		if ((!only_blocked || lm_stall_is_blocked(stall)) && worth_of(stall, now) < lowest) {
 			lowest = worth_of(stall, now);
 			least = stall;
 		}
@@ -98,13 +98,17 @@ static struct lm_stall *least_worth(struct lm_stall_log *log, u64 now)
 	return least;
 }
 
+static bool overlaps(const struct lm_stall *stall, unsigned long identity, u64 began, u64 until)
+{
+	return stall->identity == identity && until >= stall->info.began && began <= stall->info.until;
+}
+
 static struct lm_stall *find(struct lm_stall_log *log, const struct lm_long_wait *wait)
 {
 	struct lm_stall *stall;
 
 	lm_for_each_stall(stall, log)
-		if (stall->identity == wait->identity && wait->until >= stall->info.began &&
-		    wait->began <= stall->info.until)
+		if (overlaps(stall, wait->identity, wait->began, wait->until))
 			break;
 	return stall;
 }
@@ -112,12 +116,19 @@ static struct lm_stall *find(struct lm_stall_log *log, const struct lm_long_wait
 /* Returns NULL if every stall in the log is worth about as much as this one, or more. */
 static struct lm_stall *create(struct lm_stall_log *log, const struct lm_long_wait *wait, u64 now)
 {
-	struct lm_stall *stall = log->stalls;
+	struct lm_stall *stall = NULL, *each;
+	unsigned int blocked = 0;
+	bool over_share;
 
-	while (stall < log->stalls + LOCKMON_MAX_STALLS && stall->info.id)
-		stall++;
-	if (stall == log->stalls + LOCKMON_MAX_STALLS) {
-		stall = least_worth(log, now);
+	for (each = log->stalls; each < log->stalls + LOCKMON_MAX_STALLS; each++) {
+		if (each->info.id)
+			blocked += lm_stall_is_blocked(each);
+		else
+			stall = stall ?: each;
+	}
+	over_share = wait->is_blocked && blocked >= LOCKMON_MAX_STALLS / 2;
+	if (!stall || over_share) {
+		stall = least_worth(log, over_share, now);
 		if (worth(wait->began, wait->until, now) <= worth_of(stall, now) / 8 * 9)
 			return NULL;
 	}
@@ -172,14 +183,15 @@ static bool extend_episode(struct lm_stall_log *log, const struct lm_long_wait *
 void lm_stall_log_add(struct lm_stall_log *log, const struct lm_long_wait *wait, u64 now)
 {
 	struct lm_stall *stall = find(log, wait);
+	bool begins = !extend_episode(log, wait) && !stall && wait->is_new;
 	u64 length = wait->until - wait->began;
 	struct lockmon_stall *info;
 
-	if (!extend_episode(log, wait) && !stall && wait->is_new)
-		WRITE_ONCE(log->count, log->count + 1);
+	log->begun += begins;
 	stall = stall ?: create(log, wait, now);
 	if (!stall)
 		return;
+	stall->is_counted |= begins;
 	info = &stall->info;
 	info->waiters += wait->is_counted && (wait->is_new || stall->created == now);
 	info->total += stall->created == now ? wait->own_time : wait->new_time;
@@ -192,6 +204,43 @@ void lm_stall_log_add(struct lm_stall_log *log, const struct lm_long_wait *wait,
 	if (length >= info->longest) {
 		info->longest = length;
 		set_waiter(log, stall, wait->waiter);
+	}
+}
+
+static void absorb(struct lm_stall_log *log, struct lm_stall *stall, struct lm_stall *part)
+{
+	struct lockmon_stall *info = &stall->info;
+
+	info->began = min(info->began, part->info.began);
+	info->until = max(info->until, part->info.until);
+	info->total += part->info.total;
+	info->waiters += part->info.waiters;
+	stall->last_open = max(stall->last_open, part->last_open);
+	if (part->info.longest > info->longest) {
+		info->longest = part->info.longest;
+		swap(stall->waiter, part->waiter);
+	}
+	if (stall->created == part->created && !stall->is_counted)
+		stall->is_counted = part->is_counted;
+	else
+		log->begun -= part->is_counted;
+	part->info.id = 0;
+}
+
+/* Waits come in no order, so the one that joins a new record to another may have come later. */
+static void join_new_records(struct lm_stall_log *log, u64 now)
+{
+	struct lm_stall *part, *stall;
+
+	lm_for_each_stall(part, log) {
+		if (part->created != now)
+			continue;
+		lm_for_each_stall(stall, log)
+			if (stall != part &&
+			    overlaps(stall, part->identity, part->info.began, part->info.until))
+				break;
+		if (stall)
+			absorb(log, stall, part);
 	}
 }
 
@@ -214,7 +263,14 @@ void lm_stall_log_finish(struct lm_stall_log *log, u64 now)
 {
 	struct lm_stall *stall;
 
+	join_new_records(log, now);
+	WRITE_ONCE(log->count, log->count + log->begun);
+	log->begun = 0;
 	lm_for_each_stall(stall, log) {
+		if (!stall->is_long && stall->info.until - stall->info.began >= LOCKMON_LONG_STALL_NS) {
+			stall->is_long = true;
+			log->has_news = true;
+		}
 		if (!(stall->info.flags & LOCKMON_STALL_ONGOING) != (stall->last_open == now))
 			continue;
 		stall->info.flags ^= LOCKMON_STALL_ONGOING;
@@ -224,7 +280,7 @@ void lm_stall_log_finish(struct lm_stall_log *log, u64 now)
 	if (log->resolver.labels.size <= LABEL_BYTES)
 		return;
 	sweep_labels(log);
-	while (log->resolver.labels.size > LABEL_BYTES / 8 * 7 && (stall = least_worth(log, now))) {
+	while (log->resolver.labels.size > LABEL_BYTES / 8 * 7 && (stall = least_worth(log, false, now))) {
 		stall->info.id = 0;
 		sweep_labels(log);
 	}

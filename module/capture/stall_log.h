@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * A capture's stalls, in a fixed amount of memory. Long waits for one lock that overlap in time
- * make one stall. When the log is full, a stall that is short for its age makes way.
+ * make one stall. When the log is full, a stall that is short for its age makes way. Blocked
+ * waits get at most half of the log, since a dead disk can make any number that never end.
  *
  * Process context. The watchdog's worker owns the log, and its mutex guards it. The log has its
  * own labels, since a stuck CPU can hold up the fold.
@@ -24,6 +25,7 @@ struct lm_stall_party {
  * @info: what readers are told. Its id is 0 while the record is free.
  * @identity: see struct lm_long_wait
  * @created: the check in which the record was made
+ * @is_counted: it added to the log's count as it was made
  * @last_open: the last check that found one of its waits in progress
  * @waiter: the longest wait
  * @object: what the lock belongs to
@@ -33,12 +35,14 @@ struct lm_stall_party {
  * @stack_lead: the same, for its stack
  * @holder: who held the lock
  * @culprit: who was at the end of the chain
+ * @is_long: it has lasted for LOCKMON_LONG_STALL_NS
  * @is_printed: the kernel's log has been told
  */
 struct lm_stall {
 	struct lockmon_stall info;
 	unsigned long identity;
 	u64 created;
+	bool is_counted;
 	u64 last_open;
 	struct lm_label_key *waiter;
 	struct lm_lock_object object;
@@ -48,6 +52,7 @@ struct lm_stall {
 	u64 stack_lead;
 	struct lm_stall_party holder;
 	struct lm_stall_party culprit;
+	bool is_long;
 	bool is_printed;
 };
 
@@ -55,6 +60,7 @@ struct lm_stall {
  * struct lm_long_wait - a wait that has passed the threshold
  * @waiter: a copy of its slot
  * @identity: stands for its lock or, if it is a blocked wait, for itself
+ * @is_blocked: it is a blocked wait
  * @began: when it did, or when the spinning before it did
  * @until: when it ended, or the present
  * @is_open: it is still in progress
@@ -66,6 +72,7 @@ struct lm_stall {
 struct lm_long_wait {
 	const struct lm_waiter *waiter;
 	unsigned long identity;
+	bool is_blocked;
 	u64 began;
 	u64 until;
 	bool is_open;
@@ -87,7 +94,8 @@ struct lm_episode {
  * struct lm_stall_log - the log
  * @state: whose waits these are
  * @count: how many stalls there have been. It may be read without the mutex.
- * @has_news: a stall has begun or ended since this was cleared
+ * @begun: how many more the present check has found
+ * @has_news: a stall has begun, grown long or ended since this was cleared
  * @stalls: the records
  * @episodes: by a hash of their identity
  * @resolver: has the records' labels
@@ -98,6 +106,7 @@ struct lm_episode {
 struct lm_stall_log {
 	const struct lm_probe_state *state;
 	u64 count;
+	unsigned int begun;
 	bool has_news;
 	struct lm_stall stalls[LOCKMON_MAX_STALLS];
 	struct lm_episode episodes[BIT(LM_EPISODE_BITS)];
@@ -126,6 +135,11 @@ void lm_stall_log_finish(struct lm_stall_log *log, u64 now);
 static inline const struct lm_key *lm_stall_key(const struct lm_stall *stall)
 {
 	return &stall->waiter->labels;
+}
+
+static inline bool lm_stall_is_blocked(const struct lm_stall *stall)
+{
+	return LOCKMON_BLOCKED_TYPES & BIT(lm_stall_key(stall)->type);
 }
 
 #endif /* LM_CAPTURE_STALL_LOG_H */

@@ -1,19 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/ratelimit.h>
-
 #include "capture/stall_print.h"
-#include "util/locktype.h"
 #include "util/memory.h"
+#include "util/token_bucket.h"
 
-#define LONG_STALL_NS	(10 * NSEC_PER_SEC)
 /* Netconsole sends up to 1,000 bytes, and some of those are its own. */
 #define LINE_SIZE	800
 #define LONGEST_NAME	120
 #define RECENT_BITS	4
-
-/* A flood of blocked tasks must not crowd out a lock, so each has its own limit. */
-static DEFINE_RATELIMIT_STATE(lock_rate, 60 * HZ, 5);
-static DEFINE_RATELIMIT_STATE(blocked_rate, 60 * HZ, 2);
+/* A line may be printed this often, and this many may be saved up. */
+#define LINE_COST_NS	(15 * NSEC_PER_SEC)
+#define LINE_BURST	4
 
 struct line {
 	struct lm_labels *labels;
@@ -81,31 +77,41 @@ static void describe(struct line *line, const struct lm_stall *stall)
 	append_stack(line, culprit->holder_frames, culprit->holder_depth);
 }
 
-/* Several captures may have the same stall. */
-static bool is_repeated(const struct lm_stall *stall)
+/* Returns whether to print @stall now. Several captures may have the same one. */
+static bool may_print(struct lm_stall *stall)
 {
+	/* A flood of blocked tasks must not crowd out a lock, so each kind has its own limit. */
+	static struct lm_token_bucket rates[2];
 	static u64 recent[BIT(RECENT_BITS)];
+	static DEFINE_SPINLOCK(lock);	/* guards those two */
 	const struct lm_key_extra *extra = lm_key_extra(lm_stall_key(stall));
 	u64 *began = &recent[hash_64(extra->address ?: extra->task.id, RECENT_BITS)];
+	bool is_repeated, allowed;
 
-	return abs((s64)(xchg(began, stall->info.began) - stall->info.began)) < NSEC_PER_MSEC;
+	spin_lock(&lock);
+	is_repeated = abs((s64)(*began - stall->info.began)) < NSEC_PER_MSEC;
+	allowed = !is_repeated && lm_token_bucket_take(&rates[lm_stall_is_blocked(stall)], ktime_get_ns(),
+						       LINE_COST_NS, LINE_BURST * LINE_COST_NS);
+	if (allowed)
+		*began = stall->info.began;
+	spin_unlock(&lock);
+	/* A lock that is still stuck gets its turn later. */
+	stall->is_printed = allowed || is_repeated || lm_stall_is_blocked(stall) ||
+			    !(stall->info.flags & LOCKMON_STALL_ONGOING);
+	return allowed;
 }
 
 void lm_stalls_print(struct lm_stall_log *log)
 {
-	struct ratelimit_state *rate;
 	struct lm_stall *stall;
 	struct line *line;
 
 	lm_for_each_stall(stall, log) {
-		if (stall->is_printed || stall->info.until - stall->info.began < LONG_STALL_NS)
+		if (!stall->is_long || stall->is_printed || !may_print(stall))
 			continue;
-		stall->is_printed = true;
-		rate = lm_types_have(LOCKMON_BLOCKED_TYPES, lm_stall_key(stall)->type) ? &blocked_rate :
-											  &lock_rate;
-		line = !is_repeated(stall) && __ratelimit(rate) ? kzalloc(sizeof(*line), LM_GFP) : NULL;
+		line = kzalloc(sizeof(*line), LM_GFP);
 		if (!line)
-			continue;
+			return;
 		line->labels = &log->resolver.labels;
 		describe(line, stall);
 		pr_warn("lockmon: %s\n", line->text);

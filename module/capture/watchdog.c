@@ -100,8 +100,9 @@ static void check_wait(struct lm_watchdog_worker *worker, const struct lm_waiter
 	if (wait.is_open)
 		due_by(worker, worker->now + min_t(u64, (wait.until - wait.began) / 2,
 						   LONGEST_PAUSE_NS));
+	wait.is_blocked = lm_types_have(LOCKMON_BLOCKED_TYPES, type);
 	/* Waits of one type whose lock has no known address are taken to be for the same one. */
-	wait.identity = lm_types_have(LOCKMON_BLOCKED_TYPES, type) ? (unsigned long)slot :
+	wait.identity = wait.is_blocked ? (unsigned long)slot :
 			waiter->lock ? waiter->lock | lm_type_spins(type) : type + 1;
 	wait.is_new = wait.began + threshold > last;
 	wait.own_time = wait.until - (wait.is_counted ? wait.began : waiter->began);
@@ -172,9 +173,9 @@ static void check(struct lm_watchdog_worker *worker)
 		cond_resched();
 	}
 	WRITE_ONCE(watchdog->checked, worker->now);
-	WRITE_ONCE(worker->log->count, worker->log->count + atomic_xchg(&watchdog->missed, 0));
-	lm_stall_blame_suspects(worker->log, worker->now);
+	worker->log->begun += atomic_xchg(&watchdog->missed, 0);
 	lm_stall_log_finish(worker->log, worker->now);
+	lm_stall_blame_suspects(worker->log, worker->now);
 }
 
 static void announce_news(struct lm_stall_log *log)
@@ -208,9 +209,14 @@ static void plan_next(struct lm_watchdog_worker *worker, u64 start)
 	struct lm_watchdog *watchdog = &worker->state->watchdog;
 	u64 now = lm_now(), due = worker->due;
 
-	worker->paid_until = max(worker->paid_until, start) + PRICE * (now - start);
+	/* The worker may have been held up rather than busy, so it never rests for long. */
+	worker->paid_until = min_t(u64, max(worker->paid_until, start) + PRICE * (now - start),
+				   now + CREDIT_NS + LONGEST_PAUSE_NS);
 	if (worker->paid_until > now + CREDIT_NS)
 		due = worker->paid_until - CREDIT_NS;
+	if (due != U64_MAX)
+		WRITE_ONCE(watchdog->overdue,
+			   min(READ_ONCE(watchdog->overdue), max(due, now) + LM_WATCHDOG_GRACE_NS));
 	if (due <= now + watchdog->threshold || due != worker->due) {
 		WRITE_ONCE(watchdog->armed, true);
 		mod_delayed_work(queue, &worker->work, pause_for(due - min(due, now)));
@@ -230,6 +236,7 @@ static void work(struct work_struct *work)
 	lm_quiet_mutex_lock(&worker->mutex);
 	if (!worker->stopping) {
 		start = lm_now();
+		WRITE_ONCE(worker->state->watchdog.overdue, U64_MAX);
 		/* Pairs with lm_watchdog_arm(). */
 		smp_store_mb(worker->state->watchdog.armed, false);
 		check_and_blame(worker);
@@ -256,6 +263,11 @@ static void on_request(struct irq_work *request)
 	mod_delayed_work(queue, &worker->work, pause_for(worker->state->watchdog.threshold));
 }
 
+static void on_reminder(struct irq_work *reminder)
+{
+	mod_delayed_work(queue, &container_of(reminder, struct lm_watchdog_worker, reminder)->work, 0);
+}
+
 int lm_watchdog_init(struct lm_watchdog_worker *worker, struct lm_probe_state *state, u64 threshold)
 {
 	/* WQ_MEM_RECLAIM gives it a thread of its own, for when no kworker can be created. */
@@ -268,9 +280,12 @@ int lm_watchdog_init(struct lm_watchdog_worker *worker, struct lm_probe_state *s
 	worker->blocked_threshold = threshold ?: LOCKMON_BLOCKED_STALL_NS;
 	lm_quiet_mutex_init(&worker->mutex);
 	init_irq_work(&worker->request, on_request);
+	init_irq_work(&worker->reminder, on_reminder);
 	INIT_DELAYED_WORK(&worker->work, work);
 	state->watchdog.threshold = threshold ?: LOCKMON_LOCK_STALL_NS;
 	state->watchdog.request = &worker->request;
+	state->watchdog.reminder = &worker->reminder;
+	state->watchdog.overdue = U64_MAX;
 	return 0;
 }
 
@@ -281,6 +296,7 @@ void lm_watchdog_free(struct lm_watchdog_worker *worker)
 		worker->stopping = true;
 		lm_quiet_mutex_unlock(&worker->mutex);
 		irq_work_sync(&worker->request);
+		irq_work_sync(&worker->reminder);
 		cancel_delayed_work_sync(&worker->work);
 		announce();
 	}

@@ -4,8 +4,8 @@
  * adds the long waits to the log, and has their holders looked for. It runs only while there are
  * waits, and rests if it has taken more than a twentieth of a CPU.
  *
- * Process context, except that @request runs in an interrupt. The capture owns it. Nothing here
- * waits for another CPU or for a new thread, so it goes on working on a host that is stuck.
+ * Process context, except that the irq_works run in interrupts. The capture owns it. Nothing
+ * here waits for another CPU or for a new thread, so it goes on working on a host that is stuck.
  */
 #ifndef LM_CAPTURE_WATCHDOG_H
 #define LM_CAPTURE_WATCHDOG_H
@@ -20,6 +20,7 @@
  * @state: whose waits it checks; the capture owns it
  * @blocked_threshold: that for a blocked wait. @state has the one for a lock.
  * @request: queued by a probe
+ * @reminder: the same
  * @mutex: guards the fields below it, and everything in @log
  * @log: what readers see
  * @work: the worker
@@ -34,6 +35,7 @@ struct lm_watchdog_worker {
 	struct lm_probe_state *state;
 	u64 blocked_threshold;
 	struct irq_work request;
+	struct irq_work reminder;
 	struct lm_quiet_mutex mutex;
 	struct lm_stall_log *log;
 	struct delayed_work work;

@@ -161,8 +161,8 @@ static inline unsigned long lm_mutex_owner_word(unsigned long lock)
 	return lm_rt_mutex_owner_word(lock);
 }
 
-#define lm_mutex_owner_runs(lock)	false
-#define lm_rwsem_is_read_held(lock)	false
+#define lm_mutex_owner_runs(lock)	((void)(lock), false)
+#define lm_rwsem_is_read_held(lock)	((void)(lock), false)
 
 /* Also for rwlocks. As on other kernels, bit 0 of the result means that readers hold it. */
 static inline unsigned long lm_rwsem_owner_word(unsigned long lock)

@@ -151,7 +151,7 @@ static inline void lm_task_workqueue(const struct task_struct *task, char *name)
 	if (copy_from_kernel_nofault(words, kthread_data((struct task_struct *)task), sizeof(words)))
 		return;
 	while (*word != (unsigned long)task)
-		if ((u8 *)++word + sizeof(*tail) > (u8 *)words + sizeof(words))
+		if ((u8 *)(++word) + sizeof(*tail) > (u8 *)words + sizeof(words))
 			return;
 	tail = (const struct lm_worker_tail *)word;
 	text = tail->description + (*(const u32 *)tail->description <= 1 ? sizeof(int) : 0);

@@ -16,7 +16,7 @@
 static const struct {
 	unsigned int role;
 	const char *const *names;
-} roles[] __initconst = {
+} roles[] = {
 	{ LOCKMON_TYPE_SPINLOCK,
 	  LM_FUNCTIONS("queued_spin_lock_slowpath", "native_queued_spin_lock_slowpath") },
 	{ LOCKMON_TYPE_MUTEX,

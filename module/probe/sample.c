@@ -156,6 +156,7 @@ void lm_sample(void)
 {
 	struct sampler *sampler = raw_cpu_ptr(&samplers);
 	struct pt_regs *regs = get_irq_regs();
+	struct lm_probe_state *state;
 	unsigned long flags;
 	bool spinning;
 	u64 now;
@@ -170,6 +171,8 @@ void lm_sample(void)
 			lm_suspect_calibrate();
 		else
 			watch_holders(regs, spinning, now);
+		lm_for_each_active(state)
+			lm_watchdog_tick(&state->watchdog, now);
 	}
 	lm_probe_leave(flags);
 }

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "probe/clock.h"
 #include "probe/owner.h"
 #include "probe/watchdog.h"
 #include "util/locktype.h"
@@ -8,9 +9,11 @@ noinline void lm_watchdog_arm(struct lm_watchdog *watchdog, unsigned long mark)
 	/* This is also a barrier, so the worker sees the mark or this sees it disarmed. */
 	test_and_set_bit(mark, watchdog->used);
 	/* A CPU that is going offline might never run the irq_work. */
-	if (!READ_ONCE(watchdog->armed) && cpu_online(raw_smp_processor_id()) &&
-	    !xchg(&watchdog->armed, true))
-		irq_work_queue(watchdog->request);
+	if (READ_ONCE(watchdog->armed) || !cpu_online(raw_smp_processor_id()) ||
+	    xchg(&watchdog->armed, true))
+		return;
+	WRITE_ONCE(watchdog->overdue, lm_event_time() + watchdog->threshold + LM_WATCHDOG_GRACE_NS);
+	irq_work_queue(watchdog->request);
 }
 
 static bool is_awaited(const struct lm_watchdog *watchdog, const struct lm_waiter *waiter)
@@ -36,6 +39,10 @@ static void replace(struct lm_waiter *long_spin, const struct lm_waiter *with, u
 /* The worker has already counted a wait that it saw past the threshold. */
 static void miss(struct lm_watchdog *watchdog, const struct lm_waiter *waiter)
 {
+	/* Only the worker could tell what a sleep was for. Most are too short to be stalls. */
+	if (waiter->key.type == LOCKMON_TYPE_BLOCKED_MISC &&
+	    waiter->ended - waiter->began < LOCKMON_BLOCKED_STALL_NS)
+		return;
 	if (waiter->began + watchdog->threshold > READ_ONCE(watchdog->checked))
 		atomic_inc(&watchdog->missed);
 }
@@ -46,9 +53,12 @@ bool lm_watchdog_keep(struct lm_watchdog *watchdog, struct lm_waiter *waiter,
 	if (!is_awaited(watchdog, waiter))
 		return false;
 	if (lm_type_spins(waiter->key.type)) {
-		if (is_awaited(watchdog, long_spin))
-			miss(watchdog, waiter);
-		else
+		bool is_taken = is_awaited(watchdog, long_spin);
+		bool is_longer = waiter->ended - waiter->began > long_spin->ended - long_spin->began;
+
+		if (is_taken)
+			miss(watchdog, is_longer ? long_spin : waiter);
+		if (!is_taken || is_longer)
 			replace(long_spin, waiter, waiter->began, waiter->ended);
 		return false;
 	}

@@ -21,6 +21,7 @@
 /* There is a mark for each slot in struct lm_waiters, and then one for each CPU. */
 #define LM_WATCHDOG_MARKS	(LM_WAITER_SLOTS + NR_CPUS)
 #define LM_WATCHDOG_MAX_KEPT	(LM_WAITER_SLOTS / 4)
+#define LM_WATCHDOG_GRACE_NS	NSEC_PER_SEC
 
 /**
  * struct lm_watchdog - what probes share with the watchdog's worker
@@ -28,6 +29,8 @@
  * @checked: the worker has seen every wait up to this time
  * @request: a probe queues this to have the worker run within @threshold; it belongs to the worker
  * @armed: the worker will do so anyway
+ * @overdue: it should have run by this time. Its timer, or @request, may be on a CPU that is stuck.
+ * @reminder: so a tick on any CPU then queues this, to have it run at once
  * @kept: how many slots are LM_WAITER_KEPT
  * @missed: counts the long waits that there was no room to keep
  * @used: the marks, which the worker clears
@@ -37,6 +40,8 @@ struct lm_watchdog {
 	u64 checked;
 	struct irq_work *request;
 	int armed;
+	u64 overdue;
+	struct irq_work *reminder;
 	atomic_t kept;
 	atomic_t missed;
 	DECLARE_BITMAP(used, LM_WATCHDOG_MARKS) ____cacheline_aligned;
@@ -53,6 +58,14 @@ static __always_inline void lm_watchdog_mark(struct lm_watchdog *watchdog, unsig
 static __always_inline void lm_watchdog_mark_cpu(struct lm_watchdog *watchdog)
 {
 	lm_watchdog_mark(watchdog, LM_WAITER_SLOTS + raw_smp_processor_id());
+}
+
+static inline void lm_watchdog_tick(struct lm_watchdog *watchdog, u64 now)
+{
+	if (likely(now < READ_ONCE(watchdog->overdue)) || !cpu_online(raw_smp_processor_id()))
+		return;
+	WRITE_ONCE(watchdog->overdue, now + LM_WATCHDOG_GRACE_NS);
+	irq_work_queue(watchdog->reminder);
 }
 
 static __always_inline bool lm_watchdog_is_long(const struct lm_watchdog *watchdog,

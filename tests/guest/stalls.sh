@@ -84,6 +84,7 @@ stall middle hold lock=b then=c
 fix proceed
 for _ in {1..20}; do
 	lockfix -n victim take lock=b &
+	sleep 0.15
 done
 all_wait()
 {
@@ -97,12 +98,16 @@ await grep -q '"ongoing":true.*"keeper"' followed
 await eval 'dmesg | grep "lockmon: victim" >logged'
 shows "after 10 s, the kernel's log has the culprit" \
 	'and 19 more waited 1[0-9] s for .*; culprit keeper \([0-9]+\) of cgroup / in .*park' logged
+stalls -L "$(at b)" --tid "$(query '.stalls[0].culprit.tid')"
+check "a filter on tasks finds the culprit's stalls" '.count == 1'
+lockmon stalls -d 0.2 >table
+shows "a capture that comes late gives no all-clear" '^[0-9]+ tasks are stuck now' table
 fix release
 await grep -q '"ongoing":false' followed
 kill $follower
 wait
 stalled=0
-holds "--follow said little more than that it began and ended" test "$(wc -l <followed)" -le 4
+holds "--follow said only that it began, grew long and ended" test "$(wc -l <followed)" -le 4
 
 lockmon stop
 stalls -- lockfix wait us=20000 , sleep us=300000 on=io , sleep us=1200000 on=timer , \

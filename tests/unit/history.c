@@ -190,7 +190,10 @@ static void every_period_is_exact(void **state)
 
 static void damage_costs_at_most_one_file(void **state)
 {
+	save_until(50, UINT64_MAX);
+	assert_int_equal(each_file("10m-000000021-*", damage), 1);
 	save_until(80, UINT64_MAX);
+	assert_period(0, 80);
 	assert_int_equal(each_file("1h-*", damage), 1);
 	assert_int_equal(each_file("10m-000000011-*", damage), 1);
 	assert_period(0, 80);
@@ -200,6 +203,10 @@ static void damage_costs_at_most_one_file(void **state)
 	assert_int_equal(each_file("baseline-*", damage), 1);
 	save_until(90, UINT64_MAX);
 	assert_int_equal(load(20, 90).all.count, truth(20, 90).count - truth(80, 81).count);
+
+	each_file("1m-*", unlink);
+	save_until(91, UINT64_MAX);
+	assert_int_equal(load(90, 91).all.count, truth(90, 91).count);
 }
 
 static void the_oldest_minutes_go_first(void **state)
@@ -213,6 +220,7 @@ static void the_oldest_minutes_go_first(void **state)
 	assert_int_equal(each_file("1m-000000050-*", weigh), 0);
 	assert_period(MINUTES - 7, MINUTES - 2);
 	assert_period(0, MINUTES);
+	assert_int_equal(load(48, 50).all.count, truth(40, 50).count);
 	assert_int_equal(load(0, 33).all.count + load(33, MINUTES).all.count, truth(0, MINUTES).count);
 }
 

@@ -58,6 +58,7 @@ static void doubtful_times_are_refused(void **state)
 		assert_non_null(strstr(error_message(), cases[i][1]));
 	}
 	assert_int_equal(time_range_parse(&range, "1h", "2h", NOW), -1);
+	assert_int_equal(time_range_parse(&range, "@9223372035.9", "03:00", NOW), -1);
 }
 
 static void an_end_follows_its_start(void **state)

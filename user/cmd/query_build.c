@@ -254,6 +254,8 @@ int query_for_stalls(struct query *query, const struct options *options)
 	query->dims = dims_default();
 	query->follow = options->follow || options->journal;
 	query->style.repeated = query->follow;
+	/* Tasks that were stuck before the capture began are in no stall. */
+	query->waiters = !query->follow && !reads_files(query, options);
 	query->command_to_stderr = query->format->kind != FORMAT_TABLE &&
 				   output_is_stdout(query->output);
 	return finish(query, options);

@@ -16,7 +16,7 @@
 #define MESSAGE_ID	"6f1c0b7d52e94a3c8d0e7a41b9c25f68"
 /* An entry may be sent each second, and this many may be saved up. */
 #define BURST		20
-/* The last few of those are kept for stalls that have a culprit. */
+/* The last few of those are kept for long stalls that have a culprit. */
 #define RESERVED	5
 
 static const struct sockaddr_un journal = { AF_UNIX, "/run/systemd/journal/socket" };
@@ -115,7 +115,7 @@ int journal_send_stalls(const struct snapshot *snapshot, const struct view_spec 
 	paid_until = MAX(paid_until, now);
 	for (size_t i = 0; i < snapshot->stalls.count; i++) {
 		const struct stall *stall = &snapshot->stalls.items[i];
-		uint64_t credit = BURST - (stall_has_culprit(stall) ? 0 : RESERVED);
+		uint64_t credit = BURST - (stall_is_long(stall) && stall_has_culprit(stall) ? 0 : RESERVED);
 
 		if (paid_until >= now + credit * NSEC_PER_SEC) {
 			suppressed++;

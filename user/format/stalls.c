@@ -113,11 +113,12 @@ static void print_summary(FILE *out, const struct snapshot *snapshot)
 	if (stalls->count)
 		fprintf(out, "%zu stall%s", stalls->count, plural(stalls->count));
 	else
-		fputs(stalls->dropped ? "No stall is listed" : "No stalls", out);
+		fputs(stalls->dropped || stuck_count(snapshot) ? "No stall is listed" : "No stalls", out);
 	if (stalls->dropped)
 		fprintf(out, ", and %" PRIu64 " shorter or older that there was no room for",
 			stalls->dropped);
 	fputc('\n', out);
+	stuck_print(out, snapshot);
 	notes_on_snapshot(&notes, snapshot);
 	summary_print_origin(out, 0, snapshot, &notes);
 	string_list_release(&notes);
@@ -185,10 +186,11 @@ void stalls_print_json(FILE *out, const struct snapshot *snapshot, const struct 
 		return;
 	}
 	notes_on_snapshot(&notes, snapshot);
-	json_put_open(out, json_pack("{s:o, s:o, s:o, s:o, s:o}",
+	json_put_open(out, json_pack("{s:o, s:o, s:o, s:o?, s:o, s:o}",
 				     "duration_ns", json_count(snapshot->duration),
 				     "count", json_count(snapshot->stalls.count),
 				     "dropped", json_count(snapshot->stalls.dropped),
+				     "stuck", snapshot->has_waiters ? json_count(stuck_count(snapshot)) : NULL,
 				     "origin", json_origin(&snapshot->origin),
 				     "notes", json_strings(&notes)));
 	fputs(",\"stalls\":[", out);

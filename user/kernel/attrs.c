@@ -87,3 +87,26 @@ const unsigned char *attrs_array(struct attrs *attrs, unsigned int type, size_t 
 	*count = mnl_attr_get_payload_len(attr) / item_size;
 	return mnl_attr_get_payload(attr);
 }
+
+uint32_t attrs_u32(struct attrs *attrs, unsigned int type)
+{
+	uint32_t value = 0;
+
+	attrs_get(attrs, type, &value);
+	return value;
+}
+
+uint64_t attrs_u64(struct attrs *attrs, unsigned int type)
+{
+	uint64_t value = 0;
+
+	attrs_get(attrs, type, &value);
+	return value;
+}
+
+void attrs_report(struct skipped *skipped, const struct attrs *attrs, unsigned int count,
+		  const char *what)
+{
+	if (attrs->highest >= count)
+		skipped_add(skipped, "%s %u", what, attrs->highest);
+}

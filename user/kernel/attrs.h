@@ -12,6 +12,8 @@
 
 #include <libmnl/libmnl.h>
 
+#include "model/skipped.h"
+
 /* Attributes with this type or higher are not stored, but still raise ->highest. */
 #define ATTRS_MAX 40
 
@@ -33,5 +35,15 @@ bool attrs_copy(struct attrs *attrs, unsigned int type, void *value, size_t size
 const char *attrs_string(struct attrs *attrs, unsigned int type);
 const unsigned char *attrs_array(struct attrs *attrs, unsigned int type, size_t item_size,
 				 size_t *count);
+
+/* These return 0 for an attribute that is absent. */
+uint32_t attrs_u32(struct attrs *attrs, unsigned int type);
+uint64_t attrs_u64(struct attrs *attrs, unsigned int type);
+
+/* This release knows the attribute types below @count. Reports a higher one as skipped. */
+void attrs_report(struct skipped *skipped, const struct attrs *attrs, unsigned int count,
+		  const char *what);
+
+#define MALFORMED(what) "the module sent a malformed " what
 
 #endif

@@ -11,22 +11,12 @@
 #include "model/lock_term.h"
 #include "model/type.h"
 
-#define MALFORMED(what) "the module sent a malformed " what
-
 struct label {
 	uint32_t id;
 	uint32_t kind;
 	const struct frame *frame;	/* for a frame */
 	const char *name;		/* for the rest; NULL if unknown */
 };
-
-/* This release knows the attribute types below @count. Reports a higher one as skipped. */
-static void report_unknown(struct skipped *skipped, const struct attrs *attrs, unsigned int count,
-			   const char *what)
-{
-	if (attrs->highest >= count)
-		skipped_add(skipped, "%s %u", what, attrs->highest);
-}
 
 static struct skipped *skipped_of(const struct decoder *decoder)
 {
@@ -83,7 +73,7 @@ static const char *decode_label(struct decoder *decoder, const struct nlattr *ne
 	    find_label(decoder, label.id))
 		return MALFORMED("label");
 
-	report_unknown(skipped_of(decoder), &attrs, LOCKMON_L_COUNT, "label field");
+	attrs_report(skipped_of(decoder), &attrs, LOCKMON_L_COUNT, "label field");
 	if (!is_known(&label))
 		skipped_add(skipped_of(decoder), "kind of label %u", label.kind);
 	else if (label.kind == LOCKMON_LABEL_FRAME)
@@ -153,27 +143,11 @@ static struct actor get_actor(const struct decoder *decoder, struct attrs *attrs
 	return actor_from_protocol(&actor);
 }
 
-static uint32_t get_u32(struct attrs *attrs, unsigned int type)
-{
-	uint32_t value = 0;
-
-	attrs_get(attrs, type, &value);
-	return value;
-}
-
-static uint64_t get_u64(struct attrs *attrs, unsigned int type)
-{
-	uint64_t value = 0;
-
-	attrs_get(attrs, type, &value);
-	return value;
-}
-
 /* Returns @fallback for a value above @last, the highest that this release knows. */
 static uint32_t get_enum(const struct decoder *decoder, struct attrs *attrs, unsigned int type,
 			 const char *what, uint32_t last, uint32_t fallback)
 {
-	uint32_t value = get_u32(attrs, type);
+	uint32_t value = attrs_u32(attrs, type);
 
 	if (value <= last)
 		return value;
@@ -217,10 +191,10 @@ static void get_dim(const struct decoder *decoder, struct attrs *attrs, struct r
 		value->actor = get_actor(decoder, attrs, type);
 		break;
 	case DIM_IS_ADDRESS:
-		value->number = get_u64(attrs, type);
+		value->number = attrs_u64(attrs, type);
 		break;
 	default:
-		value->number = get_u32(attrs, type);
+		value->number = attrs_u32(attrs, type);
 	}
 }
 
@@ -231,7 +205,7 @@ static uint32_t get_key(const struct decoder *decoder, struct attrs *attrs, stru
 	const char *workqueue;
 	uint32_t sample;
 
-	report_unknown(skipped_of(decoder), attrs, LOCKMON_R_COUNT, "row field");
+	attrs_report(skipped_of(decoder), attrs, LOCKMON_R_COUNT, "row field");
 	row->key.type = get_enum(decoder, attrs, LOCKMON_R_TYPE, "lock type",
 				 LOCKMON_TYPE_COUNT - 1, LOCKMON_TYPE_COUNT);
 	row->key.detail = get_enum(decoder, attrs, LOCKMON_R_DETAIL, "level of detail",
@@ -239,12 +213,12 @@ static uint32_t get_key(const struct decoder *decoder, struct attrs *attrs, stru
 	row->key.cache = get_name(decoder, attrs, LOCKMON_R_CACHE);
 	row->place = get_enum(decoder, attrs, LOCKMON_R_PLACE, "kind of place",
 			      LOCKMON_PLACE_PROCESS, LOCKMON_PLACE_UNKNOWN);
-	row->place_id = get_u32(attrs, LOCKMON_R_PLACE_ID);
+	row->place_id = attrs_u32(attrs, LOCKMON_R_PLACE_ID);
 
 	if (attrs->of[LOCKMON_R_KEY])
 		attrs_of_nest(&dims, attrs->of[LOCKMON_R_KEY]);
-	report_unknown(skipped_of(decoder), &dims, lockmon_dim_attr(LOCKMON_DIM_ALL + 1),
-		       "dimension");
+	attrs_report(skipped_of(decoder), &dims, lockmon_dim_attr(LOCKMON_DIM_ALL + 1),
+		     "dimension");
 	/* The module sends a sample, and the tool makes the user stack from it later. */
 	for_each_dim(dim, ~BIT(DIM_USER_STACK)) {
 		if (dim_table[dim].protocol)
@@ -258,7 +232,7 @@ static uint32_t get_key(const struct decoder *decoder, struct attrs *attrs, stru
 	/* A blocked wait has no lock, and "unknown" would suggest one. */
 	if (type_is_blocked(row->key.type))
 		row->key.lock = intern(type_name(row->key.type));
-	sample = get_u32(&dims, lockmon_dim_attr(LOCKMON_DIM_USER_STACK));
+	sample = attrs_u32(&dims, lockmon_dim_attr(LOCKMON_DIM_USER_STACK));
 	attrs->bad |= dims.bad || !attrs->of[LOCKMON_R_TYPE];
 	return sample;
 }
@@ -312,11 +286,11 @@ static const char *decode_row(const struct decoder *decoder, const struct nlattr
 	times[PART_SPIN] = get_times(&attrs, LOCKMON_R_SPIN);
 	times[PART_SLEEP] = get_times(&attrs, LOCKMON_R_SLEEP);
 	row.tally.hold = get_times(&attrs, LOCKMON_R_HOLD);
-	row.tally.sampled = get_u64(&attrs, LOCKMON_R_SAMPLED);
-	row.tally.failed = get_u64(&attrs, LOCKMON_R_FAILED);
+	row.tally.sampled = attrs_u64(&attrs, LOCKMON_R_SAMPLED);
+	row.tally.failed = attrs_u64(&attrs, LOCKMON_R_FAILED);
 	if (times[PART_WHOLE].count) {
 		row.tally.worst.began = capped_sum(decoder->epoch,
-						   get_u64(&attrs, LOCKMON_R_BEGAN));
+						   attrs_u64(&attrs, LOCKMON_R_BEGAN));
 		row.tally.worst.task = get_actor(decoder, &attrs, LOCKMON_R_WORST);
 	}
 	get_histogram(&attrs, &row.tally.histogram, row.tally.finished[PART_WHOLE].count);
@@ -342,7 +316,7 @@ static const char *get_object(const struct decoder *decoder, struct attrs *attrs
 	if (!device)
 		return NULL;
 	if (callbacks->name_mount)
-		mount = callbacks->name_mount(callbacks->context, get_u32(attrs, LOCKMON_R_DEVICE));
+		mount = callbacks->name_mount(callbacks->context, attrs_u32(attrs, LOCKMON_R_DEVICE));
 	return mount ? intern_format("frozen file system %s (%s)", mount, intern(device)) :
 		       intern_format("frozen file system on %s", intern(device));
 }
@@ -437,84 +411,9 @@ static const char *decode_sample(const struct decoder *decoder, const struct nla
 	if (!attrs_get(&attrs, LOCKMON_S_INFO, &sample) || attrs.bad || !sample.id ||
 	    size > LOCKMON_SAMPLE_BYTES)
 		return MALFORMED("sample");
-	report_unknown(skipped_of(decoder), &attrs, LOCKMON_S_COUNT, "sample field");
+	attrs_report(skipped_of(decoder), &attrs, LOCKMON_S_COUNT, "sample field");
 	if (decoder->callbacks->sample)
 		decoder->callbacks->sample(decoder->callbacks->context, &sample, bytes, size);
-	return NULL;
-}
-
-static void get_lost(struct attrs *attrs, struct capture_info *info)
-{
-	size_t count;
-	const unsigned char *bytes = attrs_array(attrs, LOCKMON_C_LOST, sizeof(uint64_t), &count);
-
-	for (size_t reason = 0; reason < count; reason++) {
-		uint64_t lost;
-
-		memcpy(&lost, bytes + reason * sizeof(lost), sizeof(lost));
-		if (reason < LOCKMON_LOST_COUNT)
-			info->lost[reason] = MIN(lost, TALLY_MAX);
-		else if (lost)
-			skipped_add(&info->skipped, "waits lost for reason %zu", reason);
-	}
-}
-
-static void get_info(struct attrs *attrs, struct capture_info *info)
-{
-	uint64_t dims = get_u64(attrs, LOCKMON_C_DIMS);
-
-	*info = (struct capture_info){
-		.id = get_u64(attrs, LOCKMON_C_ID),
-		.started = get_u64(attrs, LOCKMON_C_STARTED),
-		.now = get_u64(attrs, LOCKMON_C_NOW),
-		.min_wait = get_u64(attrs, LOCKMON_C_MIN_WAIT),
-		.memory = get_u64(attrs, LOCKMON_C_MEMORY),
-		.stalls = MIN(get_u64(attrs, LOCKMON_C_STALLS), TALLY_MAX),
-		.dims = dims_from_protocol(dims),
-		.depth = get_u32(attrs, LOCKMON_C_DEPTH),
-		.rows = get_u32(attrs, LOCKMON_C_ROWS),
-		.max_rows = get_u32(attrs, LOCKMON_C_MAX_ROWS),
-		.covered = get_u64(attrs, LOCKMON_C_COVERED) & TYPES_ALL,
-		.by_kprobe = get_u64(attrs, LOCKMON_C_BY_KPROBE) & TYPES_ALL,
-		.by_scheduler = get_u64(attrs, LOCKMON_C_BY_SCHEDULER) & TYPES_ALL,
-		.unverified = get_u64(attrs, LOCKMON_C_UNVERIFIED) & TYPES_ALL,
-		.testing = attrs->of[LOCKMON_C_TESTING],
-		.sampled = get_u64(attrs, LOCKMON_C_SAMPLED) & TYPES_ALL,
-		.features = get_u32(attrs, LOCKMON_C_FEATURES),
-		.owner_pid = get_u32(attrs, LOCKMON_C_OWNER_PID),
-	};
-	get_lost(attrs, info);
-	report_unknown(&info->skipped, attrs, LOCKMON_C_COUNT, "capture field");
-	for (dims &= ~(uint64_t)LOCKMON_DIM_ALL; dims; dims &= dims - 1)
-		skipped_add(&info->skipped, "dimension %u", lockmon_dim_attr(dims));
-}
-
-const char *decode_capture(struct capture *capture, const struct nlmsghdr *message)
-{
-	const struct capture_info *info = &capture->info;
-	const unsigned char *note;
-	struct attrs attrs;
-	const char *name;
-
-	*capture = (struct capture){};
-	attrs_of_message(&attrs, message, GENL_HDRLEN);
-	if (attrs.bad || !attrs.of[LOCKMON_A_CAPTURE])
-		return "the module did not describe its capture";
-
-	attrs_of_nest(&attrs, attrs.of[LOCKMON_A_CAPTURE]);
-	name = attrs_string(&attrs, LOCKMON_C_NAME);
-	note = attrs_array(&attrs, LOCKMON_C_NOTE, 1, &capture->note_size);
-	get_info(&attrs, &capture->info);
-	if (attrs.bad || !attrs.of[LOCKMON_C_NOW] || (name && strlen(name) >= LOCKMON_MAX_NAME) ||
-	    capture->note_size > LOCKMON_MAX_NOTE || info->now < info->started ||
-	    info->now > TALLY_MAX) {
-		*capture = (struct capture){};
-		return MALFORMED("capture");
-	}
-	if (name)
-		memcpy(capture->name, name, strlen(name));
-	if (note)
-		memcpy(capture->note, note, capture->note_size);
 	return NULL;
 }
 
@@ -529,7 +428,7 @@ const char *decode_record(struct decoder *decoder, const struct nlmsghdr *messag
 	attrs_of_message(&attrs, message, GENL_HDRLEN);
 	if (attrs.bad || attrs.of[LOCKMON_A_CAPTURE])
 		return MALFORMED("record");
-	report_unknown(skipped_of(decoder), &attrs, LOCKMON_A_COUNT, "record");
+	attrs_report(skipped_of(decoder), &attrs, LOCKMON_A_COUNT, "record");
 	if (attrs.of[LOCKMON_A_LABEL])
 		return decode_label(decoder, attrs.of[LOCKMON_A_LABEL]);
 	if (attrs.of[LOCKMON_A_ROW])

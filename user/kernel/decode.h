@@ -7,18 +7,8 @@
 #ifndef LOCKMON_KERNEL_DECODE_H
 #define LOCKMON_KERNEL_DECODE_H
 
-#include <libmnl/libmnl.h>
-
-#include "model/capture_info.h"
+#include "kernel/capture_record.h"
 #include "model/snapshot.h"
-
-/* A CAPTURE record. @note is opaque to the module: see saved_filters.h. */
-struct capture {
-	char name[LOCKMON_MAX_NAME];	/* empty if temporary */
-	struct capture_info info;
-	char note[LOCKMON_MAX_NOTE];
-	size_t note_size;
-};
 
 /**
  * struct read_callbacks - a function for each kind of record, or NULL to ignore that kind
@@ -52,9 +42,8 @@ struct decoder {
 	struct hash_set labels;
 };
 
-/* These return NULL on success, or a static string that says what is wrong with @message. */
+/* Returns NULL on success, or a static string that says what is wrong with @message. */
 const char *decode_record(struct decoder *decoder, const struct nlmsghdr *message);
-const char *decode_capture(struct capture *capture, const struct nlmsghdr *message);
 void decoder_release(struct decoder *decoder);
 
 #endif

@@ -206,11 +206,25 @@ void filter_found_waiters(const struct filter *filter, uint32_t which, struct sn
 	matcher_release(&matcher);
 }
 
+/* Returns @key as it would be if the holder in @party were the waiter. */
+static struct row_key with_holder_as_task(struct row_key key, const struct row_key *party)
+{
+	key.task = party->holder;
+	key.process = party->holder;
+	key.cgroup = party->holder_cgroup;
+	return key;
+}
+
+/* A stall concerns its holder and its culprit as much as its waiter. */
 static bool keep_stall(void *context, const struct stall *stall)
 {
+	const struct row_key *key = &stall->longest.key;
+	struct row_key holder = with_holder_as_task(*key, key);
+	struct row_key culprit = with_holder_as_task(*key, &stall->culprit.key);
 	struct matcher *matcher = context;
 
-	return stall->longest.age >= matcher->filter->min_wait && !reject(matcher, &stall->longest.key);
+	return stall->longest.age >= matcher->filter->min_wait &&
+	       (!reject(matcher, key) || !reject(matcher, &holder) || !reject(matcher, &culprit));
 }
 
 /* Matches @terms against every stack, before other filters drop any, to find unmatched terms. */
@@ -266,7 +280,12 @@ static bool occurs(const struct search *search, item_test_fn test, size_t item)
 		const struct stalls *stalls = &search->snapshots[at].stalls;
 
 		for (size_t i = 0; i < stalls->count; i++) {
-			if (test(&search->matcher, &stalls->items[i].longest.key, item))
+			const struct row_key *key = &stalls->items[i].longest.key;
+			struct row_key holder = with_holder_as_task(*key, key);
+			struct row_key culprit = with_holder_as_task(*key, &stalls->items[i].culprit.key);
+
+			if (test(&search->matcher, key, item) || test(&search->matcher, &holder, item) ||
+			    test(&search->matcher, &culprit, item))
 				return true;
 		}
 		for (size_t i = 0; i < table->count; i++) {

@@ -61,7 +61,7 @@ struct waiter {
  * @waiters: how many waits there were
  * @ongoing: it had not ended when it was last read
  * @deadlock: the chain of holders ends in a cycle
- * @is_news: the read before this one lacked the stall, or its holder
+ * @is_news: since the last read, it has begun, got a culprit, grown long, or ended as a long one
  * @longest: its longest wait. The holder in that key had the lock for most of the stall.
  * @culprit: the holder in this key is the culprit, if it is a task. The rest is the culprit's own
  *	wait, whose type is LOCKMON_TYPE_UNKNOWN if it had none.

@@ -97,7 +97,9 @@ void stalls_subtract(struct stalls *stalls, const struct stalls *earlier)
 						  by_identity);
 
 		fresh += !old;
-		stall->is_news = !old || (stall_has_culprit(stall) && !stall_has_culprit(old));
+		stall->is_news = !old || (stall_has_culprit(stall) && !stall_has_culprit(old)) ||
+				 (stall_is_long(stall) &&
+				  (!stall_is_long(old) || old->ongoing > stall->ongoing));
 		if (!old || old->updated != stall->updated)
 			stalls->items[kept++] = *stall;
 	}

@@ -18,6 +18,11 @@ static inline bool stall_has_culprit(const struct stall *stall)
 	return stall->culprit.key.holder.kind == LOCKMON_ACTOR_TASK;
 }
 
+static inline bool stall_is_long(const struct stall *stall)
+{
+	return stall->duration >= LOCKMON_LONG_STALL_NS;
+}
+
 static inline bool stall_is_same(const struct stall *a, const struct stall *b)
 {
 	return a->capture_id == b->capture_id && a->id == b->id;

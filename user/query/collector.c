@@ -270,7 +270,7 @@ int collector_take_default(struct snapshot *snapshot, bool rows)
 	const struct query query = { .source = SOURCE_NAMED, .rows = rows, .stalls = true };
 	struct session session;
 	struct collector collector = { .session = &session, .query = &query };
-	struct capture capture;
+	struct capture capture = {};
 	int err = session_open(&session, &query.settings, false);
 
 	session.link.wants_ids = true;

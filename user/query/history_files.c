@@ -64,19 +64,20 @@ static int by_number(const void *left, const void *right)
 
 int history_list(struct history *history, const char *directory)
 {
-	DIR *stream = opendir(directory);
-	const struct dirent *entry;
+	struct dirent **entries;
+	int count = scandir(directory, &entries, NULL, NULL);
 	struct history_file file;
 
 	*history = (struct history){ .directory = directory };
-	if (!stream)
+	if (count < 0)
 		return errno == ENOENT ? 0 : fail("cannot read the history in %s: %m%s", directory,
 						  errno == EACCES ? "; only root may" : "");
-	while ((entry = readdir(stream))) {
-		if (parse_name(entry->d_name, &file))
+	for (int i = 0; i < count; i++) {
+		if (parse_name(entries[i]->d_name, &file))
 			append(history, &file);
+		free(entries[i]);
 	}
-	closedir(stream);
+	free(entries);
 	for (enum tier tier = 0; tier < TIER_COUNT; tier++) {
 		if (history->counts[tier])
 			qsort(history->files[tier], history->counts[tier], sizeof(file), by_number);
@@ -94,6 +95,18 @@ void history_release(struct history *history)
 const struct history_file *history_newest(const struct history *history, enum tier tier)
 {
 	return history->counts[tier] ? &history->files[tier][history->counts[tier] - 1] : NULL;
+}
+
+const struct history_file *history_latest(const struct history *history)
+{
+	const struct history_file *latest = NULL, *file;
+
+	for (enum tier tier = 0; tier < TIER_BASELINE; tier++) {
+		file = history_newest(history, tier);
+		if (file && (!latest || file->last > latest->last))
+			latest = file;
+	}
+	return latest;
 }
 
 char *history_path(const struct history *history, const struct history_file *file)
@@ -162,10 +175,10 @@ int history_write(struct history *history, const struct history_file *file,
  */
 static const struct history_file *find_baseline(const struct history *history)
 {
-	const struct history_file *minute = history_newest(history, TIER_MINUTE);
+	const struct history_file *minute = history_latest(history);
 
 	for (size_t i = 0; minute && i < history->counts[TIER_BASELINE]; i++) {
-		if (history->files[TIER_BASELINE][i].first == minute->first)
+		if (history->files[TIER_BASELINE][i].first == minute->last)
 			return &history->files[TIER_BASELINE][i];
 	}
 	return minute ? history_newest(history, TIER_BASELINE) : NULL;
@@ -174,7 +187,7 @@ static const struct history_file *find_baseline(const struct history *history)
 bool history_subtract(const struct history *history, struct snapshot *snapshot,
 		      struct snapshot *next)
 {
-	const struct history_file *minute = history_newest(history, TIER_MINUTE);
+	const struct history_file *minute = history_latest(history);
 	const struct history_file *file = find_baseline(history);
 	uint64_t id = snapshot->origin.capture_id, saved;
 	bool whole = !minute || minute->capture_id != id;

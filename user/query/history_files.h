@@ -40,6 +40,8 @@ int history_list(struct history *history, const char *directory);
 void history_release(struct history *history);
 /* Returns the last file of @tier, or NULL. */
 const struct history_file *history_newest(const struct history *history, enum tier tier);
+/* The same for the period that has the highest number. It is a minute, unless those were deleted. */
+const struct history_file *history_latest(const struct history *history);
 /* The caller frees it. */
 char *history_path(const struct history *history, const struct history_file *file);
 

@@ -27,7 +27,7 @@
  * @next: the first file of each tier that has not been looked at
  * @snapshot: gets the files that belong to the period
  * @nearby: gets the stalls of the others
- * @around: the last file that has the whole period inside it, or NULL
+ * @around: of those, the one that has most of the period, or NULL
  */
 struct loader {
 	struct history history;
@@ -52,9 +52,12 @@ static bool has_middle(const struct loader *loader, const struct history_file *f
 	       history_middle(file) < loader->period.until;
 }
 
-static bool is_around(const struct loader *loader, const struct history_file *file)
+/* Returns 0 if @file is NULL or outside the period, and otherwise 1 more than their overlap. */
+static uint64_t reach(const struct loader *loader, const struct history_file *file)
 {
-	return file->began <= loader->period.until && file->ended >= loader->period.since;
+	if (!file || file->began > loader->period.until || file->ended < loader->period.since)
+		return 0;
+	return MIN(file->ended, loader->period.until) - MAX(file->began, loader->period.since) + 1;
 }
 
 /* Returns the next file of @tier whose numbers are from @first to @last, or NULL. */
@@ -89,7 +92,7 @@ static int load_file(struct loader *loader, const struct history_file *file)
 	if (has_middle(loader, file))
 		return history_read(&loader->history, file, loader->snapshot, loader->dims,
 				    loader->lists);
-	if (is_around(loader, file))
+	if (reach(loader, file) > reach(loader, loader->around))
 		loader->around = file;
 	return loader->lists & SNAPSHOT_STALLS ?
 	       history_read(&loader->history, file, &loader->nearby, 0, SNAPSHOT_STALLS) : 0;
@@ -135,7 +138,7 @@ static void add_rows(struct loader *loader, const struct snapshot *unsaved)
 /* Takes what the default capture has seen since the last file. Returns false if there is none. */
 static bool take_unsaved(struct loader *loader, struct snapshot *unsaved, struct history_file *span)
 {
-	const struct history_file *newest = history_newest(&loader->history, TIER_MINUTE);
+	const struct history_file *newest = history_latest(&loader->history);
 
 	if ((newest && newest->ended - MIN(newest->ended, STALL_DELAY) > loader->period.until) ||
 	    collector_take_default(unsaved, loader->lists & SNAPSHOT_ROWS))
@@ -177,6 +180,25 @@ static int refuse(const struct loader *loader)
 		    text_date(from, began), text_date(to, ended));
 }
 
+/* A period that is too short to have any file's middle gets the file that has most of it. */
+static void widen(struct loader *loader, const struct snapshot *unsaved,
+		  const struct history_file *span)
+{
+	char from[TEXT_SIZE], to[TEXT_SIZE];
+
+	if (reach(loader, span) > reach(loader, loader->around)) {
+		add_rows(loader, unsaved);
+	} else {
+		span = loader->around;
+		if (!span || history_read(&loader->history, span, loader->snapshot, loader->dims,
+					  loader->lists))
+			return;
+	}
+	if (loader->lists & SNAPSHOT_ROWS)
+		notice("the history is not divided that finely, so the figures are for %s to %s UTC",
+		       text_date(from, span->began), text_date(to, span->ended));
+}
+
 static void load(struct loader *loader)
 {
 	struct snapshot *snapshot = loader->snapshot, unsaved = {};
@@ -186,11 +208,8 @@ static void load(struct loader *loader)
 	walk(loader, TIER_HOUR, 1, UINT64_MAX);
 	if (has_unsaved && has_middle(loader, &span))
 		add_rows(loader, &unsaved);
-	/* A period that is too short to have any file's middle gets the file that it is in. */
-	if (!snapshot->origin.merged && has_unsaved && is_around(loader, &span))
-		add_rows(loader, &unsaved);
-	else if (!snapshot->origin.merged && loader->around)
-		history_read(&loader->history, loader->around, snapshot, loader->dims, loader->lists);
+	if (!snapshot->origin.merged)
+		widen(loader, &unsaved, has_unsaved ? &span : NULL);
 	if (has_unsaved)
 		add_stalls(snapshot, &unsaved.stalls);
 	add_stalls(snapshot, &loader->nearby.stalls);

@@ -54,7 +54,7 @@ static uint64_t size_of(const struct history *history, const struct history_file
 	return err ? 0 : MAX((uint64_t)status.st_size, (uint64_t)status.st_blocks * 512);
 }
 
-static void delete(const struct history *history, const struct history_file *file)
+static void drop(const struct history *history, const struct history_file *file)
 {
 	char *path = history_path(history, file);
 
@@ -121,11 +121,11 @@ static int add_minute(struct history *history, struct snapshot *snapshot)
 	snapshot_release(&baseline);
 	if (err) {
 		file.tier = TIER_BASELINE;
-		delete(history, &file);
+		drop(history, &file);
 		return fail("%s; the next run will save this period too", error_message());
 	}
 	for (size_t i = 0; i < old_baselines; i++)
-		delete(history, &history->files[TIER_BASELINE][i]);
+		drop(history, &history->files[TIER_BASELINE][i]);
 	return 0;
 }
 
@@ -134,6 +134,22 @@ static bool belong_together(const struct history_file *a, const struct history_f
 {
 	return a->capture_id == b->capture_id &&
 	       history_middle(a) / tiers[tier].span == history_middle(b) / tiers[tier].span;
+}
+
+/* Adds @file to @sum or, if it is damaged, the files that it is the sum of. Lowers *@offset. */
+static void add_part(const struct history *history, const struct history_file *file,
+		     struct snapshot *sum, uint64_t *offset)
+{
+	if (!history_read(history, file, sum, DIMS_ALL, SNAPSHOT_ALL)) {
+		*offset = MIN(*offset, sum->origin.offset);
+		return;
+	}
+	for (size_t i = 0; file->tier && i < history->counts[file->tier - 1]; i++) {
+		const struct history_file *part = &history->files[file->tier - 1][i];
+
+		if (part->first >= file->first && part->last <= file->last)
+			add_part(history, part, sum, offset);
+	}
 }
 
 static int add_sum(struct history *history, enum tier tier, const struct history_file *first,
@@ -146,8 +162,7 @@ static int add_sum(struct history *history, enum tier tier, const struct history
 
 	file.tier = tier;
 	for (const struct history_file *each = first; each < end; each++) {
-		if (!history_read(history, each, &sum, DIMS_ALL, SNAPSHOT_ALL))
-			offset = MIN(offset, sum.origin.offset);
+		add_part(history, each, &sum, &offset);
 		file.last = each->last;
 		file.began = MIN(file.began, each->began);
 		file.ended = MAX(file.ended, each->ended);
@@ -212,7 +227,7 @@ static void keep_within(const struct history *history, uint64_t limit)
 		if (worst == TIER_COUNT)
 			return;
 		size = MIN(size_of(history, &history->files[worst][deleted[worst]]), sizes[worst]);
-		delete(history, &history->files[worst][deleted[worst]++]);
+		drop(history, &history->files[worst][deleted[worst]++]);
 		sizes[worst] -= size;
 		total -= size;
 	}

@@ -259,7 +259,8 @@ static int parse_moment(const char *text, uint64_t now, uint64_t near, bool forw
 		parse_calendar(text, *localtime_r(&seconds, &day), &time);
 		/* In another zone, it may be a day earlier or later. */
 		add_days(&time.fields, -step);
-		while (!to_moment(&time, moment) || (forwards ? *moment < near : *moment > near))
+		for (int tries = 0; tries < 4 && (!to_moment(&time, moment) ||
+						  (forwards ? *moment < near : *moment > near)); tries++)
 			add_days(&time.fields, step);
 	}
 	found = to_moment(&time, moment);

@@ -35,7 +35,7 @@ static void *map_more(void *unused)
 {
 	prctl(PR_SET_NAME, "mapper");
 	sem_wait(&may_map);
-	if (mmap(NULL, PAGE, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) == MAP_FAILED)
+	if (munmap(mmap(NULL, PAGE, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), PAGE))
 		err(1, "mmap");
 	return unused;
 }

@@ -11,8 +11,8 @@
 /* The test of holders sets this. */
 extern bool owners_run;
 
-#define lm_mutex_owner_runs(lock)	owners_run
-#define lm_rwsem_is_read_held(lock)	false
-#define lm_spinlock_has_waiters(lock)	false
+#define lm_mutex_owner_runs(lock)	((void)(lock), owners_run)
+#define lm_rwsem_is_read_held(lock)	((void)(lock), false)
+#define lm_spinlock_has_waiters(lock)	((void)(lock), false)
 
 #endif /* LM_COMPAT_LOCKS_H */

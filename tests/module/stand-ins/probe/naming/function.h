@@ -4,6 +4,6 @@
 #define LM_PROBE_NAMING_FUNCTION_H
 
 #define lm_find_slow_path(frames, from, depth, position) \
-	((void)(depth), (void)(position), LOCKMON_TYPE_BLOCKED_MISC)
+	((void)(frames), (void)(from), (void)(depth), (void)(position), LOCKMON_TYPE_BLOCKED_MISC)
 
 #endif /* LM_PROBE_NAMING_FUNCTION_H */
