@@ -239,24 +239,15 @@ void lm_event_release(unsigned long lock, struct lm_stack_start start)
 	lm_probe_leave(flags);
 }
 
-/* Whether the current task or interrupt is waking @task because it has let go of the lock. */
-static bool is_release(const struct lm_probe_state *state, const struct lm_waiter *waiter,
-		       struct task_struct *task)
+/* Whether the current task or interrupt may be waking @task because it has let go of the lock. */
+static bool is_release(const struct lm_waiter *waiter, struct task_struct *task)
 {
-	const struct lm_waiter *own;
-
 	if (!READ_ONCE(waiter->began) ||
 	    (unlikely(signal_pending(task)) && signal_pending_state(lm_task_state(task), task)))
 		return false;
 	/* An interrupt can end a wait for a semaphore or for I/O, but it owns no other lock. */
-	if (!lm_in_task())
-		return !waiter->lock || waiter->key.type == LOCKMON_TYPE_SEMAPHORE ||
-		       waiter->key.type == LOCKMON_TYPE_PCPU_SEM_WRITE;
-	if (!lm_types_have(LM_RWSEM_TYPES, waiter->key.type))
-		return true;
-	/* A task that is joining an rwsem's queue may wake those ahead of it. */
-	own = lm_waiter_find_any(&state->waiters, current);
-	return !own || own->lock != waiter->lock;
+	return lm_in_task() || !waiter->lock || waiter->key.type == LOCKMON_TYPE_SEMAPHORE ||
+	       waiter->key.type == LOCKMON_TYPE_PCPU_SEM_WRITE;
 }
 
 /* The waker holds @task's pi_lock, so interrupts are off, unless @task is waking itself. */
@@ -270,7 +261,7 @@ void lm_event_waking(struct task_struct *task, struct lm_stack_start start)
 		struct lm_waiter *waiter = lm_waiter_find_any(&state->waiters, task);
 		struct lm_probe_cpu *cpu = raw_cpu_ptr(state->cpu);
 
-		if (!state->holders || !waiter || !is_release(state, waiter, task))
+		if (!state->holders || !waiter || !is_release(waiter, task))
 			continue;
 		lm_holders_wake(state->holders, waiter, lm_event_time(), start, cpu->scratch);
 		/* While a queue drains, no wait begins, and only this is done without the lock. */

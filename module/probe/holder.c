@@ -72,6 +72,37 @@ static noinline void note_owner(struct lm_holders *holders, enum lm_handover_kin
 	waiter->noted = position;
 }
 
+/*
+ * A percpu-rwsem names no writer, and a reader that gets in without having slept is not woken by
+ * one. But such a lock has few writers, so take the last.
+ */
+static noinline void note_last_writer(struct lm_holders *holders, struct lm_waiter *waiter, u64 now)
+{
+	const struct lm_handover *last = last_entry(holders, waiter->lock, LOOK_BACK);
+	struct lm_handover *entry;
+	struct lm_holder holder;
+	u32 position;
+	pid_t task;
+
+	if (!last)
+		return;
+	/* Pairs with publish(). */
+	position = smp_load_acquire(&last->position);
+	task = last->task;
+	holder = last->holder;
+	/* Pairs with start_entry(). */
+	smp_rmb();
+	if (!task || READ_ONCE(last->position) != position || last->lock != waiter->lock ||
+	    last != lm_holders_entry(holders, lm_holders_ring(waiter->lock), position % LM_RING_ENTRIES))
+		return;
+	entry = start_entry(holders, &position, LM_HANDOVER_SEEN, waiter->lock, now);
+	entry->task = task;
+	entry->holder = holder;
+	entry->holder.actor.kind = LOCKMON_ACTOR_PROBABLE_TASK;
+	publish(entry, position);
+	waiter->noted = position;
+}
+
 void lm_holders_join(struct lm_holders *holders, struct lm_waiter *waiter, u64 now, bool all_spin)
 {
 	enum lockmon_type type = waiter->key.type;
@@ -86,7 +117,9 @@ void lm_holders_join(struct lm_holders *holders, struct lm_waiter *waiter, u64 n
 	} else if (!(waiter->flags & LM_WAITER_INDIRECT)) {
 		if (type == LOCKMON_TYPE_RWSEM_WRITE && lm_rwsem_is_read_held(lock))
 			waiter->flags |= LM_WAITER_BEHIND_READERS;
-		if (all_spin || type == LOCKMON_TYPE_RT_MUTEX)
+		if (type == LOCKMON_TYPE_PCPU_SEM_READ)
+			note_last_writer(holders, waiter, now);
+		else if (all_spin || type == LOCKMON_TYPE_RT_MUTEX)
 			note_owner(holders, LM_HANDOVER_SEEN, waiter, now);
 	}
 }

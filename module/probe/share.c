@@ -186,16 +186,6 @@ static struct lm_handover *holder_between(struct lm_handover *entry, struct lm_h
 	return entry;
 }
 
-/*
- * Whether an entry from before a wait says who held the lock as it began. Only a waiter can have
- * got a spinlock after an entry that left some. A percpu-rwsem has few writers, and one leaves
- * no entry for a reader that was preempted instead of going to sleep.
- */
-static bool still_applies(const struct lm_handover *entry, const struct lm_waiter *waiter)
-{
-	return READ_ONCE(entry->leaves_waiters) || waiter->key.type == LOCKMON_TYPE_PCPU_SEM_READ;
-}
-
 /* Works backwards from the end of the wait. */
 static void walk_ring(const struct lm_holders *holders, struct lm_split *split)
 {
@@ -218,15 +208,14 @@ static void walk_ring(const struct lm_holders *holders, struct lm_split *split)
 		u64 until = split->left, since;
 		struct lm_share *share;
 
+		/* Only a waiter can have got a spinlock after an entry that left some. */
 		if (READ_ONCE(kept->time) < waiter->began &&
-		    (READ_ONCE(kept->lock) != lock || !still_applies(kept, waiter)))
+		    (READ_ONCE(kept->lock) != lock || !READ_ONCE(kept->leaves_waiters)))
 			break;
 		/* Skip entries from after the wait, which include the waiter's own acquisition. */
 		if (READ_ONCE(kept->lock) != lock || READ_ONCE(kept->time) >= split->until ||
 		    !copy_entry(holders, entry, kept, position) || entry->lock != lock)
 			continue;
-		if (entry->time < waiter->began && entry->task && !entry->leaves_waiters)
-			entry->holder.actor.kind = LOCKMON_ACTOR_PROBABLE_TASK;
 		since = clamp(entry->time, waiter->began, until);
 		share = give_since(holders, split, holder_between(entry, later, until - since), since);
 		if (entry->kind == LM_HANDOVER_RELEASED) {

@@ -22,9 +22,11 @@ cp "$(command -v bash)" mover
 # shellcheck disable=SC2016 # the inner shells expand these
 dump -a --by lock,holder -L cgroup_threadgroup_rwsem -Y pcpu-sem:R -- taskset 3 bash -c '
 	for _ in 1 2 3; do (while :; do (:); done) & done
-	./mover -c "for to in {,,,}{,,,}{,,,}{a,b}; do echo \$\$ >cgroup/\$to/cgroup.procs; sleep 0; done"
+	./mover -c "for to in {,,,}{,,,}{,,,}{,}{a,b}; do echo \$\$ >cgroup/\$to/cgroup.procs; sleep 0; done"
 	kill $(jobs -p)'
-check "forks wait for the task that moves between cgroups" '.rows | share(.holder == "mover") >= 0.9'
+# Until the mover has first woken a task, nothing shows who it is.
+check "forks wait for the task that moves between cgroups" 'counts(.holder) |
+	.mover >= 10 and .mover + (.unknown // 0) == add and (.unknown // 0) <= 3 + .mover / 10'
 
 mkdir ext4/watched
 coproc watcher ext4/watched 500000

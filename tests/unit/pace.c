@@ -37,7 +37,7 @@ static struct outcome simulate(enum pace_kind kind, uint64_t burst_at, uint64_t 
 
 static void a_store_with_room_is_drained_once_a_second(void **state)
 {
-	assert_in_range(simulate(PACE_POLLING, 0, 0).drains, SECONDS, SECONDS + 6);
+	assert_in_range(simulate(PACE_POLLING, 0, 0).drains, SECONDS - 1, SECONDS);
 }
 
 static void other_kinds_keep_their_pace(void **state)
@@ -49,7 +49,7 @@ static void other_kinds_keep_their_pace(void **state)
 static void a_burst_after_a_lull_does_not_fill_the_store(void **state)
 {
 	for (unsigned int i = 0; i < 200; i++) {
-		uint64_t burst_at = 10 * NSEC_PER_SEC + pick(NSEC_PER_SEC);
+		uint64_t burst_at = i % 2 * 10 * NSEC_PER_SEC + pick(NSEC_PER_SEC);
 
 		assert_in_range(simulate(PACE_POLLING, burst_at, 1 + pick(8 * ROOM)).fullest,
 				STEADY_ROWS, ROOM - 1);

@@ -12,11 +12,13 @@ void pace_start(struct pace *pace, enum pace_kind kind, size_t capacity, uint64_
 		[PACE_FREQUENT] = POLL_PERIOD,
 		[PACE_POLLING] = NSEC_PER_SEC,
 	};
+	/* Where polls show that the store is filling, there is no need to begin with care. */
+	uint64_t first = kind == PACE_POLLING ? longest[kind] : FIRST_PERIOD;
 
 	*pace = (struct pace){
-		.period = FIRST_PERIOD,
+		.period = first,
 		.longest = longest[kind],
-		.drain_at = now + FIRST_PERIOD,
+		.drain_at = now + first,
 		.capacity = capacity,
 	};
 }
