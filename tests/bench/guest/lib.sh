@@ -39,6 +39,8 @@ named()
 # meter PROFILER: prints the meter's reading after the load.
 meter()
 {
+	# Workers may still be cleaning up after the last profiler.
+	sleep 1
 	under "$1" "${around[@]}" bash -ec \
 		'echo 1 >/proc/meter; "$@"; echo 0 >/proc/meter' - "${load[@]}"
 	cat /proc/meter
