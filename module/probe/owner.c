@@ -24,11 +24,19 @@ unsigned long lm_owner_read(unsigned long lock, enum lockmon_type type)
 struct task_struct *lm_owner_task(unsigned long owner)
 {
 	struct task_struct *task = (struct task_struct *)owner;
+	struct pid *pid;
 	pid_t id;
 
 	if (!lm_is_linear(owner) || copy_from_kernel_nofault(&id, &task->pid, sizeof(id)))
 		return NULL;
-	return pid_task(find_pid_ns(id, &init_pid_ns), PIDTYPE_PID) == task ? task : NULL;
+	/*
+	 * A probe runs with preemption off, which holds up RCU too. But lockdep lets pid_task() be
+	 * called only under rcu_read_lock(), and the matching unlock may wake a task.
+	 */
+	pid = find_pid_ns(id, &init_pid_ns);
+	if (!pid || READ_ONCE(pid->tasks[PIDTYPE_PID].first) != &task->pid_links[PIDTYPE_PID])
+		return NULL;
+	return task;
 }
 
 void lm_holder_describe(struct lm_holder *holder, const struct task_struct *task,
