@@ -2,30 +2,6 @@
 #include "probe/stack.h"
 #include "scan/task.h"
 
-/* The lock is held for a moment at a time, unless its CPU is stuck. */
-#define PIN_TRIES 1000
-
-bool lm_task_pin(struct task_struct *task, unsigned long *flags)
-{
-	unsigned int tries = 0;
-
-	while (!raw_spin_trylock_irqsave(&task->pi_lock, *flags)) {
-		if (++tries == PIN_TRIES)
-			return false;
-		cpu_relax();
-	}
-	/* This pairs with the scheduler's release, so that the stack is seen as it was left. */
-	if (!(lm_task_state(task) & (TASK_DEAD | TASK_NEW)) && !smp_load_acquire(&task->on_cpu))
-		return true;
-	lm_task_unpin(task, *flags);
-	return false;
-}
-
-void lm_task_unpin(struct task_struct *task, unsigned long flags)
-{
-	raw_spin_unlock_irqrestore(&task->pi_lock, flags);
-}
-
 bool lm_task_still_sleeps(const struct task_struct *task, unsigned long switches)
 {
 	/* What the caller read from the task comes before this check. */

@@ -65,7 +65,7 @@ static int by_number(const void *left, const void *right)
 int history_list(struct history *history, const char *directory)
 {
 	struct dirent **entries;
-	int count = scandir(directory, &entries, NULL, NULL);
+	int count = scandir(directory, &entries, NULL, alphasort);
 	struct history_file file;
 
 	*history = (struct history){ .directory = directory };
