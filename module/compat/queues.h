@@ -59,6 +59,7 @@ struct lm_lock_waiter {
 
 #define LM_MUTEX_HAS_WAITERS	0x1UL	/* in its owner */
 #define LM_MUTEX_HANDOFF	0x2UL	/* the first waiter woke, and found it taken */
+#define LM_RT_MUTEX_HAS_WAITERS	0x1UL	/* in its owner */
 #define LM_RWSEM_HAS_WAITERS	0x2UL	/* in its count */
 #define LM_RWSEM_HANDOFF	0x4UL
 #define LM_RWSEM_UNUSED_BITS	(~0x3fffff07UL)

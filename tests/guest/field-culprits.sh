@@ -53,7 +53,9 @@ sleep 3
 release
 dump --by lock,holder
 lockmon stop
-check "200 shells wait for the task that keeps their file" '.rows | share(.holder == "keeper") >= 0.9'
+# The shells then wait for each other, for a time that depends on the host.
+check "200 shells wait for the task that keeps their file" '
+	rows(.holder == "keeper") | sum(.total_ns) >= 200 * 3e9'
 
 # A long write keeps the file's lock. Its task gets little CPU time, in one of two ways.
 echo +cpu >cgroup/cgroup.subtree_control

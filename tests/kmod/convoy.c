@@ -27,12 +27,23 @@ static struct turn {
 static unsigned int turns_taken;
 static atomic_t riding;
 
+/* What a slow path leaves unset in its frame must not mislead a search for the task's entry. */
+static noinline void litter_stack(void)
+{
+	struct task_struct *words[96];
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(words); i++)
+		WRITE_ONCE(words[i], current);
+}
+
 /* Returns how many turns have been taken, with this one. */
 static unsigned int take_turn(const struct rider *rider)
 {
 	struct attempt attempt = { .lock = rider->order->target };
 	unsigned int taken;
 
+	litter_stack();
 	lock_ask(&attempt);
 	taken = turns_taken + 1;
 	WRITE_ONCE(turns_taken, taken);

@@ -148,7 +148,18 @@ static unsigned long find_percpu_rwsem(unsigned long entry, unsigned int max_beh
 	return 0;
 }
 
-/* In an rt-mutex's entry, the lock comes just after the task. */
+static bool is_wanted_rt_mutex(unsigned long lock)
+{
+	unsigned long owner = guess_word(lock + offsetof(struct rt_mutex_base, owner));
+
+	return owner & LM_RT_MUTEX_HAS_WAITERS && (owner <= LM_OWNER_FLAGS || owner >= PAGE_OFFSET) &&
+	       guess_word(lock + offsetof(struct rt_mutex_base, waiters.rb_leftmost)) >= PAGE_OFFSET;
+}
+
+/*
+ * In an rt-mutex's entry, the lock comes just after the task. Before those are two nodes of trees.
+ * The second may be unused, and hold whatever was on the stack, such as the task's address.
+ */
 static struct lm_queued find_rt_mutex(const struct task_struct *task)
 {
 	unsigned long entry = lm_rt_mutex_entry(task), at;
@@ -156,8 +167,8 @@ static struct lm_queued find_rt_mutex(const struct task_struct *task)
 
 	if (!is_on_stack(task, entry) || !is_on_stack(task, end))
 		return (struct lm_queued){};
-	for (at = entry; at < end; at += sizeof(long))
-		if (word_at(at) == (unsigned long)task)
+	for (at = entry + 2 * sizeof(struct rb_node); at < end; at += sizeof(long))
+		if (word_at(at) == (unsigned long)task && is_wanted_rt_mutex(word_at(at + sizeof(long))))
 			return (struct lm_queued){ entry, word_at(at + sizeof(long)) };
 	return (struct lm_queued){};
 }
