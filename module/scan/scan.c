@@ -150,8 +150,8 @@ static void take_from_capture(struct lm_scan_wait *wait, const struct lm_waiter 
 {
 	unsigned int depth = min_t(unsigned int, copy->key.depth, LOCKMON_SCAN_DEPTH);
 
-	memcpy((u8 *)&wait->key, (const u8 *)&copy->key, sizeof(copy->key) +
-	       depth * sizeof(*copy->key.frames));
+	memcpy((u8 *)wait + offsetof(struct lm_scan_wait, key), (const u8 *)&copy->key,
+	       sizeof(copy->key) + depth * sizeof(*copy->key.frames));
 	lm_key_set_depth(&wait->key, depth);
 	wait->cpu = copy->cpu;
 	wait->actor = copy->actor;

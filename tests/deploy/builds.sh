@@ -90,6 +90,18 @@ no_call_through_a_looked_up_address()
 	done
 }
 
+# With FORTIFY_SOURCE, a copy that may run past a member has that member's name, for its warning.
+no_copy_can_warn()
+{
+	local name
+
+	for name in 6.1 6.12 newest; do
+		grep -x CONFIG_FORTIFY_SOURCE=y "$(kernel $name)/config"
+		strings "$("$VM/build.sh" $name)" >"$scratch/strings"
+		not grep '^field "' "$scratch/strings"
+	done
+}
+
 # A vendor's kernel has new interfaces under an old number.
 builds_on_a_backported_kernel()
 {
