@@ -76,7 +76,7 @@ no_call_through_a_looked_up_address()
 {
 	# The pointers that the module calls through. Add one only if it is set to
 	# nothing but a function that the source names.
-	local own='attach|detach|missed|source_at|check|add|visit|row' name module
+	local own='attach|detach|missed|source_at|check|add|visit|row|announce' name module
 
 	for name in 5.10 newest; do
 		indirect_calls "$("$VM/build.sh" $name tests/deploy/decoy)" | grep -F 'function()'
@@ -205,6 +205,7 @@ kbuild_passes_the_right_flags()
 		diff <(grep -v -- ' -fsanitize=kernel-address ' "$scratch/commands" |
 		       sed -E 's/.* -c -o [^ ]*module\/([^ ]*) .*/\1/' | sort) - <<-EOF
 		probe/naming/members.o
+		probe/naming/queue.o
 		probe/naming/typecheck.tried.o
 		probe/orc_cache.o
 		EOF
