@@ -35,11 +35,14 @@ endif
 ifeq ($(CONFIG_X86_64)$(CONFIG_UNWINDER_ORC),yy)
 lockmon-y += module/probe/orc_cache.o
 ccflags-y += -DLM_HAVE_ORC
-# The test build, which checks every cached unwind against the kernel's own.
+else ifneq ($(CONFIG_X86_64)$(CONFIG_ARM64),)
+lockmon-y += module/probe/records.o
+endif
+
+# The test build, which checks every quick unwind against the kernel's own.
 ifeq ($(LOCKMON_VERIFY),1)
 lockmon-y += module/probe/stack_verify.o
 ccflags-y += -DLM_VERIFY
-endif
 endif
 
 lockmon-version := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' $(src)/dkms.conf)

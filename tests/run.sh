@@ -34,6 +34,16 @@ suite()
 	echo "== $((SECONDS - started)) s"
 }
 
+# kernels NAME...: prints those, unless the user has a kernel to test in their place.
+kernels()
+{
+	if [[ -n ${KERNEL_TREE:-} ]]; then
+		echo tree
+	else
+		echo "$@"
+	fi
+}
+
 fuzz()
 {
 	make -s "-j$(nproc)" -C user fuzz && echo '1 passed, 0 failed, 0 skipped'
@@ -53,20 +63,20 @@ host_suites()
 case ${1:-} in
 test)
 	host_suites
-	for kernel in 5.10 6.1 6.12 newest; do
+	for kernel in $(kernels 5.10 6.1 6.12 newest); do
 		suite tests/vm/run.sh "$kernel"
 	done ;;
 test-all)
 	host_suites
 	suite fuzz
-	for kernel in 5.10 6.1 6.12 newest rt arm64 debug clang; do
+	for kernel in $(kernels 5.10 6.1 6.12 newest rt arm64 debug clang fp); do
 		suite tests/vm/run.sh "$kernel" --all
 	done
 	for name in "${SLOW_SUITES[@]}"; do
 		suite "tests/$name/run.sh"
 	done ;;
 soak)
-	for kernel in ${SOAK_KERNELS:-debug 5.10 newest}; do
+	for kernel in ${SOAK_KERNELS:-$(kernels debug 5.10 newest)}; do
 		suite tests/vm/run.sh "$kernel" --all --verbose tests/guest/soak
 	done ;;
 *)

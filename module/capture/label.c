@@ -6,7 +6,7 @@
 
 void lm_labels_init(struct lm_labels *labels)
 {
-	xa_init_flags(&labels->by_id, XA_FLAGS_ALLOC1);
+	idr_init(&labels->by_id);
 	hash_init(labels->by_subject);
 }
 
@@ -21,16 +21,16 @@ static size_t footprint(const struct lm_label *label)
 void lm_labels_sweep(struct lm_labels *labels)
 {
 	struct lm_label *label = NULL;
-	unsigned long id;
+	int id;
 
-	xa_for_each(&labels->by_id, id, label) {
+	idr_for_each_entry(&labels->by_id, label, id) {
 		cond_resched();
 		if (label->used) {
 			label->used = false;
 			continue;
 		}
 		labels->size -= footprint(label);
-		xa_erase(&labels->by_id, id);
+		idr_remove(&labels->by_id, id);
 		hash_del(&label->node);
 		kfree(label);
 	}
@@ -39,7 +39,7 @@ void lm_labels_sweep(struct lm_labels *labels)
 void lm_labels_free(struct lm_labels *labels)
 {
 	lm_labels_sweep(labels);
-	xa_destroy(&labels->by_id);
+	idr_destroy(&labels->by_id);
 }
 
 static bool is_about(const struct lm_label *label, struct lm_subject subject)
@@ -66,11 +66,13 @@ static struct lm_label *create(struct lm_labels *labels, const char *text, const
 {
 	size_t text_size = strlen(text) + 1, module_size = strlen(module) + 1;
 	struct lm_label *label = kzalloc(struct_size(label, text, text_size + module_size), LM_GFP);
+	int id = label ? idr_alloc(&labels->by_id, label, 1, 0, LM_GFP) : -ENOMEM;
 
-	if (!label || xa_alloc(&labels->by_id, &label->id, label, xa_limit_31b, LM_GFP)) {
+	if (id < 0) {
 		kfree(label);
 		return NULL;
 	}
+	label->id = id;
 	memcpy(label->text, text, text_size);
 	label->module = memcpy(label->text + text_size, module, module_size);
 	labels->size += footprint(label);

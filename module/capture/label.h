@@ -10,7 +10,7 @@
 #define LM_CAPTURE_LABEL_H
 
 #include <linux/hashtable.h>
-#include <linux/xarray.h>
+#include <linux/idr.h>
 
 #include "naming/sleep.h"
 #include "uapi/lockmon.h"
@@ -38,7 +38,7 @@ struct lm_label {
 };
 
 struct lm_labels {
-	struct xarray by_id;
+	struct idr by_id;
 	size_t size;
 	u32 generation;
 	u32 reads;
@@ -73,7 +73,7 @@ struct lm_label *lm_label_add(struct lm_labels *labels, struct lm_subject subjec
 /* Returns NULL for the id 0, which means unknown. */
 static inline struct lm_label *lm_label_by_id(struct lm_labels *labels, u32 id)
 {
-	return xa_load(&labels->by_id, id);
+	return idr_find(&labels->by_id, id);
 }
 
 #endif /* LM_CAPTURE_LABEL_H */

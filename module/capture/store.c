@@ -47,7 +47,7 @@ struct lm_store *lm_store_alloc(u32 dims, unsigned int depth, unsigned int max_r
 	store->bucket_mask = roundup_pow_of_two(max_rows) - 1;
 	store->next_cooling = jiffies + COOLING_PERIOD;
 	/* Rows are cleared as they are taken, so that a short capture starts quickly. */
-	store->rows = __vmalloc(max_rows * store->stride, LM_GFP);
+	store->rows = lm_vmalloc(max_rows * store->stride, LM_GFP);
 	store->buckets = lm_alloc_large((store->bucket_mask + 1) * sizeof(*store->buckets));
 	store->key = kmalloc(lm_key_max_size(LOCKMON_DIM_ALL, depth), LM_GFP);
 	if (!store->rows || !store->buckets || !store->key) {

@@ -10,7 +10,14 @@
 
 #include <linux/cgroup.h>
 
+#include "compat/compat.h"
+
 #ifdef CONFIG_CGROUPS
+/* Either way, a cgroup's id is the inode number of its directory. */
+#ifndef LM_HAVE_CGROUP_ID
+#define cgroup_id cgroup_ino
+#endif
+
 /* The caller must be in an RCU read-side section, or have preemption off. */
 static __always_inline struct cgroup *lm_cgroup_of(const struct task_struct *task, bool v1)
 {

@@ -11,6 +11,7 @@
 #ifndef LM_COMPAT_COMPAT_H
 #define LM_COMPAT_COMPAT_H
 
+#include "compat/backports.h"
 #include "compat/features.tried.h"
 
 #if !defined(CONFIG_64BIT) || !defined(CONFIG_SMP) || !defined(CONFIG_NET) || \

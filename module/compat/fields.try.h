@@ -16,10 +16,23 @@
 #include <linux/sched/signal.h>
 #include <linux/sched/task.h>
 
+/* An mm's lock has had two names. */
+static __always_inline size_t lm_offset_of_mmap_lock(void)
+{
+	return offsetof(struct mm_struct, mmap_lock);
+}
+
+static __always_inline size_t lm_offset_of_mmap_sem(void)
+{
+	return offsetof(struct mm_struct, mmap_sem);
+}
+
+#define LM_MMAP_LOCK_OFFSET (lm_offset_of_mmap_lock() ?: lm_offset_of_mmap_sem())
+
 /* These two only compare addresses, so they are safe in a task with no mm or no sighand. */
 static __always_inline bool lm_is_own_mmap_lock(unsigned long lock)
 {
-	return lock == (unsigned long)current->mm + offsetof(struct mm_struct, mmap_lock);
+	return lock == (unsigned long)current->mm + LM_MMAP_LOCK_OFFSET;
 }
 
 static __always_inline bool lm_is_own_siglock(unsigned long lock)
@@ -36,8 +49,7 @@ static inline const struct task_struct *lm_mm_owner(const struct mm_struct *mm)
 
 static inline const struct task_struct *lm_mmap_lock_owner(unsigned long lock)
 {
-	return lm_mm_owner((const struct mm_struct *)(lock - offsetof(struct mm_struct,
-								      mmap_lock)));
+	return lm_mm_owner((const struct mm_struct *)(lock - LM_MMAP_LOCK_OFFSET));
 }
 
 /* An inode's own address space points back at it. @start may be any readable memory. */

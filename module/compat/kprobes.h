@@ -24,6 +24,24 @@
 #endif
 
 /*
+ * Whether a handler may send the CPU elsewhere just by changing its registers. A kernel that still
+ * has the machinery of jprobes would go on with preemption off, and the kprobe in progress.
+ */
+#define LM_KPROBES_CAN_DIVERT (!__is_defined(LM_HAVE_JPROBES))
+
+#ifndef LM_HAVE_KERNEL_ARGUMENTS
+/* At a function's first instruction, returns its argument @n, which here must be 0 or 1. */
+static inline unsigned long regs_get_kernel_argument(struct pt_regs *regs, unsigned int n)
+{
+#ifdef CONFIG_X86_64
+	return n ? regs->si : regs->di;
+#else
+	return regs->regs[n];
+#endif
+}
+#endif
+
+/*
  * The memory that a kretprobe needs besides its instances. Newer kernels give each CPU a
  * free list with room for all of them.
  */

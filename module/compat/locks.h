@@ -31,7 +31,24 @@
 #define LM_RWBASE_INNER	0
 #define LM_RWSEM_INNER	offsetof(struct rw_semaphore, wait_lock)
 #endif
+
+/* On older kernels, a percpu-rwsem's waiters queue for an rwsem inside it. */
+#ifdef LM_HAVE_RWSEM_IN_PERCPU_RWSEM
+#define LM_PCPU_RWSEM	offsetof(struct percpu_rw_semaphore, rw_sem)
+#define LM_PCPU_INNER	(LM_PCPU_RWSEM + LM_RWSEM_INNER)
+#else
+#define LM_PCPU_RWSEM	0
 #define LM_PCPU_INNER	offsetof(struct percpu_rw_semaphore, waiters.lock)
+#endif
+
+/* An older rwsem counts in another way, and has a slow path for each state that it sleeps in. */
+#if defined(LM_HAVE_RWSEM_OWNER_FLAGS) || defined(CONFIG_PREEMPT_RT)
+#define LM_RWSEM_IS_BIASED	false
+#define LM_RWSEM_SLOW_PATH(way)	"rwsem_down_" way "_slowpath"
+#else
+#define LM_RWSEM_IS_BIASED	true
+#define LM_RWSEM_SLOW_PATH(way)	"rwsem_down_" way "_failed"
+#endif
 
 /* Whether the spinlock at @lock is the one on which the waiters for @rwlock queue. */
 static __always_inline bool lm_is_rwlock_inner(unsigned long rwlock, unsigned long lock)
@@ -202,7 +219,8 @@ static __always_inline bool lm_mutex_owner_runs(unsigned long lock)
 
 static __always_inline bool lm_rwsem_is_read_held(unsigned long lock)
 {
-	return atomic_long_read(&((struct rw_semaphore *)lock)->owner) & LM_OWNED_BY_READERS;
+	return READ_ONCE(*(unsigned long *)(lock + offsetof(struct rw_semaphore, owner))) &
+	       LM_OWNED_BY_READERS;
 }
 #endif
 

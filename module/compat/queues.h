@@ -24,7 +24,12 @@ struct lm_queue_layout {
 #define LM_QUEUE(type, member, has_head) \
 	((struct lm_queue_layout){ offsetof(struct type, member), has_head })
 #define LM_NO_QUEUE		((struct lm_queue_layout){})
+
+#ifdef LM_HAVE_RWSEM_IN_PERCPU_RWSEM
+#define LM_PCPU_QUEUE		LM_QUEUE(percpu_rw_semaphore, rw_sem.wait_list, true)
+#else
 #define LM_PCPU_QUEUE		LM_QUEUE(percpu_rw_semaphore, waiters.head, true)
+#endif
 
 #if defined(CONFIG_PREEMPT_RT)
 #define LM_MUTEX_QUEUE		LM_NO_QUEUE
@@ -48,7 +53,7 @@ struct lm_queue_layout {
 #define LM_SEMAPHORE_QUEUE	LM_QUEUE(semaphore, wait_list, true)
 #endif
 
-/* The rest is private to the kernel, and the same in every release that lockmon supports. */
+/* The rest is private to the kernel. */
 
 /* How the queue entry of a mutex, an rwsem or a semaphore begins. */
 struct lm_lock_waiter {
@@ -64,10 +69,27 @@ struct lm_lock_waiter {
 #define LM_RWSEM_HANDOFF	0x4UL
 #define LM_RWSEM_UNUSED_BITS	(~0x3fffff07UL)
 
-/* An rwsem's count is its first word. */
+/*
+ * An rwsem's count is its first word. If it is biased, its lower half counts the holders, and its
+ * upper half is lowered by one for each writer that has or is trying for it, and by one for a queue.
+ */
 static inline bool lm_rwsem_is_held(unsigned long lock)
 {
-	return lm_peek_word(lock) & ~(LM_RWSEM_HAS_WAITERS | LM_RWSEM_HANDOFF);
+	unsigned long count = lm_peek_word(lock);
+
+	return LM_RWSEM_IS_BIASED ? (u32)count : count & ~(LM_RWSEM_HAS_WAITERS | LM_RWSEM_HANDOFF);
+}
+
+static inline bool lm_may_be_rwsem_count(unsigned long word)
+{
+	if (LM_RWSEM_IS_BIASED)
+		return (u32)word <= PID_MAX_LIMIT && -upper_32_bits(word) <= nr_cpu_ids + 2;
+	return !(word & LM_RWSEM_UNUSED_BITS);
+}
+
+static inline bool lm_rwsem_may_have_waiters(unsigned long count)
+{
+	return LM_RWSEM_IS_BIASED ? (long)count < 0 : count & LM_RWSEM_HAS_WAITERS;
 }
 
 /* Returns the address of @task's entry in an rt-mutex's queue, or 0. */

@@ -7,6 +7,16 @@
 
 #include "compat/memory.h"
 
+/* Newer x86 kernels have C functions with some of these names, which are called by the entries. */
+#ifdef LM_HAVE_ASSEMBLY_ENTRIES
+#define LM_OLD_INTERRUPT_ENTRIES \
+	"common_interrupt", "apic_timer_interrupt", "call_function_interrupt", \
+	"call_function_single_interrupt", "reschedule_interrupt", "irq_work_interrupt", \
+	"hyperv_callback_vector", "xen_hvm_callback_vector",
+#else
+#define LM_OLD_INTERRUPT_ENTRIES
+#endif
+
 /* Returns @regs' general registers as an array of *@count. Other architectures have none. */
 static inline const unsigned long *lm_general_registers(const struct pt_regs *regs,
 							unsigned int *count)

@@ -128,6 +128,16 @@ static inline u64 lm_task_idle_for(const struct task_struct *task)
 }
 #endif
 
+/* kthread_data() was exported when kthread_func() came. Until then, it read the third word here. */
+static inline const void *lm_kthread_data(const struct task_struct *task)
+{
+#ifdef LM_HAVE_KTHREAD_FUNC
+	return kthread_data((struct task_struct *)task);
+#else
+	return (const void *)lm_peek_word((__force unsigned long)task->set_child_tid + 2 * sizeof(long));
+#endif
+}
+
 /* The end of the kernel's private struct worker, which is all that stays the same. */
 struct lm_worker_tail {
 	struct task_struct *task;
@@ -148,7 +158,7 @@ static inline void lm_task_workqueue(const struct task_struct *task, char *name)
 	const char *text;
 	unsigned int i;
 
-	if (copy_from_kernel_nofault(words, kthread_data((struct task_struct *)task), sizeof(words)))
+	if (copy_from_kernel_nofault(words, lm_kthread_data(task), sizeof(words)))
 		return;
 	while (*word != (unsigned long)task)
 		if ((u8 *)(++word) + sizeof(*tail) > (u8 *)words + sizeof(words))

@@ -5,6 +5,9 @@
 
 #include <linux/kernel.h>
 #include <linux/ptrace.h>
+#include <linux/sched.h>
+
+#include "compat/compat.h"
 
 /* A return address. All x86-64 kernel code is in the top 2 GiB, so 32 bits are enough there. */
 struct lm_frame {
@@ -26,7 +29,7 @@ struct lm_stack_start {
 	unsigned long bp;
 #else
 	unsigned long ip;
-	const unsigned long *frame;
+	const unsigned long *frame;	/* points at the address of that frame's record */
 #endif
 };
 
@@ -54,13 +57,26 @@ static inline unsigned long lm_stack_start_sp(struct lm_stack_start start)
 	return (unsigned long)start.return_slot;
 }
 
+/* With frame records, returns the record of the function that @start is in. */
+static inline unsigned long lm_stack_start_record(struct lm_stack_start start)
+{
+	return start.bp;
+}
+
+/* An exception points the frame pointer one byte into the registers that it has saved. */
+static inline const struct pt_regs *lm_record_registers(unsigned long record)
+{
+	return record % sizeof(long) == 1 ? (const struct pt_regs *)(record - 1) : NULL;
+}
 #else
 #define LM_STACK_START_HERE ((struct lm_stack_start){ _RET_IP_, __builtin_frame_address(0) })
 
 #ifdef CONFIG_ARM64
 static inline struct lm_stack_start lm_stack_start_at_entry(struct pt_regs *regs)
 {
-	return (struct lm_stack_start){ procedure_link_pointer(regs) };
+	return (struct lm_stack_start){
+		procedure_link_pointer(regs), (const unsigned long *)&regs->regs[29]
+	};
 }
 #endif
 
@@ -73,10 +89,39 @@ static inline unsigned long lm_stack_start_sp(struct lm_stack_start start)
 {
 	return (unsigned long)start.frame;
 }
+
+static inline unsigned long lm_stack_start_record(struct lm_stack_start start)
+{
+	return READ_ONCE_NOCHECK(*start.frame);
+}
+
+static inline const struct pt_regs *lm_record_registers(unsigned long record)
+{
+	return NULL;
+}
 #endif
 
 /* Whether each function keeps a record of its caller's record and its return address. */
 #define LM_HAS_FRAME_RECORDS (IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER) || IS_ENABLED(CONFIG_ARM64))
+
+/* Whether a tracer has replaced return addresses on @task's stack, and the kernel can undo that. */
+static __always_inline bool lm_returns_are_hooked(const struct task_struct *task)
+{
+	bool hooked = false;
+
+#ifdef LM_HAVE_RETHOOKS
+	hooked |= !!task->rethooks.first;
+#endif
+#ifdef LM_HAVE_KRETPROBE_INSTANCES
+	hooked |= !!task->kretprobe_instances.first;
+#endif
+#if defined(LM_HAVE_GRAPH_DEPTH)
+	hooked |= task->ret_stack && task->curr_ret_depth >= 0;
+#elif defined(CONFIG_FUNCTION_GRAPH_TRACER)
+	hooked |= task->ret_stack && task->curr_ret_stack >= 0;
+#endif
+	return hooked;
+}
 
 /* An arm64 kernel may keep a signature in the top bits of a saved return address. */
 static inline unsigned long lm_return_address(unsigned long saved)

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "compat/rcu.h"
 #include "control/timeline.h"
 #include "probe/clock.h"
 #include "util/memory.h"
@@ -19,6 +20,6 @@ void lm_timelines_stop(void)
 {
 	struct lm_timelines *timelines = xchg(&lm_timelines, NULL);
 
-	synchronize_rcu();
+	lm_synchronize();
 	vfree(timelines);
 }

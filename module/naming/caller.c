@@ -3,6 +3,7 @@
 #include <linux/mutex.h>
 #include <linux/wait.h>
 
+#include "compat/regs.h"
 #include "naming/caller.h"
 #include "naming/sleep.h"
 #include "naming/symbol.h"
@@ -123,6 +124,7 @@ static const struct {
 	{ "mutex_optimistic_spin", LM_TYPE(MUTEX) },
 	{ "osq_lock", RWSEMS | LM_TYPE(MUTEX) },
 	{ "rwsem_", RWSEMS },
+	{ "call_rwsem_", RWSEMS },
 	{ "down_", RWSEMS },
 	{ "rtlock_", LM_TYPE(RT_MUTEX) },
 	{ "rt_spin_", LM_TYPE(RT_MUTEX) },
@@ -146,6 +148,7 @@ bool lm_is_acquiring_lock(const char *function, enum lockmon_type type)
 static const char *const interrupt_entries[] = {
 	"asm_sysvec_", "asm_common_interrupt", "asm_spurious_interrupt", "asm_exc_nmi",
 	"end_repeat_nmi", "asm_fred_entrypoint_kernel", "el1h_64_irq", "el1h_64_fiq", "el1_irq",
+	LM_OLD_INTERRUPT_ENTRIES
 };
 
 bool lm_is_interrupt_entry(const char *function)

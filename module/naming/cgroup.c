@@ -1,13 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "compat/rcu.h"
 #include "naming/cgroup.h"
 #include "util/memory.h"
+
+/* Goes down if it can, and otherwise along. Not every kernel exports its own way to do so. */
+static struct cgroup_subsys_state *next_in_tree(struct cgroup_subsys_state *css)
+{
+	struct cgroup_subsys_state *next = list_first_or_null_rcu(&css->children, typeof(*css), sibling);
+
+	for (; !next && css->parent; css = css->parent)
+		next = list_next_or_null_rcu(&css->parent->children, &css->sibling, typeof(*css),
+					     sibling);
+	return next;
+}
 
 /* The caller holds the RCU read lock. */
 static struct cgroup *find(u64 id, bool v1)
 {
-	struct cgroup_subsys_state *css, *root = &lm_cgroup_root(v1)->self;
+	struct cgroup_subsys_state *css;
 
-	css_for_each_descendant_pre(css, root)
+	for (css = &lm_cgroup_root(v1)->self; css; css = next_in_tree(css))
 		if (cgroup_id(css->cgroup) == id)
 			return css->cgroup;
 	return NULL;
@@ -68,7 +80,9 @@ int lm_cgroup_start(void)
 
 void lm_cgroup_stop(void)
 {
-	struct lm_removed_cgroups *ring = rcu_replace_pointer(lm_removed_cgroups, NULL, true);
+	struct lm_removed_cgroups *ring = rcu_dereference_protected(lm_removed_cgroups, true);
 
-	kvfree_rcu(ring, rcu);
+	RCU_INIT_POINTER(lm_removed_cgroups, NULL);
+	lm_synchronize();
+	vfree(ring);
 }

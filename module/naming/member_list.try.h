@@ -91,6 +91,7 @@ struct member {
 
 static const struct member members[] = {
 	NUMBERED(LM_CLASS_MMAP_LOCK, "mmap_lock", mm_struct, mmap_lock),
+	NUMBERED(LM_CLASS_MMAP_LOCK, "mmap_lock", mm_struct, mmap_sem),
 	NUMBERED(LM_CLASS_SIGLOCK, "siglock", sighand_struct, siglock),
 	[LM_CLASS_PAGE_TABLE / 2] = { "page.ptl", &page_table_type, 0, SPINLOCK },
 	{ "kmem_cache_node.list_lock", &cache_node_type, 0, SPINLOCK },
@@ -145,6 +146,7 @@ static const struct member members[] = {
 	QUEUE(journal_s, j_wait_commit),
 	QUEUE(journal_s, j_wait_updates),
 	MEMBER(pipe_inode_info, mutex),
+	QUEUE(pipe_inode_info, wait),
 	QUEUE(pipe_inode_info, rd_wait),
 	QUEUE(pipe_inode_info, wr_wait),
 

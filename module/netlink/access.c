@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/random.h>
-#include <linux/security.h>
 #include <linux/siphash.h>
 #include <net/genetlink.h>
 
+#include "compat/lockdown.h"
 #include "netlink/access.h"
 #include "uapi/lockmon.h"
 
@@ -50,7 +50,7 @@ static bool is_confidential(void)
 	 */
 	static bool confidential;
 
-	if (!READ_ONCE(confidential) && security_locked_down(LOCKDOWN_KCORE))
+	if (!READ_ONCE(confidential) && lm_lockdown_forbids_reads())
 		WRITE_ONCE(confidential, true);
 	return READ_ONCE(confidential);
 }
@@ -71,7 +71,7 @@ const char *lm_refuse_delays(const struct sk_buff *request)
 {
 	if (!netlink_capable(request, CAP_SYS_ADMIN))
 		return "injecting delay needs CAP_SYS_ADMIN";
-	if (security_locked_down(LOCKDOWN_MODULE_PARAMETERS))
+	if (lm_lockdown_forbids_changes())
 		return "injecting delay is not allowed under lockdown";
 	return NULL;
 }

@@ -39,10 +39,9 @@ static struct listener *find(const struct net *net, u32 portid)
 	return NULL;
 }
 
-int lm_await(struct genl_family *family, struct genl_info *info)
+int lm_await(struct genl_family *family, struct genl_info *info, const struct nlattr *since)
 {
 	struct listener listener = { genl_info_net(info), info->snd_portid, info->snd_seq }, *place;
-	const struct nlattr *since = info->attrs[LOCKMON_A_SINCE];
 	bool is_late;
 
 	spin_lock(&listeners_lock);

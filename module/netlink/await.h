@@ -9,7 +9,7 @@
 
 #include <net/genetlink.h>
 
-int lm_await(struct genl_family *family, struct genl_info *info);
+int lm_await(struct genl_family *family, struct genl_info *info, const struct nlattr *since);
 /* Replies to all that wait. */
 void lm_await_wake(struct genl_family *family);
 /* Call this before a socket is closed. */

@@ -2,6 +2,7 @@
 #include <linux/module.h>
 #include <net/genetlink.h>
 
+#include "compat/netlink.h"
 #include "netlink/access.h"
 #include "netlink/await.h"
 #include "netlink/family.h"
@@ -19,6 +20,16 @@ static int no_memory(struct netlink_ext_ack *extack)
 static int no_capture(struct netlink_ext_ack *extack)
 {
 	return lm_refuse(extack, -ENOENT, "no such capture is running");
+}
+
+/* Checks who made @request, and fills in its attributes. Not every kernel does that first. */
+static int admit(struct lm_request *request, const struct nlmsghdr *header)
+{
+	int err = lm_access_check(request->skb, header, request->extack);
+
+	if (!err && lm_genlmsg_parse(header, &family, request->attrs, lm_policy))
+		err = lm_refuse(request->extack, -EINVAL, "an attribute is unknown or malformed");
+	return err;
 }
 
 /* Replies with a CAPTURE record or, if @capture is NULL, as to HELLO. */
@@ -48,14 +59,13 @@ static int hello(struct sk_buff *skb, struct genl_info *info)
 
 static int start(struct sk_buff *skb, struct genl_info *info)
 {
-	struct lm_request request = { skb, info->attrs, info->extack };
+	struct lm_request request = { skb, info->extack };
 	struct lm_capture_config config;
 	struct lm_capture *capture;
 	const char *why = NULL;
 	int err;
 
-	err = lm_access_check(skb, info->nlhdr, info->extack) ?: lm_request_config(&request,
-										   &config);
+	err = admit(&request, info->nlhdr) ?: lm_request_config(&request, &config);
 	if (err)
 		return err;
 	capture = lm_capture_start(&config, &why);
@@ -74,11 +84,11 @@ static int start(struct sk_buff *skb, struct genl_info *info)
 
 static int stop(struct sk_buff *skb, struct genl_info *info)
 {
-	struct lm_request request = { skb, info->attrs, info->extack };
+	struct lm_request request = { skb, info->extack };
 	struct lm_capture_id id;
 	int err;
 
-	err = lm_access_check(skb, info->nlhdr, info->extack) ?: lm_request_id(&request, &id);
+	err = admit(&request, info->nlhdr) ?: lm_request_id(&request, &id);
 	if (err)
 		return err;
 	return lm_capture_stop(&id) ? 0 : no_capture(info->extack);
@@ -86,7 +96,9 @@ static int stop(struct sk_buff *skb, struct genl_info *info)
 
 static int await(struct sk_buff *skb, struct genl_info *info)
 {
-	return lm_access_check(skb, info->nlhdr, info->extack) ?: lm_await(&family, info);
+	struct lm_request request = { skb, info->extack };
+
+	return admit(&request, info->nlhdr) ?: lm_await(&family, info, request.attrs[LOCKMON_A_SINCE]);
 }
 
 void lm_netlink_announce(void)
@@ -124,23 +136,20 @@ static u8 command_of(const struct netlink_callback *cb)
 }
 
 /* Answers READ, SCAN or STALLS. */
-static int read_capture(struct lm_dump *dump, const struct netlink_callback *cb,
-			struct netlink_ext_ack *extack)
+static int read_capture(struct lm_dump *dump, const struct lm_request *request, u8 command)
 {
-	struct nlattr *attrs[LOCKMON_A_COUNT];
-	struct lm_request request = { cb->skb, attrs, extack };
+	struct netlink_ext_ack *extack = request->extack;
 	struct lm_capture *capture;
 	struct lm_capture_id id;
 	u32 flags;
 	int err;
 
-	err = genlmsg_parse(cb->nlh, &family, attrs, LOCKMON_A_COUNT - 1, lm_policy, NULL) ?:
-	      lm_request_id(&request, &id);
+	err = lm_request_id(request, &id);
 	if (err)
 		return err;
-	dump->reader.wants_ids = attrs[LOCKMON_A_WANT_IDS];
+	dump->reader.wants_ids = request->attrs[LOCKMON_A_WANT_IDS];
 	capture = lm_capture_get(&id);
-	if (command_of(cb) == LOCKMON_CMD_SCAN) {
+	if (command == LOCKMON_CMD_SCAN) {
 		err = explain(lm_dump_waits(dump, capture), extack);
 		if (capture)
 			lm_capture_put(capture);
@@ -148,34 +157,27 @@ static int read_capture(struct lm_dump *dump, const struct netlink_callback *cb,
 	}
 	if (!capture)
 		return no_capture(extack);
-	flags = lm_request_u32(&request, LOCKMON_A_READ_FLAGS,
+	flags = lm_request_u32(request, LOCKMON_A_READ_FLAGS,
 			       LOCKMON_READ_ROWS | LOCKMON_READ_IN_PROGRESS);
-	if (command_of(cb) == LOCKMON_CMD_STALLS)
+	if (command == LOCKMON_CMD_STALLS)
 		err = explain(lm_dump_stalls(dump, capture), extack);
 	else
-		err = check_read(&request, capture, flags) ?:
+		err = check_read(request, capture, flags) ?:
 		      explain(lm_dump_read(dump, capture, flags), extack);
 	lm_capture_put(capture);
 	return err;
 }
 
-/* What dump_start() leaves for dump_send(): a dump, or an error and its message. */
-struct dump_result {
-	struct lm_dump *dump;
-	int err;
-	const char *why;
-};
-
-static struct dump_result *result_of(struct netlink_callback *cb)
+static struct lm_dump *dump_of(const struct netlink_callback *cb)
 {
-	BUILD_BUG_ON(sizeof(struct dump_result) > sizeof(cb->ctx));
-	return (struct dump_result *)cb->ctx;
+	return (struct lm_dump *)cb->args[0];
 }
 
 static int make_dump(struct netlink_callback *cb, struct netlink_ext_ack *extack)
 {
+	struct lm_request request = { cb->skb, extack };
+	int err = admit(&request, cb->nlh);
 	struct lm_dump *dump;
-	int err = lm_access_check(cb->skb, cb->nlh, extack);
 
 	if (err)
 		return err;
@@ -183,36 +185,36 @@ static int make_dump(struct netlink_callback *cb, struct netlink_ext_ack *extack
 	if (!dump)
 		return no_memory(extack);
 	err = command_of(cb) == LOCKMON_CMD_STATUS ? explain(lm_dump_status(dump), extack) :
-						     read_capture(dump, cb, extack);
+						     read_capture(dump, &request, command_of(cb));
 	if (err)
 		lm_dump_free(dump);
 	else
-		result_of(cb)->dump = dump;
+		cb->args[0] = (long)dump;
 	return err;
 }
 
 /*
- * Only this callback is certain to run in the requester's task, so all the work is done
- * here. Older kernels give it no extack, so dump_send() delivers any refusal.
+ * Only this callback is certain to run in the requester's task, so all the work is done here.
+ * A refusal must also end here, since a dump that has begun keeps the module loaded. Older
+ * kernels would send it without its message. So this sends it, and -EINTR says that it has.
  */
 static int dump_start(struct netlink_callback *cb)
 {
 	struct netlink_ext_ack extack = {};
+	int err = make_dump(cb, &extack);
 
 	cb->min_dump_alloc = nlmsg_total_size(genlmsg_total_size(LM_USTACK_ROOM));
-	result_of(cb)->err = make_dump(cb, &extack);
-	result_of(cb)->why = extack._msg;
-	return 0;
+	if (!err)
+		return 0;
+	netlink_ack(cb->skb, (struct nlmsghdr *)cb->nlh, err, &extack);
+	return -EINTR;
 }
 
 static int dump_send(struct sk_buff *skb, struct netlink_callback *cb)
 {
-	const struct dump_result *result = result_of(cb);
 	const struct nlattr *record;
 
-	if (result->err)
-		return lm_refuse(cb->extack, result->err, result->why);
-	while ((record = lm_dump_peek(result->dump))) {
+	while ((record = lm_dump_peek(dump_of(cb)))) {
 		size_t size = NLA_ALIGN(record->nla_len);
 		void *header;
 
@@ -222,14 +224,14 @@ static int dump_send(struct sk_buff *skb, struct netlink_callback *cb)
 				     NLM_F_MULTI, command_of(cb));
 		skb_put_data(skb, record, size);
 		genlmsg_end(skb, header);
-		lm_dump_advance(result->dump);
+		lm_dump_advance(dump_of(cb));
 	}
 	return 0;
 }
 
 static int dump_done(struct netlink_callback *cb)
 {
-	lm_dump_free(result_of(cb)->dump);
+	lm_dump_free(dump_of(cb));
 	return 0;
 }
 
@@ -249,7 +251,7 @@ static struct genl_family family __ro_after_init = {
 	.name = LOCKMON_FAMILY,
 	.version = LOCKMON_PROTOCOL,
 	.maxattr = LOCKMON_A_COUNT - 1,
-	.policy = lm_policy,
+	LM_FAMILY_POLICY(lm_policy)
 	.ops = operations,
 	.n_ops = ARRAY_SIZE(operations),
 	.module = THIS_MODULE,

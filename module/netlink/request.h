@@ -15,8 +15,8 @@ extern const struct nla_policy lm_policy[LOCKMON_A_COUNT];
 /* @attrs have passed lm_policy. On failure, @extack says why. */
 struct lm_request {
 	const struct sk_buff *skb;
-	struct nlattr **attrs;
 	struct netlink_ext_ack *extack;
+	struct nlattr *attrs[LOCKMON_A_COUNT];
 };
 
 /* Fills in the id of the capture that the request names, or else of the socket's own. */

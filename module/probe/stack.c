@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/stacktrace.h>
 
-#include "compat/switched.h"
 #include "probe/stack.h"
 
 unsigned int lm_stack_save_by_kernel(struct lm_frame *frames, unsigned int depth, unsigned long ip,
@@ -45,33 +44,10 @@ unsigned int lm_stack_save_slowly(struct lm_frame *frames, unsigned int depth,
 	return count;
 }
 
-/* Each record holds the address of the caller's record, and then the return address. */
-static unsigned int follow_records(const struct task_struct *task, struct lm_frame *frames,
-				   unsigned int depth)
-{
-	unsigned long stack = (unsigned long)task_stack_page(task);
-	unsigned long record = lm_switched_record(task), previous = stack;
-	unsigned int count = 1;
-
-	frames[0].value = lm_stack_start_ip(lm_switched_start(task));
-	while (count < depth && record > previous && IS_ALIGNED(record, sizeof(long)) &&
-	       record + 2 * sizeof(long) <= stack + THREAD_SIZE) {
-		const unsigned long *words = (const unsigned long *)record;
-		unsigned long address = READ_ONCE_NOCHECK(words[1]);
-
-		if (!address)
-			break;
-		frames[count++].value = lm_return_address(address);
-		previous = record;
-		record = READ_ONCE_NOCHECK(words[0]);
-	}
-	return count;
-}
-
 unsigned int lm_stack_save_of(struct task_struct *task, struct lm_frame *frames, unsigned int depth,
 			      unsigned long *scratch)
 {
 	if (__is_defined(LM_HAVE_ORC))
 		return lm_unwind_task(task, frames, depth, (struct lm_frame *)scratch);
-	return LM_HAS_FRAME_RECORDS ? follow_records(task, frames, depth) : 0;
+	return LM_HAS_FRAME_RECORDS ? lm_records_unwind_task(task, frames, depth) : 0;
 }

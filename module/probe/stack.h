@@ -6,8 +6,8 @@
 #ifndef LM_PROBE_STACK_H
 #define LM_PROBE_STACK_H
 
-
 #include "probe/orc_cache.h"
+#include "probe/records.h"
 #include "util/key.h"
 
 /* The kernel's unwinder finds at most this many frames of lockmon and its callers first. */
@@ -41,6 +41,8 @@ static __always_inline unsigned int lm_stack_save(struct lm_frame *frames, unsig
 
 	if (__is_defined(LM_HAVE_ORC))
 		end = lm_unwind(frames, frames + depth, start);
+	else if (LM_HAS_FRAME_RECORDS)
+		end = lm_records_unwind(frames, frames + depth, start);
 	if (__is_defined(LM_VERIFY))
 		lm_stack_verify(frames, end, depth, start, scratch);
 	return likely(end) ? end - frames : lm_stack_save_slowly(frames, depth, start, scratch);

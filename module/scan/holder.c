@@ -111,7 +111,7 @@ static bool is_mmap_lock(const struct lm_scan_lock *lock)
 
 static struct lm_scan_lock *mmap_lock_of(struct lm_scan *scan, unsigned long mm)
 {
-	struct lm_scan_lock *lock = lm_scan_lock_at(scan, mm + offsetof(struct mm_struct, mmap_lock));
+	struct lm_scan_lock *lock = lm_scan_lock_at(scan, mm + LM_MMAP_LOCK_OFFSET);
 
 	return is_mmap_lock(lock) ? lock : NULL;
 }

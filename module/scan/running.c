@@ -3,6 +3,7 @@
 #include <linux/smp.h>
 #include <linux/stacktrace.h>
 
+#include "compat/rcu.h"
 #include "naming/caller.h"
 #include "naming/symbol.h"
 #include "probe/stack.h"
@@ -69,5 +70,5 @@ void lm_running_exit(void)
 	while (atomic_read(&request.users))
 		msleep(20);
 	/* The other CPU may still be on its way out of answer(). */
-	synchronize_rcu();
+	lm_synchronize();
 }

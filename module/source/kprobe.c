@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "compat/rcu.h"
 #include "source/kprobe.h"
 #include "util/memory.h"
 
@@ -45,7 +46,7 @@ static bool silence_if_stuck(struct kprobe *probe)
 	if (probe->addr)
 		return false;
 	probe->flags |= KPROBE_FLAG_DISABLED;
-	synchronize_rcu();
+	lm_synchronize();
 	return true;
 }
 

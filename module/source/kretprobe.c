@@ -82,6 +82,10 @@ static u64 missed(const struct lm_source *source)
 #define MAIN(types, ...)	PATH(types, false, __VA_ARGS__)
 /* A less common way to wait, which can fail. A kernel need not have it. */
 #define VARIANT(type, name, begin) PATH(LM_TYPE(type), true, name, FEW_WAITERS, begin, lm_end_int)
+/* A percpu-rwsem may use an rwsem's slow paths, and only a biased rwsem has killable ones. */
+#define RWSEM_TYPES(way)	(LM_TYPE(RWSEM_##way) | (LM_PCPU_RWSEM ? LM_TYPE(PCPU_SEM_##way) : 0))
+#define KILLABLE(way, name, begin) \
+	PATH(LM_RWSEM_IS_BIASED ? LM_TYPE(RWSEM_##way) : 0, true, name, MANY_WAITERS, begin, lm_end_pointer)
 
 static struct slow_path paths[] = {
 	MAIN(LM_TYPE(MUTEX), "__mutex_lock_slowpath", MANY_WAITERS, lm_begin_mutex, lm_end_void),
@@ -89,10 +93,11 @@ static struct slow_path paths[] = {
 	VARIANT(MUTEX, "__mutex_lock_interruptible_slowpath", lm_begin_mutex),
 	VARIANT(MUTEX, "__ww_mutex_lock_slowpath", lm_begin_mutex),
 	VARIANT(MUTEX, "__ww_mutex_lock_interruptible_slowpath", lm_begin_mutex),
-	MAIN(LM_TYPE(RWSEM_READ), "rwsem_down_read_slowpath", MANY_WAITERS,
-	     lm_begin_read, lm_end_pointer),
-	MAIN(LM_TYPE(RWSEM_WRITE), "rwsem_down_write_slowpath", MANY_WAITERS,
+	MAIN(RWSEM_TYPES(READ), LM_RWSEM_SLOW_PATH("read"), MANY_WAITERS, lm_begin_read, lm_end_pointer),
+	MAIN(RWSEM_TYPES(WRITE), LM_RWSEM_SLOW_PATH("write"), MANY_WAITERS,
 	     lm_begin_write, lm_end_pointer),
+	KILLABLE(READ, "rwsem_down_read_failed_killable", lm_begin_read),
+	KILLABLE(WRITE, "rwsem_down_write_failed_killable", lm_begin_write),
 	/*
 	 * Under PREEMPT_RT, waits for a spinlock_t have this type too. Their slow path is
 	 * inlined and cannot be probed, so this probe does not cover the type there.

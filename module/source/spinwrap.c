@@ -15,6 +15,8 @@ static int attach(struct lm_source *source)
 {
 	struct wrap *wrap = container_of(source, struct wrap, source);
 
+	if (!LM_KPROBES_CAN_DIVERT)
+		return -EOPNOTSUPP;
 	return lm_kprobe_place_unoptimised(&wrap->probe, wrap->name, wrap->divert);
 }
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "compat/rcu.h"
 #include "compat/tracepoints.h"
 #include "naming/cgroup.h"
 #include "probe/handler/sched.h"
@@ -51,7 +52,7 @@ static void detach(struct lm_source *source)
 static void detach_begin(struct lm_source *source)
 {
 	detach(source);
-	synchronize_rcu();
+	lm_synchronize();
 }
 
 static int attach_rmdir(struct lm_source *source)

@@ -7,14 +7,15 @@
 #define LM_UTIL_MEMORY_H
 
 #include <linux/slab.h>
-#include <linux/vmalloc.h>
+
+#include "compat/vmalloc.h"
 
 #define LM_GFP (GFP_KERNEL | __GFP_NOWARN | __GFP_RETRY_MAYFAIL)
 
 /* The memory is zeroed, and not rounded up to a power of two. Free it with vfree(). */
 static inline void *lm_alloc_large(size_t size)
 {
-	return __vmalloc(size, LM_GFP | __GFP_ZERO);
+	return lm_vmalloc(size, LM_GFP | __GFP_ZERO);
 }
 
 #endif /* LM_UTIL_MEMORY_H */

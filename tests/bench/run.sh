@@ -7,7 +7,7 @@
 set -euo pipefail
 cd "$(dirname "$0")"
 
-ALL=(default modes holders spin scale cpus switches mutex klockstat kretprobe startup counts blocking
+ALL=(default quick modes holders spin scale cpus switches mutex klockstat kretprobe startup counts blocking
 	blame scan offline)
 
 script_of()
@@ -24,7 +24,7 @@ usage()
 	local name
 
 	echo 'usage: [KERNELS=NAMES] run.sh [CASE]... [OPTION for tests/vm/run.sh]...'
-	for name in quick "${ALL[@]}"; do
+	for name in "${ALL[@]}"; do
 		printf '  %-10s %s\n' "$name" \
 			"$(sed -n '/^#$/{n;s/^# //p;q}' "$(script_of "$name")")"
 	done
@@ -41,6 +41,7 @@ while [[ ${1:--} != -* ]]; do
 	shift
 done
 
+[[ -z ${KERNEL_TREE:-} ]] || KERNELS=tree
 status=0
 ((${#cases[@]})) || cases=("${ALL[@]}")
 declare -A scripts

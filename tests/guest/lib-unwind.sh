@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 #
-# The test build of the module compares each cached unwind with the kernel's.
+# The test build of the module compares each quick unwind with the kernel's.
 
 # shellcheck source=tests/guest/lib.sh
 . "$(dirname "${BASH_SOURCE[0]}")/lib.sh"
@@ -28,7 +28,6 @@ verify_unwinder()
 	local share=$(($1 / ($# - 1))) wanted=$1 each reloader
 	shift
 
-	has_config UNWINDER_ORC || skip "this kernel has no ORC unwinder to cache"
 	insmod /root/lockmon-verify.ko
 	modprobe lockfix
 	# With room for every stack: the modules' are the coldest.

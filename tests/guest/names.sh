@@ -38,16 +38,19 @@ cases=(
 	'f_lock fd=3'			'file\.f_lock'
 	's_inode_list_lock fd=3'	'super_block\.s_inode_list_lock'
 	'mutex fd=4'			'pipe_inode_info\.mutex'
-	'rd_wait.lock fd=4'		'pipe_inode_info\.rd_wait'
+	'polled fd=4'			'pipe_inode_info\.(rd_)?wait'
 	'unix'				'unix_sock\.lock'
 	'iolock'			'unix_sock\.iolock'
 	'sk_lock.slock'			'sock\.sk_lock'
 	'sk_receive_queue.lock'		'sock\.sk_receive_queue'
-	'wq.wait.lock'			'socket\.wq'
 	'impostor'			'&lockfix_cache\+OFFSET'
 	'kmalloc'			'&kmalloc-[-a-z0-9]+\+OFFSET\??'
 	'vmalloc'			'unknown'
 )
+# An older kernel allocates a socket's queue by itself, and nothing tells what that memory is.
+if grep -qw sock_free_inode /proc/kallsyms; then
+	cases+=('polled' 'socket\.wq')
+fi
 if has_config KALLSYMS_ALL; then
 	cases+=('pair' 'lockfix_pair\+OFFSET' 'percpu' 'lockfix_percpu')
 fi

@@ -1,9 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# A short check of the cached unwinder. unwind-million.sh is the long one.
+# A short check of lockmon's own unwinders. unwind-million.sh is the long one.
 #
-# vm-kernels: !arm64 !debug
 # vm-needs: verify
 
 # shellcheck source=tests/guest/lib-unwind.sh

@@ -174,6 +174,15 @@ static int control_open(struct inode *inode, struct file *file)
 	return single_open(file, control_show, NULL);
 }
 
+/* This macro came with struct proc_ops. */
+#ifndef DEFINE_PROC_SHOW_ATTRIBUTE
+#define proc_ops	file_operations
+#define proc_open	open
+#define proc_read	read
+#define proc_write	write
+#define proc_release	release
+#endif
+
 static const struct proc_ops control_ops = {
 	.proc_open = control_open,
 	.proc_read = seq_read,

@@ -29,12 +29,12 @@ static noinline void fixture_interrupt_wants(void)
 	smp_store_release(&finished, true);
 }
 
-static void on_softirq(struct tasklet_struct *tasklet)
+static void on_softirq(unsigned long unused)
 {
 	fixture_interrupt_wants();
 }
 
-static DECLARE_TASKLET(tasklet, on_softirq);
+static struct tasklet_struct tasklet = { .func = on_softirq };
 
 static void raise_tasklet(void *unused)
 {

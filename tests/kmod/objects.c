@@ -10,6 +10,7 @@
 #include <linux/mm.h>
 #include <linux/net.h>
 #include <linux/pipe_fs_i.h>
+#include <linux/poll.h>
 #include <linux/rmap.h>
 #include <linux/sched/mm.h>
 #include <linux/sched/signal.h>
@@ -50,10 +51,12 @@ static bool find_in_memory(struct order *order, struct mm_struct *mm)
 	struct zone *zone = page_zone(virt_to_page(mm));
 	struct anon_vma *anon_vma;
 	spinlock_t *ptl;	/* of the page table for the stack */
+	pud_t *pud;
 
 	mmap_read_lock(mm);
 	anon_vma = find_vma(mm, mm->start_stack)->anon_vma->root;
-	ptl = pte_lockptr(mm, pmd_off(mm, mm->start_stack));
+	pud = pud_offset(p4d_offset(pgd_offset(mm, mm->start_stack), mm->start_stack), mm->start_stack);
+	ptl = pte_lockptr(mm, pmd_offset(pud, mm->start_stack));
 	mmap_read_unlock(mm);
 
 	return OFFER(order, mm, mmap_lock) || OFFER(order, mm, page_table_lock) ||
@@ -77,8 +80,29 @@ static bool find_in_socket(struct order *order, struct socket *socket)
 
 	return offer(order, "unix", KIND_SPINLOCK_T, local, offsetof(struct unix_sock, lock)) ||
 	       OFFER(order, local, iolock) ||
-	       OFFER(order, sk, sk_lock.slock) || OFFER(order, sk, sk_receive_queue.lock) ||
-	       OFFER(order, socket, wq.wait.lock);
+	       OFFER(order, sk, sk_lock.slock) || OFFER(order, sk, sk_receive_queue.lock);
+}
+
+struct poller {
+	poll_table table;
+	struct wait_queue_head *first;
+};
+
+static void note_queue(struct file *file, struct wait_queue_head *queue, poll_table *table)
+{
+	struct poller *poller = container_of(table, struct poller, table);
+
+	poller->first = poller->first ?: queue;
+}
+
+/* Kernels differ in where a pipe and a socket keep the queue on which poll() would sleep. */
+static struct wait_queue_head *polled_queue(struct file *file)
+{
+	struct poller poller = {};
+
+	init_poll_funcptr(&poller.table, note_queue);
+	vfs_poll(file, &poller.table);
+	return poller.first;
 }
 
 static bool find_in_file(struct order *order, struct file *file)
@@ -89,7 +113,8 @@ static bool find_in_file(struct order *order, struct file *file)
 
 	if (S_ISSOCK(inode->i_mode) && find_in_socket(order, SOCKET_I(inode)))
 		return true;
-	return OFFER(order, pipe, mutex) || OFFER(order, pipe, rd_wait.lock) ||
+	return OFFER(order, pipe, mutex) ||
+	       offer(order, "polled", KIND_SPINLOCK_T, polled_queue(file), 0) ||
 	       OFFER(order, file, f_pos_lock) || OFFER(order, file, f_lock) ||
 	       OFFER(order, dentry, d_lock) || OFFER(order, inode, i_rwsem) ||
 	       OFFER(order, inode, i_lock) || OFFER(order, file->f_mapping, i_mmap_rwsem) ||

@@ -40,7 +40,7 @@ build_modules()
 	local name=$1 part=$2 headers sources subdir=. dir state
 	shift 2
 
-	dir=$BUILDS/$name/${part//\//-}
+	dir=$BUILDS/$(kernel_id "$name")/${part//\//-}
 	(($# == 0)) || dir+=-$(cksum <<<"$*" | cut -d' ' -f1)
 	case $part in
 	lockmon | lockmon-verify)

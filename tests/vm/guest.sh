@@ -208,7 +208,7 @@ kernel_cmdline()
 	[[ $(kernel_arch "$1") == amd64 ]] || console=ttyAMA0
 	echo "console=$console loglevel=5 panic=-1 oops=panic tsc=reliable no_timer_check" \
 		"cryptomgr.notests random.trust_cpu=on $(tsc_rate "$1") $(pin_hot_code "$1")" \
-		"KERNEL=$1 ${boot[cmdline]}"
+		"KERNEL=$(kernel_like "$1") ${boot[cmdline]}"
 }
 
 # watch_guest KERNEL WORK QEMU_COMMAND...: runs and judges it, then ends it.

@@ -89,6 +89,63 @@ make_own_kernel()
 	cp build/include/config/kernel.release release
 }
 
+# make_tree_kernel TREE CHECKSUM: a kernel that someone else has built. It is only read.
+make_tree_kernel()
+{
+	local tree=$1
+
+	ln -s "$tree" build
+	ln -s build/.config config
+	ln -s "$(tree_image)" vmlinuz
+	cp build/include/config/kernel.release release
+	mkdir -p "lib/modules/$(<release)/kernel"
+	(cd build && find . -name '*.ko' -exec cp --parents -t "$OLDPWD/lib/modules/$(<"$OLDPWD/release")/kernel" {} +)
+	cp build/modules.builtin* build/modules.order "lib/modules/$(<release)" 2>/dev/null || true
+	depmod -b . "$(<release)" 2>/dev/null
+}
+
+tree_image()
+{
+	local image
+
+	[[ -n ${KERNEL_TREE:-} ]] || die "set KERNEL_TREE to the directory in which a kernel was built"
+	for image in "$KERNEL_TREE"/arch/{x86/boot/bzImage,arm64/boot/Image}; do
+		[[ ! -f $image || ! -f $KERNEL_TREE/Module.symvers ]] || { realpath "$image"; return; }
+	done
+	die "$KERNEL_TREE has no built kernel. It needs an image and Module.symvers, as 'make all' leaves."
+}
+
+# kernel_id NAME: prints a word that tells this kernel's files in the cache from others'.
+kernel_id()
+{
+	if [[ $1 == tree ]]; then
+		echo "tree-$(tree_image | cksum | cut -d' ' -f1)"
+	else
+		echo "$1"
+	fi
+}
+
+# kernel_like NAME: prints the name that scenarios know this kernel by. A tree gets the nearest.
+kernel_like()
+{
+	local dir
+
+	case $1 in
+	fp)	echo clang; return ;;
+	tree)	dir=$(kernel tree) ;;
+	*)	echo "$1"; return ;;
+	esac
+	if grep -qx CONFIG_ARM64=y "$dir/config"; then
+		echo arm64
+	elif grep -qx CONFIG_PREEMPT_RT=y "$dir/config"; then
+		echo rt
+	elif grep -qw __tracepoint_contention_begin "$dir/build/System.map"; then
+		echo 6.12
+	else
+		echo 5.10
+	fi
+}
+
 # kernel NAME: prints the directory of that kernel.
 kernel()
 {
@@ -101,18 +158,21 @@ kernel()
 	newest)	recipe=(make_stock_kernel "$NEWEST_SUITE" amd64 cloud-amd64) ;;
 	rt)	recipe=(make_stock_kernel "$NEWEST_SUITE" amd64 rt-amd64) ;;
 	arm64)	recipe=(make_stock_kernel "$NEWEST_SUITE" arm64 cloud-arm64) ;;
-	debug | clang)
+	tree)
+		tree_image >/dev/null
+		recipe=(make_tree_kernel "$(realpath "$KERNEL_TREE")" "$(cksum <"$(tree_image)")") ;;
+	debug | clang | fp)
 		recipe=(make_own_kernel "$1"
 			"$(grep -h CONFIG_ "$VM/config/base" "$VM/config/$1" | cksum)") ;;
 	*)
-		die "no kernel '$1': try 5.10 6.1 6.12 newest rt arm64 debug clang" ;;
+		die "no kernel '$1': try 5.10 6.1 6.12 newest rt arm64 debug clang fp tree" ;;
 	esac
-	cached "kernel-$1" "${recipe[@]}"
+	cached "kernel-$(kernel_id "$1")" "${recipe[@]}"
 }
 
 kernel_arch()
 {
-	case $1 in
+	case $(kernel_like "$1") in
 	arm64)	echo arm64 ;;
 	*)	echo amd64 ;;
 	esac
@@ -122,7 +182,8 @@ kernel_toolchain()
 {
 	case $1 in
 	arm64)		echo cross ;;
-	debug | clang)	echo source ;;
+	debug | clang | fp) echo source ;;
+	tree)		echo host ;;
 	*)		echo modules ;;
 	esac
 }
@@ -133,5 +194,6 @@ kernel_make_variables()
 	5.10)	echo CC=gcc-12 ;;
 	arm64)	echo ARCH=arm64 CROSS_COMPILE=aarch64-linux-gnu- ;;
 	clang)	echo LLVM=1 ;;
+	tree)	echo "${KERNEL_MAKE:-}" ;;
 	esac
 }

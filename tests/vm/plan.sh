@@ -53,8 +53,9 @@ read_scenario()
 # suits_kernel KERNEL: "vm-kernels" lists the only ones, or with "!" those to omit.
 suits_kernel()
 {
-	local name=$1 list=" ${scenario[kernels]} "
+	local name list=" ${scenario[kernels]} "
 
+	name=$(kernel_like "$1")
 	[[ $list != *" !$name "* && ($list == '  ' || $list == *'!'* || $list == *" $name "*) ]]
 }
 

@@ -37,10 +37,15 @@ toolchain()
 
 # in_toolchain NAME COMMAND...
 # COMMAND sees the cache and, read-only, the checkout, at their usual paths.
+# With the NAME "host", it just runs, with whatever compilers this machine has.
 in_toolchain()
 {
 	local root
 
+	if [[ $1 == host ]]; then
+		env -u MAKEFLAGS "${@:2}"
+		return
+	fi
 	root=$(toolchain "$1")
 	shift
 	bwrap --die-with-parent --ro-bind "$root/usr" /usr --ro-bind "$root/etc" /etc \

@@ -10,7 +10,7 @@
 static const char *const locking_code[] = {
 	/* Tracepoints and the unwinder. */
 	"traceiter_conten*", "trace_conten*", "do_trace_conten*", "SCT__tp_func_*",
-	"stack_trace_save*", "arch_stack_walk", "return_to_handler",
+	"stack_trace_save*", "save_stack_trace", "arch_stack_walk", "return_to_handler",
 
 	/* Kprobes, and the ftrace calls and breakpoints that implement them. */
 	"pre_handler_kretprobe", "aggr_pre_handler", "opt_pre_handler", "optimized_callback",
@@ -18,7 +18,7 @@ static const char *const locking_code[] = {
 	"kprobe_breakpoint_handler", "kprobe_brk_handler", "kretprobe_trampoline*",
 	"arch_rethook_trampoline*", "ftrace_call*", "ftrace_regs_call*", "ftrace_ops_assist_func",
 	"ftrace_ops_list_func", "ftrace_ops_no_ops", "arch_ftrace_ops_list_func",
-	"do_int3", "exc_int3", "asm_exc_int3",
+	"int3", "do_int3", "exc_int3", "asm_exc_int3",
 	"call_break_hook", "call_el1_break_hook", "brk_handler", "do_debug_exception",
 	"do_el1_brk64", "el1_brk64", "el1_dbg", "el1_sync*", "el1h_64_sync*",
 
@@ -31,7 +31,7 @@ static const char *const locking_code[] = {
 
 	/* Sleeping locks. Releasing one takes its inner spinlock. */
 	"mutex_lock*", "mutex_unlock*", "mutex_trylock*", "mutex_optimistic_spin", "ww_mutex_*",
-	"mutex_spin_on_owner", "osq_lock", "rwsem_*",
+	"mutex_spin_on_owner", "osq_lock", "rwsem_*", "call_rwsem_*",
 	"down_read*", "down_write*", "up_read*", "up_write*", "downgrade_write",
 	"down", "down_common", "down_interruptible", "down_killable", "down_timeout",
 	"down_trylock", "up", "percpu_down_*", "percpu_up_*", "percpu_rwsem_*",
@@ -128,7 +128,9 @@ bool is_outermost_code(const char *function)
 		"el0t_32_sync", "el0_sync", "ret_from_fork*", "secondary_startup_64*",
 		"common_startup_64", "asm_sysvec_*", "asm_common_interrupt",
 		"asm_spurious_interrupt", "asm_exc_nmi", "end_repeat_nmi", "el1h_64_irq",
-		"el1h_64_fiq", "el1_irq",
+		"el1h_64_fiq", "el1_irq", "common_interrupt", "apic_timer_interrupt",
+		"call_function_interrupt", "call_function_single_interrupt", "reschedule_interrupt",
+		"irq_work_interrupt", "hyperv_callback_vector", "xen_hvm_callback_vector",
 	};
 
 	for (size_t i = 0; function && i < ARRAY_SIZE(entries); i++) {

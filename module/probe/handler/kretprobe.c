@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "compat/kprobes.h"
 #include "probe/context.h"
 #include "probe/event.h"
 #include "probe/handler/kretprobe.h"
+#include "probe/naming/search.h"
 #include "probe/staged.h"
 
 static unsigned long *saved_lock(struct kretprobe_instance *instance)
@@ -13,6 +15,13 @@ static unsigned long *saved_lock(struct kretprobe_instance *instance)
 static int begin(struct kretprobe_instance *instance, struct pt_regs *regs, enum lockmon_type type)
 {
 	*saved_lock(instance) = regs_get_kernel_argument(regs, 0);
+	/* Nobody waits for the rwsem inside a percpu-rwsem unless that has a writer. */
+	if (LM_PCPU_RWSEM && lm_types_have(LM_RWSEM_TYPES, type) &&
+	    lm_percpu_rwsem_has_writer(*saved_lock(instance) - LM_PCPU_RWSEM)) {
+		*saved_lock(instance) -= LM_PCPU_RWSEM;
+		type = type == LOCKMON_TYPE_RWSEM_READ ? LOCKMON_TYPE_PCPU_SEM_READ :
+							 LOCKMON_TYPE_PCPU_SEM_WRITE;
+	}
 	if (lm_staged_note(*saved_lock(instance), type, LM_BY_KPROBE))
 		return 0;
 	lm_context_enter_trap();

@@ -15,7 +15,6 @@
 
 /* A container may be removed before the fold has named the waits that it made. */
 struct lm_removed_cgroups {
-	struct rcu_head rcu;
 	unsigned int next;
 	struct {
 		u64 id;

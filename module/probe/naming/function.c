@@ -2,6 +2,10 @@
 #include <linux/cache.h>
 
 #include "probe/naming/function.h"
+#include "util/locktype.h"
+
+/* A percpu-rwsem's code is among this many frames after its rwsem's slow path. */
+#define OUTER_DEPTH 4U
 
 struct lm_functions lm_functions __ro_after_init;
 
@@ -13,4 +17,17 @@ unsigned int lm_function_search(unsigned long address)
 		if (lm_is_in(function, address))
 			return function->role;
 	return LM_FUNCTION_OTHER;
+}
+
+enum lockmon_type lm_outer_slow_path(const struct lm_frame *frames, unsigned int depth,
+				     enum lockmon_type role)
+{
+	unsigned int i, outer;
+
+	for (i = 0; lm_types_have(LM_RWSEM_TYPES, role) && i < min(depth, OUTER_DEPTH); i++) {
+		outer = lm_function_role(frames[i].value);
+		if (BIT(outer) & LM_PCPU_TYPES)
+			return outer;
+	}
+	return role;
 }

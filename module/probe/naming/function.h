@@ -8,6 +8,7 @@
 
 #include <linux/bitops.h>
 
+#include "compat/locks.h"
 #include "util/key.h"
 
 /* A function's role is the type of lock whose slow path it is, or one of these. */
@@ -70,6 +71,10 @@ static __always_inline bool lm_is_in_schedule(unsigned long address)
 	return lm_is_in(&lm_functions.schedule, address);
 }
 
+/* @role is that of the frame before @frames. A percpu-rwsem may be waiting for its inner rwsem. */
+enum lockmon_type lm_outer_slow_path(const struct lm_frame *frames, unsigned int depth,
+				     enum lockmon_type role);
+
 /*
  * Finds the innermost slow path among @depth @frames, from number @from on. Returns its lock type
  * and sets *@position, or returns LOCKMON_TYPE_BLOCKED_MISC.
@@ -84,7 +89,8 @@ static __always_inline enum lockmon_type lm_find_slow_path(const struct lm_frame
 		role = lm_function_role(frames[i].value);
 		if (unlikely(role < LM_FUNCTION_OTHER)) {
 			*position = i;
-			return role;
+			return LM_PCPU_RWSEM ? lm_outer_slow_path(frames + i + 1, depth - i - 1, role) :
+					       role;
 		}
 	}
 	return LOCKMON_TYPE_BLOCKED_MISC;

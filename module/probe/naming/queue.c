@@ -68,7 +68,7 @@ static bool has_waiters(unsigned long lock, enum lockmon_type type)
 	word = guess_word(lock);
 	if (type == LOCKMON_TYPE_MUTEX)
 		return word & LM_MUTEX_HAS_WAITERS && (word <= LM_OWNER_FLAGS || word >= PAGE_OFFSET);
-	return word & LM_RWSEM_HAS_WAITERS && !(word & LM_RWSEM_UNUSED_BITS);
+	return lm_rwsem_may_have_waiters(word) && lm_may_be_rwsem_count(word);
 }
 
 /* The part of a stack in which a slow path has its lock's address. */
@@ -173,8 +173,8 @@ static struct lm_queued find_rt_mutex(const struct task_struct *task)
 	return (struct lm_queued){};
 }
 
-struct lm_queued lm_queue_find(const struct task_struct *task, unsigned long sp,
-			       enum lockmon_type type, unsigned int max_behind)
+static __always_inline struct lm_queued find(const struct task_struct *task, unsigned long sp,
+					     enum lockmon_type type, unsigned int max_behind)
 {
 	struct window window = { task, sp, 0, type, layout_of(type), max_behind };
 	unsigned long entry;
@@ -193,6 +193,24 @@ struct lm_queued lm_queue_find(const struct task_struct *task, unsigned long sp,
 	};
 }
 
+/* If a wait of *@type is queued for a lock inside its own, changes the type and returns the offset. */
+static __always_inline size_t look_inside(enum lockmon_type *type)
+{
+	if (!LM_PCPU_RWSEM || !lm_types_have(LM_PCPU_TYPES, *type))
+		return 0;
+	*type = *type == LOCKMON_TYPE_PCPU_SEM_READ ? LOCKMON_TYPE_RWSEM_READ : LOCKMON_TYPE_RWSEM_WRITE;
+	return LM_PCPU_RWSEM;
+}
+
+struct lm_queued lm_queue_find(const struct task_struct *task, unsigned long sp,
+			       enum lockmon_type type, unsigned int max_behind)
+{
+	size_t offset = look_inside(&type);
+	struct lm_queued place = find(task, sp, type, max_behind);
+
+	return (struct lm_queued){ place.entry, place.lock ? place.lock - offset : 0 };
+}
+
 static bool is_free_for(const struct task_struct *task, unsigned long owner)
 {
 	owner &= ~LM_OWNER_FLAGS;
@@ -204,6 +222,7 @@ enum lm_wake_outcome lm_queue_outcome(const struct task_struct *task, struct lm_
 {
 	bool gets_it;
 
+	place.lock += look_inside(&type);
 	switch (type) {
 	case LOCKMON_TYPE_MUTEX:
 		gets_it = is_free_for(task, lm_mutex_owner_word(place.lock));

@@ -48,7 +48,7 @@ static int writers_state(unsigned long lock)
 		return 0;
 	return writers > 0 && writers <= PID_MAX_LIMIT &&
 	       is_list_head(PERCPU_MEMBER(lock, rss.gp_wait.head)) &&
-	       is_list_head(PERCPU_MEMBER(lock, waiters.head)) ? state : 0;
+	       is_list_head(lock + LM_PCPU_QUEUE.offset) ? state : 0;
 }
 
 bool lm_percpu_rwsem_has_writer(unsigned long lock)
@@ -93,7 +93,7 @@ static bool is_spun_for_rwsem(unsigned long lock)
 	unsigned long count, owner;
 
 	return has_spinners(lock + LM_RWSEM_SPINNERS) &&
-	       lm_copy_guess(&count, lock, sizeof(count)) && !(count & LM_RWSEM_UNUSED_BITS) &&
+	       lm_copy_guess(&count, lock, sizeof(count)) && lm_may_be_rwsem_count(count) &&
 	       lm_copy_guess(&owner, lock + LM_RWSEM_OWNER, sizeof(owner)) &&
 	       (owner & LM_OWNED_BY_READERS || is_another_owner(owner));
 }

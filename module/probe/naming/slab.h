@@ -9,6 +9,7 @@
 #define LM_PROBE_NAMING_SLAB_H
 
 #include "compat/memory.h"
+#include "compat/slab.h"
 
 #define LM_CACHE_NAME_LEN 48
 
@@ -66,6 +67,7 @@ static __always_inline bool lm_slab_object_find(struct lm_slab_object *object,
 	smp_rmb();
 	if (!PageSlab(page) || !object->cache)
 		return false;
+	object->cache = lm_root_cache(object->cache);
 	offset = address - (unsigned long)page_address(page) -
 		 lm_cache_field(object->cache, lm_slab_layout.left_pad);
 	object->start = address - offset % lm_cache_size(object->cache);

@@ -83,13 +83,26 @@ static inline bool is_wait_queue(const struct wait_queue_head *queue)
 	return (long)queue->head.next < 0 && (long)queue->head.prev < 0;
 }
 
+static bool is_ring_pipe(const struct pipe_inode_info *pipe)
+{
+	return is_power_of_2(pipe->ring_size) && pipe->max_usage == pipe->ring_size &&
+	       pipe->nr_accounted == pipe->ring_size && lm_is_linear((unsigned long)pipe->bufs) &&
+	       is_wait_queue(&pipe->rd_wait) && is_wait_queue(&pipe->wr_wait);
+}
+
+/* An older kernel's pipe has one queue, and counts its buffers. */
+static bool is_counted_pipe(const struct pipe_inode_info *pipe)
+{
+	return is_power_of_2(pipe->buffers) && pipe->nrbufs <= pipe->buffers &&
+	       pipe->curbuf < pipe->buffers && lm_is_linear((unsigned long)pipe->bufs) &&
+	       is_wait_queue(&pipe->wait);
+}
+
 bool lm_is_pipe(struct lm_slab_object object)
 {
 	const struct pipe_inode_info *pipe = (const struct pipe_inode_info *)object.start;
 
-	return is_power_of_2(pipe->ring_size) && pipe->max_usage == pipe->ring_size &&
-	       pipe->nr_accounted == pipe->ring_size && lm_is_linear((unsigned long)pipe->bufs) &&
-	       is_wait_queue(&pipe->rd_wait) && is_wait_queue(&pipe->wr_wait);
+	return is_ring_pipe(pipe) || is_counted_pipe(pipe);
 }
 
 bool lm_is_mm(struct lm_slab_object object)
@@ -111,11 +124,16 @@ bool lm_is_memcg_node(struct lm_slab_object object)
 	return false;
 }
 
+static bool has_own_cpu_mask(const struct task_struct *task)
+{
+	return task->cpus_ptr == &task->cpus_mask;
+}
+
 bool lm_is_task(struct lm_slab_object object)
 {
 	const struct task_struct *task = (const struct task_struct *)object.start;
 
-	return task->cpus_ptr == &task->cpus_mask;
+	return has_own_cpu_mask(task) || (task->signal && PEEK(task->group_leader->signal) == task->signal);
 }
 
 bool lm_is_signal(struct lm_slab_object object)

@@ -44,34 +44,35 @@ void hlist_del(struct hlist_node *node)
 	*node = (struct hlist_node){};
 }
 
-int xarray_add(struct xarray *array, u32 *id, void *item)
+int idr_add(struct idr *idr, void *item)
 {
-	*id = array->search_from;
-	while (xa_load(array, *id))
-		++*id;
-	if (*id >= array->size) {
-		void **items = reallocarray(array->items, 2 * *id, sizeof(*items));
+	int id = idr->search_from;
+
+	while (idr_find(idr, id))
+		id++;
+	if (id >= idr->size) {
+		void **items = reallocarray(idr->items, 2 * id, sizeof(*items));
 
 		if (!items)
 			abort();
-		memset(items + array->size, 0, (2 * *id - array->size) * sizeof(*items));
-		array->items = items;
-		array->size = 2 * *id;
+		memset(items + idr->size, 0, (2 * id - idr->size) * sizeof(*items));
+		idr->items = items;
+		idr->size = 2 * id;
 	}
-	array->items[*id] = item;
-	array->search_from = *id + 1;
-	return 0;
+	idr->items[id] = item;
+	idr->search_from = id + 1;
+	return id;
 }
 
-void *xarray_next(const struct xarray *array, unsigned long *id)
+void *idr_next(const struct idr *idr, int *id)
 {
-	while (*id < array->size && !array->items[*id])
+	while (*id < idr->size && !idr->items[*id])
 		++*id;
-	return xa_load(array, *id);
+	return idr_find(idr, *id);
 }
 
-void xa_erase(struct xarray *array, u32 id)
+void idr_remove(struct idr *idr, int id)
 {
-	array->items[id] = NULL;
-	array->search_from = min(array->search_from, id);
+	idr->items[id] = NULL;
+	idr->search_from = min(idr->search_from, id);
 }

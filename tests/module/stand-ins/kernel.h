@@ -154,23 +154,23 @@ static inline void *outer_or_null(void *inner, size_t offset)
 	hlist_for_each_entry(item, hash_chain(table, key), field)
 
 /* Hands out the lowest free number from 1, so a stale number soon means another item. */
-struct xarray {
+struct idr {
 	void **items;
-	u32 size;
-	u32 search_from;
+	int size;
+	int search_from;
 };
 
-int xarray_add(struct xarray *array, u32 *id, void *item);
+int idr_add(struct idr *idr, void *item);
 /* The first item from *@id on, whose number it leaves in *@id; or NULL. */
-void *xarray_next(const struct xarray *array, unsigned long *id);
-void xa_erase(struct xarray *array, u32 id);
+void *idr_next(const struct idr *idr, int *id);
+void idr_remove(struct idr *idr, int id);
 
-#define xa_init_flags(array, ...)		(*(array) = (struct xarray){ .search_from = 1 })
-#define xa_alloc(array, id, item, ...)		xarray_add(array, id, item)
-#define xa_load(array, id)			((id) < (array)->size ? (array)->items[id] : NULL)
-#define xa_destroy(array)			free((array)->items)
-#define xa_for_each(array, id, item) \
-	for ((id) = 0; ((item) = xarray_next(array, &(id))); (id)++)
+#define idr_init(idr)			(*(idr) = (struct idr){ .search_from = 1 })
+#define idr_alloc(idr, item, ...)	idr_add(idr, item)
+#define idr_find(idr, id)		((int)(id) < (idr)->size ? (idr)->items[id] : NULL)
+#define idr_destroy(idr)		free((idr)->items)
+#define idr_for_each_entry(idr, item, id) \
+	for ((id) = 0; ((item) = idr_next(idr, &(id))); (id)++)
 
 /* The machine: one CPU, in task context. Tests set the task and the clocks. */
 
