@@ -5,6 +5,7 @@
 PREFIX ?= /usr/local
 UNITDIR ?= $(PREFIX)/lib/systemd/system
 
+SERVICE := $(PREFIX)/libexec/lockmon/service
 VERSION := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' ../dkms.conf)
 SOURCE := $(DESTDIR)/usr/src/lockmon-$(VERSION)
 MODULE_FILES := dkms.conf Kbuild $(patsubst ../%,%,$(shell \
@@ -18,9 +19,11 @@ install-tool:
 	$(MAKE) -C ../user install PREFIX=$(PREFIX)
 	install -D -m 644 -t $(DESTDIR)$(UNITDIR) $(wildcard systemd/*.timer)
 	for unit in $(notdir $(wildcard systemd/*.service)); do \
-		(umask 022; cat systemd/$$unit systemd/sandbox.conf \
+		(umask 022; sed 's|@SERVICE@|$(SERVICE)|' systemd/$$unit systemd/sandbox.conf \
 			>$(DESTDIR)$(UNITDIR)/$$unit) || exit; \
 	done
+	install -D systemd/service $(DESTDIR)$(SERVICE)
+	install -D systemd/generator $(DESTDIR)$(UNITDIR)-generators/lockmon-capability
 	install -D -m 644 -t $(DESTDIR)/etc systemd/lockmon.conf
 	install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/lockmon prometheus/lockmon.rules.yml
 

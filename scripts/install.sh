@@ -51,6 +51,25 @@ debian_headers()
 	! apt_has "$package" || echo "$package"
 }
 
+# Enterprise Linux keeps DKMS in EPEL, and libmnl's headers in a repository that is off by default.
+install_with_dnf()
+{
+	local repositories
+
+	if ! dnf -q list dkms &>/dev/null; then
+		echo "install.sh: adding the EPEL repository, which has DKMS"
+		dnf -y install epel-release ||
+			die "DKMS is in the EPEL repository. Add that as your vendor describes, and run this again."
+	fi
+	mapfile -t repositories < <(dnf -q repolist --disabled | awk '
+		tolower($1) ~ /^(crb|powertools|ol[0-9]+_codeready_builder|codeready-builder-.*-rpms)$/ &&
+		$1 !~ /-(debug|source|eus)-/ { print "--enablerepo=" $1 }')
+	# A kernel's flavour changes the name of the package with its headers, but not their path.
+	# shellcheck disable=SC2046 # one word for each package
+	dnf -y "${repositories[@]}" install dkms openssl "/usr/src/kernels/$(uname -r)" \
+		$(sed -n 's/^BuildRequires://p' "$top/packaging/lockmon.spec.in")
+}
+
 install_dependencies()
 {
 	local headers
@@ -63,9 +82,7 @@ install_dependencies()
 		DEBIAN_FRONTEND=noninteractive apt-get -q -y -o DPkg::Lock::Timeout=600 \
 			--no-install-recommends install dkms openssl "${headers[@]}"
 	elif command -v dnf >/dev/null; then
-		# shellcheck disable=SC2046 # one word for each package
-		dnf -y install dkms openssl "kernel-devel-uname-r = $(uname -r)" \
-			$(sed -n 's/^BuildRequires://p' "$top/packaging/lockmon.spec.in")
+		install_with_dnf
 	else
 		die "found neither apt-get nor dnf. Install the dependencies that docs/install.md" \
 			"lists (libdw, libiberty and ncurses are optional), then run this with --no-deps."
@@ -91,7 +108,7 @@ copy_in()
 		if [[ ! -d $work/stage$path ]]; then
 			echo "$path" >>"$RECORD"
 			[[ $path == "$SETTINGS" && -e $path ]] ||
-				install -m "$(stat -c %a "$work/stage$path")" "$work/stage$path" "$path"
+				cp --no-dereference --remove-destination "$work/stage$path" "$path"
 		elif [[ ! -d $path ]]; then
 			echo "$path" >>"$RECORD"
 			mkdir "$path"
@@ -115,6 +132,11 @@ make -s "-j$(nproc)" -C "$top/packaging" install "O=$work/build" "DESTDIR=$work/
 	PREFIX=/usr/local
 install -D "$top/scripts/uninstall.sh" "$work/stage/usr/local/sbin/lockmon-uninstall"
 mkdir -p "$work/stage/var/lib/prometheus/node-exporter"
+# On Enterprise Linux, sudo does not look under /usr/local.
+if grep -s '^Defaults.*secure_path' /etc/sudoers | grep -qv /usr/local/bin; then
+	mkdir "$work/stage/usr/sbin"
+	ln -s /usr/local/bin/lockmon /usr/local/sbin/lockmon-uninstall "$work/stage/usr/sbin"
+fi
 
 [[ ! -f $RECORD ]] || "$top/scripts/uninstall.sh" --for-upgrade
 copy_in

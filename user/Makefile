@@ -22,9 +22,11 @@ have = $(shell $(PKG_CONFIG) --exists $(1) && echo 1 || echo 0)
 machine := $(shell $(CC) -dumpmachine)
 LIBDW := $(if $(filter x86_64-% aarch64-%,$(machine)),$(call have,libdw),0)
 NCURSES := $(call have,ncursesw)
-# libiberty has no pkg-config file, so try to link the code that uses it.
-LIBIBERTY := $(shell $(CC) -I. -DHAVE_LIBIBERTY $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -Ddemangle_symbol=main -w \
-	-o /dev/null ustack/demangle.c -liberty 2>/dev/null && echo 1 || echo 0)
+# libiberty has no pkg-config file, so try to link the code that uses it. An old one knows no Rust.
+demangles = $(shell $(CC) -I. -DHAVE_LIBIBERTY $(1) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -Ddemangle_symbol=main \
+	-w -o /dev/null ustack/demangle.c -liberty 2>/dev/null && echo 1 || echo 0)
+rust := $(if $(filter 1,$(call demangles,-DHAVE_RUST_DEMANGLER)),-DHAVE_RUST_DEMANGLER)
+LIBIBERTY := $(if $(rust),1,$(call demangles))
 VERSION := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' ../dkms.conf)
 
 packages := libmnl libelf jansson zlib
@@ -46,7 +48,7 @@ endif
 warnings := -Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes -Wstrict-prototypes \
 	-Wundef -Wvla -Wno-unused-parameter $(if $(filter 1,$(WERROR)),-Werror)
 cppflags := -std=gnu11 -D_GNU_SOURCE -I. -I../include -DLOCKMON_VERSION=\"$(VERSION)\" \
-	$(if $(demangler),-DHAVE_LIBIBERTY) \
+	$(if $(demangler),-DHAVE_LIBIBERTY $(rust)) \
 	$(filter -I%,$(shell $(PKG_CONFIG) --silence-errors --cflags $(packages))) $(CPPFLAGS)
 compile := $(CC) $(cppflags) $(warnings) $(CFLAGS)
 libs = -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(packages)) $(demangler) -lrt -pthread $(LDLIBS)

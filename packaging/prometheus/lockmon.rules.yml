@@ -81,7 +81,7 @@ groups:
       - alert: LockmonStopped
         expr: >-
           up == 1
-          and on (instance, job) present_over_time(lockmon_capture_duration_seconds[1d])
+          and on (instance, job) count_over_time(lockmon_capture_duration_seconds[1d])
           unless on (instance, job) lockmon_capture_duration_seconds
         for: 15m
         labels:

@@ -7,10 +7,10 @@
 # shellcheck source=tests/vm/builds.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../vm/builds.sh"
 
-# run_cases CASE...: each has an empty directory in $scratch.
+# run_cases CASE...: each has an empty directory in $scratch, and exits with 77 to be skipped.
 run_cases()
 {
-	local name started status passed=0 failed=0
+	local name started status passed=0 failed=0 skipped=0
 
 	for name; do
 		scratch=$(mktemp -d "$CACHE/case.XXXXXX")
@@ -26,6 +26,9 @@ run_cases()
 		if ((status == 0)); then
 			echo "PASS $name ($((SECONDS - started)) s)"
 			passed=$((passed + 1))
+		elif ((status == 77)); then
+			echo "SKIP $name: $(tail -n 1 "$BUILDS/$name.log")"
+			skipped=$((skipped + 1))
 		else
 			tail -n 40 "$BUILDS/$name.log" | sed 's/^/    /'
 			echo "FAIL $name ($((SECONDS - started)) s): see $BUILDS/$name.log"
@@ -33,7 +36,7 @@ run_cases()
 		fi
 		rm -rf "$scratch"
 	done
-	echo "$passed passed, $failed failed, 0 skipped"
+	echo "$passed passed, $failed failed, $skipped skipped"
 	((failed == 0))
 }
 

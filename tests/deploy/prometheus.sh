@@ -45,6 +45,7 @@ rules_pass_their_tests()
 {
 	use_prometheus
 	promtool check rules "$RULES"
+	"$(cached prometheus-oldest unpack bullseye amd64 . prometheus)/usr/bin/promtool" check rules "$RULES"
 	promtool test rules "$TOP/tests/deploy/rules.yml"
 }
 

@@ -157,6 +157,7 @@ purge()
 	lockmon doctor
 
 	sed -i 's/^METRICS_BY=.*/METRICS_BY=lock,type,cgroup/' /etc/lockmon.conf
+	sed -i 's/^METRICS_FILE=.*/& # ours/' /etc/lockmon.conf
 	sed -i 's|^CAPTURE_OPTIONS=.*|CAPTURE_OPTIONS="-G system.slice"|' /etc/lockmon.conf
 	systemctl restart lockmon
 	metrics_follow_load

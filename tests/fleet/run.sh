@@ -42,6 +42,33 @@ debs_pass_lintian()
 	echo "$VERSION.1" >"$PACKAGES/new-version"
 }
 
+# These are Enterprise Linux 8's compiler, glibc, kernel headers and libiberty, and Debian 10's elfutils.
+make_old_system()
+{
+	micromamba create -q -y -p ./usr -c conda-forge gcc_impl_linux-64=8.5 sysroot_linux-64=2.28 \
+		kernel-headers_linux-64=4.18 elfutils=0.176 zlib=1.2.11 ncurses
+	unpack bullseye amd64 debian libmnl0 libmnl-dev libjansson4 libjansson-dev libiberty-dev
+	rm debian/usr/lib/*/libiberty*.a
+}
+
+tool_builds_on_old_systems()
+{
+	local old libraries
+
+	command -v micromamba || { echo "the old compiler comes from micromamba"; exit 77; }
+	old=$(cached old-system make_old_system)
+	libraries=$old/debian/usr/lib/x86_64-linux-gnu
+	PKG_CONFIG_LIBDIR=$old/usr/lib/pkgconfig:$libraries/pkgconfig make -s "-j$(nproc)" -C "$TOP/user" \
+		"O=$scratch" "CC=$old/usr/bin/x86_64-conda-linux-gnu-gcc" \
+		"CPPFLAGS=-I$old/usr/include -I$old/debian/usr/include -Werror=implicit-function-declaration" \
+		"LDFLAGS=-L$old/usr/lib -L$libraries -Wl,-rpath,$old/usr/lib:$libraries"
+	nm "$scratch/lockmon" >"$scratch/symbols"
+	grep -w dwfl_begin "$scratch/symbols"
+	grep -w cplus_demangle_v3_callback "$scratch/symbols"
+	not grep -w rust_demangle_callback "$scratch/symbols"
+	LOCKMON=$scratch/lockmon "$TOP/tests/run-offline.sh" "$TOP"/tests/cli/{dump,formats,version-1}.sh
+}
+
 rpms_build()
 {
 	"$TOP/scripts/package.sh" rpm "$PACKAGES"
@@ -56,6 +83,7 @@ installs_from_a_clone()
 }
 
 installs_from_a_tarball()	{ in_root_do from_tarball_twice; }
+installs_with_dnf()		{ in_root_do with_dnf; }
 rpms_install()			{ in_root_do from_rpms; }
 debs_install()			{ in_root_do fetch_second_kernel; in_root_do from_debs; }
 no_kernel_is_blocked()		{ in_root_do unsupported_kernels; }
@@ -96,8 +124,8 @@ guest_installs_from_source()	{ boot first from_source; }
 
 ((EUID == 0)) || exec sudo --preserve-env=LOCKMON_NO_KVM "$0" "$@"
 (($#)) || set -- debs_pass_lintian rpms_build builds_on_a_backported_kernel \
-	dkms_builds_with_clang installs_from_a_clone installs_from_a_tarball rpms_install \
-	debs_install no_kernel_is_blocked debs_purge \
+	tool_builds_on_old_systems dkms_builds_with_clang installs_from_a_clone \
+	installs_from_a_tarball installs_with_dnf rpms_install debs_install no_kernel_is_blocked debs_purge \
 	guest_installs guest_loses_power guest_explains_stalls guest_upgrades_a_capture \
 	guest_gets_a_kernel guest_boots_it_and_purges guest_installs_from_source
 mkdir -p "$FLEET"

@@ -30,6 +30,30 @@ from_tarball_twice()
 	nothing_is_left
 }
 
+# This dnf only keeps a log, and answers as on a new installation of AlmaLinux 8.
+with_dnf()
+{
+	install /dev/stdin /usr/bin/dnf <<-'EOF'
+	#!/bin/sh
+	echo "$*" >>/root/dnf.log
+	case $* in
+	*'list dkms')	exit 1 ;;
+	*repolist*)	printf '%s Name\n' 'repo id' ha powertools powertools-source ;;
+	esac
+	EOF
+	mv /usr/bin/apt-get{,.away}
+	echo 'Defaults    secure_path = /sbin:/bin:/usr/sbin:/usr/bin' >/etc/sudoers
+	tar -xf "lockmon-$OLD.tar.gz"
+	install_from "lockmon-$OLD" "$OLD"
+	grep -x -e '-y install epel-release' /root/dnf.log
+	grep -e "^-y --enablerepo=powertools install dkms .*/usr/src/kernels/$(uname -r) .*libmnl-devel" \
+		/root/dnf.log
+	env PATH=/sbin:/bin:/usr/sbin:/usr/bin sh -ec 'lockmon --version; lockmon-uninstall'
+	nothing_is_left
+	rm /usr/bin/dnf /etc/sudoers
+	mv /usr/bin/apt-get{.away,}
+}
+
 # Downloads a second kernel's packages into second/, and installs only their dependencies.
 fetch_second_kernel()
 {

@@ -19,6 +19,7 @@
 #include <net/af_unix.h>
 #include <net/sock.h>
 
+#include "compat.h"
 #include "lockfix.h"
 
 #define KIND_OF(lock) _Generic((lock),					\
@@ -53,14 +54,14 @@ static bool find_in_memory(struct order *order, struct mm_struct *mm)
 	spinlock_t *ptl;	/* of the page table for the stack */
 	pud_t *pud;
 
-	mmap_read_lock(mm);
+	down_read(MMAP_LOCK(mm));
 	anon_vma = find_vma(mm, mm->start_stack)->anon_vma->root;
 	pud = pud_offset(p4d_offset(pgd_offset(mm, mm->start_stack), mm->start_stack), mm->start_stack);
 	ptl = pte_lockptr(mm, pmd_offset(pud, mm->start_stack));
-	mmap_read_unlock(mm);
+	up_read(MMAP_LOCK(mm));
 
-	return OFFER(order, mm, mmap_lock) || OFFER(order, mm, page_table_lock) ||
-	       OFFER(order, anon_vma, rwsem) ||
+	return offer(order, "mmap_lock", KIND_RWSEM_WRITE, mm, (u8 *)MMAP_LOCK(mm) - (u8 *)mm) ||
+	       OFFER(order, mm, page_table_lock) || OFFER(order, anon_vma, rwsem) ||
 	       offer(order, "ptl", KIND_SPINLOCK_T, ptl, 0) ||
 	       offer(order, "zone", KIND_SPINLOCK_T, zone, offsetof(struct zone, lock));
 }
@@ -126,7 +127,7 @@ int object_find(struct order *order)
 	unsigned long address;
 	struct pid *pid;
 
-	if (str_has_prefix(order->lock, "0x") && !kstrtoul(order->lock, 16, &address))
+	if (strstarts(order->lock, "0x") && !kstrtoul(order->lock, 16, &address))
 		return offer(order, order->lock, order->target.kind, (void *)address, 0) ?
 		       0 : -EINVAL;
 

@@ -3,23 +3,26 @@
 
 #include <string.h>
 
-#define OLDEST_KERNEL "5.10"
+#define OLDEST_KERNEL "4.19"
+/* Enterprise Linux 8.3, whose 4.18 has most of what came after. */
+#define OLDEST_EL8 "4.18.0-240"
 
 struct distribution {
 	const char *id;		/* in os-release's ID or ID_LIKE */
 	const char *install;
-	const char *kernel;
-	const char *headers;	/* followed by the release, if it ends in "-" */
+	const char *kernel;	/* the newest that it offers */
+	const char *headers;	/* followed by the release, if it ends in "-" or "/" */
 };
 
 static const struct distribution *distribution(struct host *host)
 {
 	static const struct distribution known[] = {
-		{ "fedora", "dnf install", "kernel", "kernel-devel-" },
+		/* The package with the headers is named after the kernel's flavour, but dnf takes a path. */
+		{ "fedora", "dnf install", "kernel", "/usr/src/kernels/" },
 		{ "suse", "zypper install", "kernel-default", "kernel-default-devel" },
 		{ "arch", "pacman -S", "linux", "linux-headers" },
-		/* The default. Ubuntu's package name also works on Debian. */
-		{ "", "apt-get install", "linux-image-generic", "linux-headers-" },
+		{ "ubuntu", "apt-get install", "linux-generic-hwe-$(lsb_release -rs)", "linux-headers-" },
+		{ "", "apt-get install", "linux-image-$(dpkg --print-architecture)", "linux-headers-" },
 	};
 	const char *id = host_setting(host, "/etc/os-release", "ID=");
 	const char *like = host_setting(host, "/etc/os-release", "ID_LIKE=");
@@ -35,7 +38,7 @@ static const char *fix_headers(struct doctor *doc, const char *release)
 	const struct distribution *system = distribution(&doc->host);
 
 	return doc_printf(doc, "sudo %s %s%s", system->install, system->headers,
-			  system->headers[strlen(system->headers) - 1] == '-' ? release : "");
+			  strchr("-/", system->headers[strlen(system->headers) - 1]) ? release : "");
 }
 
 static const char *fix_install(struct doctor *doc)
@@ -48,7 +51,8 @@ const char *fix_rebuild(struct doctor *doc)
 {
 	if (!*doc->dkms_version)
 		return fix_install(doc);
-	return doc_printf(doc, "sudo dkms unbuild lockmon/%s -k %s; sudo dkms install lockmon/%s",
+	/* Older releases of DKMS have no "unbuild". */
+	return doc_printf(doc, "sudo dkms remove lockmon/%s -k %s; sudo dkms install lockmon/%s",
 			  doc->dkms_version, doc->host.release, doc->dkms_version);
 }
 
@@ -70,26 +74,22 @@ static const char *missing_options(struct doctor *doc)
 		if (!host_config(host, needed[i]))
 			missing = doc_printf(doc, "%s CONFIG_%s", missing, needed[i]);
 	}
-	if (*missing)
-		return doc_printf(doc, "lacks%s", missing);
-	if (!host_config(host, "KRETPROBES") &&
-	    !strstr(host_read(host, "/proc/kallsyms", NULL), "_contention_begin"))
-		return "lacks both the lock tracepoints and CONFIG_KRETPROBES";
-	return NULL;
+	return *missing ? doc_printf(doc, "lacks%s", missing) : NULL;
 }
 
 struct finding check_kernel(struct doctor *doc)
 {
 	const struct distribution *system = distribution(&doc->host);
 	const char *release = doc->host.release, *reason;
+	const char *oldest = strstr(release, ".el8") ? OLDEST_EL8 : OLDEST_KERNEL;
 
 	/* If a module was built, skip the guesswork: an old kernel may have backports. */
 	if (doc->fault == LINK_UNSUPPORTED)
 		reason = "has neither lock tracepoints nor lock functions that can be probed";
 	else if (has_module(doc))
 		return found(CHECK_OK, release, NULL);
-	else if (strverscmp(release, OLDEST_KERNEL) < 0)
-		reason = "is older than " OLDEST_KERNEL;
+	else if (strverscmp(release, oldest) < 0)
+		reason = doc_printf(doc, "is older than %s", oldest);
 	else if (!*doc->host.config)
 		return found(CHECK_SKIPPED,
 			     doc_printf(doc, "%s; its configuration file was not found", release),

@@ -90,10 +90,17 @@ static const char *field(struct host *host, const char *text, const char *key)
 	return prefix(host, value, strcspn(value, "\n"));
 }
 
-const char *host_setting(struct host *host, const char *path, const char *key)
+const char *host_setting(struct host *host, const char *pattern, const char *key)
 {
-	const char *value = after_key(host_read(host, path, NULL), key);
+	const char *value = "", *later;
+	glob_t files = {};
 
+	glob(locate(host, pattern), GLOB_BRACE, NULL, &files);
+	for (size_t i = 0; i < files.gl_pathc; i++) {
+		later = after_key(read_all(host, gzopen(files.gl_pathv[i], "re"), NULL), key);
+		value = *later ? later : value;
+	}
+	globfree(&files);
 	if (*value == '"' || *value == '\'')
 		return prefix(host, value + 1, strcspn(value + 1, *value == '"' ? "\"\n" : "'\n"));
 	return prefix(host, value, strcspn(value, BLANKS));

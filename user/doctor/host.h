@@ -41,8 +41,8 @@ bool host_exists(struct host *host, const char *path);
 const char *host_read(struct host *host, const char *path, size_t *size);
 /* Returns a file's first line, without the newline. */
 const char *host_line(struct host *host, const char *path);
-/* Returns the value of @key, such as "ID=", in a file of shell variables. */
-const char *host_setting(struct host *host, const char *path, const char *key);
+/* Returns the last value of @key, such as "ID=", in the files of shell variables that match. */
+const char *host_setting(struct host *host, const char *pattern, const char *key);
 /* Expands @pattern, and returns the highest version string that its one "*" matches. */
 const char *host_newest(struct host *host, const char *pattern);
 

@@ -8,6 +8,11 @@
 #include "doctor/build.h"
 #include "model/type.h"
 
+/* Older kernels' headers lack it. */
+#ifndef CAP_PERFMON
+#define CAP_PERFMON 38
+#endif
+
 #define CLOCKS "/sys/devices/system/clocksource/clocksource0/"
 #define KPROBES_SWITCH "/sys/kernel/debug/kprobes/enabled"
 /* Most contention is on these types, so it is worth a warning if one is not covered. */

@@ -29,6 +29,10 @@ static const char *lockdown_level(struct host *host)
 {
 	const char *levels = host_line(host, "/sys/kernel/security/lockdown");
 
+	/* Vendors' older kernels have one level, which Secure Boot turns on. */
+	if (!*levels && has_secure_boot(host) && host_config(host, "LOCK_DOWN_IN_EFI_SECURE_BOOT") &&
+	    !host_config(host, "SECURITY_LOCKDOWN_LSM"))
+		return "confidentiality";
 	/* Containers have no securityfs, so fall back on the kernel's command line. */
 	if (!*levels)
 		levels = host_line(host, "/proc/cmdline");
@@ -108,10 +112,45 @@ struct finding check_lockdown(struct doctor *doc)
 		     NULL);
 }
 
+/* DKMS reads these files in this order, so the last to set @key wins. */
+static const char *dkms_setting(struct host *host, const char *key)
+{
+	return host_setting(host, "/etc/dkms/{framework.conf,framework.conf.d/*.conf}", key);
+}
+
+/* DKMS 2 signs only with a tool that it is given, or on Ubuntu. */
+static bool dkms_signs(struct doctor *doc)
+{
+	struct host *host = &doc->host;
+
+	return *doc->dkms_version &&
+	       (strstr(host_read(host, "/usr/sbin/dkms", NULL), "mok_certificate") ||
+		*dkms_setting(host, "sign_tool=") || host_exists(host, UBUNTU_KEY));
+}
+
+/* A signature goes inside the compression, so a compressed module is unpacked first. */
+static const char *fix_by_signing(struct doctor *doc)
+{
+	const char *path = doc->host.module.path, *suffix = strrchr(path, '.') ?: "";
+	const char *unpack = !strcmp(suffix, ".xz") ? "xz -d" : !strcmp(suffix, ".gz") ? "gzip -d" :
+			     !strcmp(suffix, ".zst") ? "zstd -d --rm" : NULL;
+
+	return doc_printf(doc, "%ssudo /lib/modules/%s/build/scripts/sign-file sha256 KEY CERTIFICATE %.*s%s",
+			  unpack ? doc_printf(doc, "sudo %s %s && sudo depmod && ", unpack, path) : "",
+			  doc->host.release, (int)(strlen(path) - (unpack ? strlen(suffix) : 0)), path,
+			  *doc->dkms_version ?
+			  "   # DKMS 2 signs later builds only if /etc/dkms/framework.conf sets sign_tool" : "");
+}
+
+static const char *fix_signature(struct doctor *doc)
+{
+	return dkms_signs(doc) ? fix_rebuild(doc) : fix_by_signing(doc);
+}
+
 struct finding check_signature(struct doctor *doc)
 {
 	const struct module_file *module = &doc->host.module;
-	const char *name = enforcer(&doc->host), *fix = fix_rebuild(doc);
+	const char *name = enforcer(&doc->host);
 
 	if (!*module->path)
 		return found(CHECK_SKIPPED, "no module file", NULL);
@@ -119,19 +158,16 @@ struct finding check_signature(struct doctor *doc)
 		return found(CHECK_OK, doc_printf(doc, "signed by \"%s\"", module->signer), NULL);
 	if (!name)
 		return found(CHECK_OK, "unsigned, which this kernel allows", NULL);
-	if (!*doc->dkms_version)
-		fix = doc_printf(doc, "sudo /lib/modules/%s/build/scripts/sign-file sha256 %s %s",
-				 doc->host.release, "KEY CERTIFICATE", module->path);
 	return found(fail_unless_loaded(doc),
 		     doc_printf(doc, "the module is unsigned, and %s requires signed modules",
 				name),
-		     fix);
+		     fix_signature(doc));
 }
 
 /* Where DKMS keeps the certificate that it signs with. */
 static const char *certificate_path(struct host *host)
 {
-	const char *chosen = host_setting(host, "/etc/dkms/framework.conf", "mok_certificate=");
+	const char *chosen = dkms_setting(host, "mok_certificate=");
 
 	if (*chosen)
 		return chosen;
@@ -167,7 +203,7 @@ static struct finding explain_refusal(struct doctor *doc)
 			     doc_printf(doc, "%s is enrolled, but the module is signed %s", path,
 					"with another key, or this kernel does not trust enrolled keys"),
 			     doc_printf(doc, "%s   # if that is not enough: mokutil --trust-mok",
-					fix_rebuild(doc)));
+					fix_signature(doc)));
 	return found(CHECK_FAIL, text,
 		     doc_printf(doc, "sudo mokutil --import %s   # %s", path,
 				"then reboot, and choose \"Enroll MOK\" on the console"));

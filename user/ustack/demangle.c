@@ -38,9 +38,12 @@ bool demangle_symbol(const char *symbol, char *text, size_t size)
 		return true;
 	if (setjmp(cplus.full))
 		return true;
+#ifdef HAVE_RUST_DEMANGLER
 	/* Try Rust first, because its older symbols are also valid C++ symbols. */
-	return rust_demangle_callback(symbol, DMGL_NO_OPTS, append, &rust) ||
-	       cplus_demangle_v3_callback(symbol, DMGL_NO_OPTS, append, &cplus);
+	if (rust_demangle_callback(symbol, DMGL_NO_OPTS, append, &rust))
+		return true;
+#endif
+	return cplus_demangle_v3_callback(symbol, DMGL_NO_OPTS, append, &cplus);
 }
 
 #else

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <dirent.h>
 #include <grp.h>
 #include <linux/capability.h>
 #include <signal.h>
@@ -46,7 +47,8 @@ static bool drop_privilege(void)
 	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
 	struct __user_cap_data_struct none[_LINUX_CAPABILITY_U32S_3] = { 0 };
 
-	if (!geteuid() && !setgroups(0, NULL) && !setgid(NOBODY) && setuid(NOBODY))
+	/* Root owns most files even with no capabilities, so it must never be the one to parse. */
+	if (!geteuid() && (setgroups(0, NULL) || setgid(NOBODY) || setuid(NOBODY)))
 		return false;
 	/*
 	 * A worker forked during a capture has stack samples in its memory, so forbid
@@ -54,6 +56,19 @@ static bool drop_privilege(void)
 	 */
 	return !syscall(SYS_capset, &header, none) && !prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) &&
 	       !prctl(PR_SET_DUMPABLE, 0);
+}
+
+/* Closes every descriptor but 0. close_range() would need Linux 5.9. */
+static bool close_others(void)
+{
+	DIR *list = opendir("/proc/self/fd");
+	const struct dirent *entry;
+
+	while (list && (entry = readdir(list))) {
+		if (atoi(entry->d_name) && atoi(entry->d_name) != dirfd(list))
+			close(atoi(entry->d_name));
+	}
+	return list && !closedir(list);
 }
 
 /*
@@ -71,7 +86,7 @@ static bool confine(int socket)
 	signal(SIGPROF, SIG_DFL);
 	prctl(PR_SET_NAME, "lockmon-elf");
 	limit_memory();
-	return !dup2(socket, 0) && !syscall(__NR_close_range, 1U, ~0U, 0) && drop_privilege();
+	return !dup2(socket, 0) && close_others() && drop_privilege();
 }
 
 /* Replaces libdwfl's own search for debug files, which would contact debuginfod servers. */

@@ -4,18 +4,17 @@
 #include <inttypes.h>
 #include <limits.h>
 #include <linux/magic.h>
-#include <linux/openat2.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
 #include <sys/vfs.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "ustack/locate.h"
+#include "util/in_root.h"
 
 #define DEBUG_DIR "/usr/lib/debug"
 
@@ -40,17 +39,6 @@ static int open_if_plain(int handle)
 		fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	close(handle);
 	return fd;
-}
-
-/* Resolves @path, including symbolic links, as a process with that @root would. */
-static int find_in_root(int root, const char *path)
-{
-	struct open_how how = {
-		.flags = O_PATH | O_CLOEXEC,
-		.resolve = RESOLVE_IN_ROOT | RESOLVE_NO_MAGICLINKS,
-	};
-
-	return root < 0 ? -1 : syscall(__NR_openat2, root, path, &how, sizeof(how));
 }
 
 static int find_path(const char *path)
