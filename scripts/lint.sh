@@ -63,12 +63,12 @@ check_module()
 {
 	local name module output
 
-	for name in 5.10 newest; do
-		module=$(tests/vm/build.sh $name W=1 KCFLAGS=-Werror) || return
+	for name in "${STRICT_KERNELS[@]}"; do
+		module=$(tests/vm/build.sh "$name") || return
 		scripts/check-probe-imports.sh "${module%/*}/../src" || return
 	done
-	output=$(tests/vm/build.sh $SPARSE_KERNEL lockmon lockmon-verify \
-		W=1 KCFLAGS=-Werror C=2 2>&1) || { echo "$output"; return 1; }
+	# This build has all the code of the usual one, and a little more.
+	output=$(tests/vm/build.sh $SPARSE_KERNEL lockmon-verify C=2 2>&1) || { echo "$output"; return 1; }
 	! grep -E '(warning|error):' <<<"$output" | grep -v /usr/src/linux-headers
 }
 

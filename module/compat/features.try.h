@@ -49,18 +49,11 @@ FEATURE(RT_MUTEX_BASE, ((struct rt_mutex_base *)0)->owner);
 FEATURE(MUTEX_FIRST_WAITER, ((struct mutex *)0)->first_waiter);
 FEATURE(RWSEM_FIRST_WAITER, ((struct rw_semaphore *)0)->first_waiter);
 FEATURE(SEMAPHORE_FIRST_WAITER, ((struct semaphore *)0)->first_waiter);
-FEATURE(VMALLOC_PROTECTION, __vmalloc(0, GFP_KERNEL, (pgprot_t){}));
 FEATURE(LOCKDOWN_REASONS, security_locked_down);
-FEATURE(LOCKDOWN_SWITCH, __kernel_is_locked_down);
 FEATURE(KERNEL_ARGUMENTS, regs_get_kernel_argument);
-FEATURE(JPROBES, ((struct kprobe *)0)->break_handler);
 FEATURE(RWSEM_OWNER_FLAGS, ((struct rw_semaphore *)0)->owner.counter);
-FEATURE(RWSEM_IN_PERCPU_RWSEM, ((struct percpu_rw_semaphore *)0)->rw_sem);
-FEATURE(MEMCG_CACHES, memcg_create_kmem_cache);
-FEATURE(MEMCG_CACHE_PARAMS, ((struct memcg_cache_params *)0)->root_cache);
 FEATURE(CGROUP_ID, cgroup_id);
 FEATURE(KTHREAD_FUNC, kthread_func);
-FEATURE(ASSEMBLY_ENTRIES, apic_timer_interrupt);
 FEATURE(FAMILY_POLICY, ((struct genl_family *)0)->policy);
 FEATURE(NOFAULT_COPIES, copy_from_kernel_nofault);
 FEATURE(STACK_TRACE_SAVE, stack_trace_save);
@@ -68,9 +61,18 @@ FEATURE(PAGE_OFFLINE, PageOffline);
 FEATURE(KFREE_SENSITIVE, kfree_sensitive);
 FEATURE(STR_HAS_PREFIX, str_has_prefix);
 FEATURE(TOTALRAM_FUNCTION, totalram_pages());
-FEATURE(SCHED_RCU, synchronize_sched);
 FEATURE(OBJPOOL, ((struct objpool_head *)0)->cpu_slots);
 FEATURE(LRUVEC_LOCK, ((struct lruvec *)0)->lru_lock);
 FEATURE(LIST_LRU_ONE_LOCK, ((struct list_lru_one *)0)->lock);
+
+/* Only kernels before 5.10 have these. */
+FEATURE(VMALLOC_PROTECTION, __vmalloc(0, GFP_KERNEL, (pgprot_t){}));
+FEATURE(LOCKDOWN_SWITCH, __kernel_is_locked_down);
+FEATURE(JPROBES, ((struct kprobe *)0)->break_handler);
+FEATURE(RWSEM_IN_PERCPU_RWSEM, ((struct percpu_rw_semaphore *)0)->rw_sem);
+FEATURE(MEMCG_CACHES, memcg_create_kmem_cache);
+FEATURE(MEMCG_CACHE_PARAMS, ((struct memcg_cache_params *)0)->root_cache);
+FEATURE(ASSEMBLY_ENTRIES, apic_timer_interrupt);
+FEATURE(SCHED_RCU, synchronize_sched);
 
 #endif /* LM_COMPAT_FEATURES_H */

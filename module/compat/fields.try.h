@@ -16,12 +16,12 @@
 #include <linux/sched/signal.h>
 #include <linux/sched/task.h>
 
-/* An mm's lock has had two names. */
 static __always_inline size_t lm_offset_of_mmap_lock(void)
 {
 	return offsetof(struct mm_struct, mmap_lock);
 }
 
+/* Only kernels before 5.10 call it by this name. */
 static __always_inline size_t lm_offset_of_mmap_sem(void)
 {
 	return offsetof(struct mm_struct, mmap_sem);

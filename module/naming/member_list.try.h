@@ -91,7 +91,9 @@ struct member {
 
 static const struct member members[] = {
 	NUMBERED(LM_CLASS_MMAP_LOCK, "mmap_lock", mm_struct, mmap_lock),
+	/* Only kernels before 5.10 call it by this name. */
 	NUMBERED(LM_CLASS_MMAP_LOCK, "mmap_lock", mm_struct, mmap_sem),
+
 	NUMBERED(LM_CLASS_SIGLOCK, "siglock", sighand_struct, siglock),
 	[LM_CLASS_PAGE_TABLE / 2] = { "page.ptl", &page_table_type, 0, SPINLOCK },
 	{ "kmem_cache_node.list_lock", &cache_node_type, 0, SPINLOCK },
@@ -146,9 +148,10 @@ static const struct member members[] = {
 	QUEUE(journal_s, j_wait_commit),
 	QUEUE(journal_s, j_wait_updates),
 	MEMBER(pipe_inode_info, mutex),
-	QUEUE(pipe_inode_info, wait),
 	QUEUE(pipe_inode_info, rd_wait),
 	QUEUE(pipe_inode_info, wr_wait),
+	/* Only kernels before 5.10 have one queue for both. */
+	QUEUE(pipe_inode_info, wait),
 
 	NAMED("socket.wq", socket_alloc, socket.wq.wait.lock),
 	NAMED("sock.sk_lock", sock, sk_lock.slock),

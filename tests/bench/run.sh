@@ -7,8 +7,8 @@
 set -euo pipefail
 cd "$(dirname "$0")"
 
-ALL=(default quick modes holders spin scale cpus switches mutex klockstat kretprobe startup counts blocking
-	blame scan offline)
+ALL=(default quick modes holders spin scale cpus switches kernels mutex klockstat kretprobe startup counts
+	blocking blame scan offline)
 
 script_of()
 {
@@ -41,7 +41,11 @@ while [[ ${1:--} != -* ]]; do
 	shift
 done
 
-[[ -z ${KERNEL_TREE:-} ]] || KERNELS=tree
+if [[ -n ${KERNEL_TREE:-} ]]; then
+	KERNELS=tree
+	# The other cases need BPF, BTF or the contention tracepoints.
+	ALL=(kernels scan)
+fi
 status=0
 ((${#cases[@]})) || cases=("${ALL[@]}")
 declare -A scripts

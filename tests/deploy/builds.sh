@@ -159,12 +159,14 @@ changed_members_cost_only_their_names()
 	super_block.s_sync_lock
 	unix_sock.bindlock
 	EOF
-	grep -A 1 'bool lm_is_pipe' "$scratch/source/module/probe/naming/typecheck.tried.c" |
+	grep -A 1 'bool is_ring_pipe' "$scratch/source/module/probe/naming/typecheck.tried.c" |
 		grep 'did not compile'
-	test "$(grep -c 'did not' "$scratch/source/module/probe/naming/typecheck.tried.c")" = 1
+	# The only other is the check for an older kernel's pipes.
+	test "$(grep -c 'did not' "$scratch/source/module/probe/naming/typecheck.tried.c")" = 2
 }
 
-# Trial compilation would leave out a line with a typing mistake without a word.
+# Trial compilation would leave out a line with a typing mistake without a word. What is for
+# other kernels than these comes after a comment that says so, and before the next empty line.
 all_optional_code_builds_somewhere()
 {
 	local file name tree
@@ -177,7 +179,9 @@ all_optional_code_builds_somewhere()
 			     { line++ }
 			     /^[{].*did not compile/ { body = 1 }
 			     /^\/\* did not compile/ { print line }' "$tree/${file/.try./.tried.}"
-		done | sort | uniq -c | not grep -E '^ *4 '
+		done | sort | uniq -c | awk '$1 == 4 { print $2 }' >"$scratch/never"
+		sed -n '/Only kernels before 5.10/,/^$/=' "$TOP/$file" >"$scratch/older"
+		not grep -vxFf "$scratch/older" "$scratch/never"
 	done
 }
 

@@ -41,7 +41,7 @@ generates()
 	stand_in cat "echo $2"
 	stand_in systemd-analyze "exit $3"
 	"$TOP/packaging/systemd/generator" "$directory"
-	test "$(grep -rlx CapabilityBoundingSet=CAP_SYS_ADMIN "$directory" | wc -l)" = "$1"
+	test "$(find "$directory" -type f -exec grep -lx CapabilityBoundingSet=CAP_SYS_ADMIN {} + | wc -l)" = "$1"
 }
 
 units_do_without_cap_perfmon()

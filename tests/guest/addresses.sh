@@ -14,7 +14,7 @@ echo 1 >/proc/sys/kernel/kptr_restrict
 rawread words default >sent
 shows "root gets addresses, so this test can find them" "^($addresses)" sent
 holds "and may filter by one" rawread range "$mutex"
-check_hidden "without CAP_SYSLOG" as_nobody +perfmon
+check_hidden "without CAP_SYSLOG" as_nobody "+$PERFMON"
 
 echo 2 >/proc/sys/kernel/kptr_restrict
 check_hidden "kptr_restrict=2"

@@ -23,4 +23,5 @@ refused 'no_such_lock' lockmon con -b -J 1ms@no_such_lock -- true
 refused '-J|inject' lockmon start -J 1ms@lockfix_mutex
 lockmon start
 refused '-J|inject' lockmon dump --capture default -J 1ms@lockfix_mutex
-refused 'CAP_SYS_ADMIN' as_nobody +perfmon,+syslog lockmon con -b -J 1ms@lockfix_mutex -- true
+[[ $PERFMON == sys_admin ]] ||
+	refused 'CAP_SYS_ADMIN' as_nobody +perfmon,+syslog lockmon con -b -J 1ms@lockfix_mutex -- true

@@ -17,7 +17,7 @@ both_say()
 		"$(grep -m 1 -A 1 ^FAIL report | sed -n 's/ *fix: *//p')"
 }
 
-both_say module "not loaded" as_nobody +perfmon
+both_say module "not loaded" as_nobody "+$PERFMON"
 
 module=$(modinfo -n lockmon)
 mv "$module" .
@@ -29,7 +29,7 @@ shows "it loads the module" '^ok +module' report
 shows "versions agree" '^ok +versions +tool ([0-9.]+), loaded module \1$' report
 shows "locks are covered" '^ok +coverage +every lock type' report
 holds "its capture is gone" test "$(lockmon status --format json | jq '.captures | length')" = 0
-holds "CAP_PERFMON is enough" as_nobody +perfmon lockmon doctor -q
+holds "CAP_PERFMON is enough" as_nobody "+$PERFMON" lockmon doctor -q
 
 both_say privilege CAP_PERFMON as_nobody -all
 both_say privilege "user namespace" unshare --map-root-user

@@ -19,14 +19,27 @@ mount_ext4
 mkdir cgroup/{a,b}
 cp "$(command -v bash)" mover
 
+# mover_is_blamed COUNT: for at least that many waits.
+mover_is_blamed()
+{
+	dump --by lock,holder
+	(($(query 'counts(.holder).mover // 0') >= $1))
+}
+
+lockmon start --by lock,holder -L cgroup_threadgroup_rwsem -Y pcpu-sem:R
 # shellcheck disable=SC2016 # the inner shells expand these
-dump -a --by lock,holder -L cgroup_threadgroup_rwsem -Y pcpu-sem:R -- taskset 3 bash -c '
+setsid taskset 3 bash -c '
 	for _ in 1 2 3; do (while :; do (:); done) & done
-	./mover -c "for to in {,,,}{,,,}{,,,}{,}{a,b}; do echo \$\$ >cgroup/\$to/cgroup.procs; sleep 0; done"
-	kill $(jobs -p)'
-# Until the mover has first woken a task, nothing shows who it is.
-check "forks wait for the task that moves between cgroups" 'counts(.holder) |
-	.mover >= 10 and .mover + (.unknown // 0) == add and (.unknown // 0) <= 3 + .mover / 10'
+	./mover -c "while :; do for to in a b; do echo \$\$ >cgroup/\$to/cgroup.procs; sleep 0; done; done"' &
+# Until the mover has first been seen to wake a task, nothing shows who it is.
+await mover_is_blamed 10
+unknown=$(query 'counts(.holder).unknown // 0')
+await mover_is_blamed $(($(query 'counts(.holder).mover') + 30))
+kill -- -$!
+wait
+lockmon stop
+check "forks wait for the task that moves between cgroups" "counts(.holder) |
+	.mover + (.unknown // 0) == add and (.unknown // 0) - $unknown <= .mover / 10"
 
 mkdir ext4/watched
 coproc watcher ext4/watched 500000

@@ -35,10 +35,15 @@ has_config()
 	grep -qx "CONFIG_$1=y" "/boot/config-$(</proc/sys/kernel/osrelease)"
 }
 
+# The rig gives the name 5.10 to any kernel whose locks fire no tracepoint.
 has_tracepoints()
 {
-	grep -q ' __traceiter_contention_begin$' /proc/kallsyms
+	[[ $KERNEL != 5.10 ]]
 }
+
+# An older kernel has only the capability that CAP_PERFMON was split from.
+export PERFMON=perfmon
+(($(</proc/sys/kernel/cap_last_cap) >= 38)) || PERFMON=sys_admin
 
 # Loads lockmon and the fixture, and lets any user give the fixture orders.
 load()

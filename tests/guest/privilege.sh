@@ -17,7 +17,7 @@ says()
 	cp refusal "$1.said"
 }
 
-says no-module '[Mm]odule' as_nobody +perfmon lockmon dump -d 0.1
+says no-module '[Mm]odule' as_nobody "+$PERFMON" lockmon dump -d 0.1
 
 modprobe stranger protocol=2
 says unsupported '[Kk]ernel' lockmon dump -d 0.1
@@ -44,7 +44,7 @@ holds "no contention is no error" \
 shows "but is said" '[Nn]o (lock )?(waits|contention)' no-contention.said
 holds "the four messages differ" test "$(cksum ./*.said | cut -d ' ' -f 1 | sort -u | wc -l)" = 4
 
-for capability in perfmon sys_admin; do
+for capability in $PERFMON sys_admin; do
 	as_nobody "+$capability" lockmon dump --format json -- lockfix miss count=2 >report.json
 	check "$capability is enough" 'rows(.caller == "fixture_wants_no_delay") | sum(.count) == 2'
 done

@@ -66,7 +66,7 @@ shows "and groups the victims" '^  60 tasks wait for lockfix_b .*held by middle'
 holds "in few lines" test "$(wc -l <table)" -lt 60
 dump --waiting -L "$(at c)"
 check "a filter chooses among them" '.waiters | map(.task) == ["middle"]'
-holds "CAP_PERFMON is enough" as_nobody +perfmon lockmon dump --waiting
+holds "CAP_PERFMON is enough" as_nobody "+$PERFMON" lockmon dump --waiting
 
 if has_config SCHED_INFO; then
 	lockmon start

@@ -23,7 +23,7 @@ echo >go
 shows "without perf events, it says so" 'perf_event_open: Permission denied' errors
 check "and still has the stacks" ".count == 3 and all(.rows[]; $WHOLE)"
 
-as_nobody +perfmon,+sys_ptrace "${ASK[@]}" 3>/proc/lockfix >report.json
+as_nobody "+$PERFMON,+sys_ptrace" "${ASK[@]}" 3>/proc/lockfix >report.json
 echo >go
 check "two capabilities are enough" ".count == 3 and all(.rows[]; $WHOLE)"
 

@@ -35,7 +35,7 @@ shows "flame graph" '_start' flames
 lockmon dump -i saved --format pprof | zcat >profile
 shows "pprof" 'lockfix\.c' profile
 
-refused CAP_SYS_PTRACE as_nobody +perfmon lockmon dump --user-stacks -a -- true
+refused CAP_SYS_PTRACE as_nobody "+$PERFMON" lockmon dump --user-stacks -a -- true
 refused 'user.stack' lockmon start --by user-stack
 refused 'missing.*No such file' lockmon dump --user-stacks --symfs missing -- true
 

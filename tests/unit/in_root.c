@@ -9,16 +9,27 @@
 #include "unit.h"
 #include "util/in_root.h"
 
-static char top[] = "/tmp/lockmon-root.XXXXXX";
 static int root;
 
 static int make_tree(void **state)
 {
+	static const char *const links[][2] = {
+		{ "/a/b", "root/absolute" },
+		{ "b/file", "root/a/relative" },
+		{ "../../../outside", "root/a/up" },
+		{ "/etc/passwd", "root/passwd" },
+		{ "loop", "root/loop" },
+		{ "/proc/self/root", "root/magic" },
+	};
+	char top[] = "/tmp/lockmon-root.XXXXXX";
+
 	if (!mkdtemp(top) || chdir(top) ||
-	    system("mkdir -p root/a/b root/etc && touch outside root/outside root/a/b/file && cd root &&"
-		   "ln -s /a/b absolute && ln -s b/file a/relative && ln -s ../../../outside a/up &&"
-		   "ln -s /etc/passwd passwd && ln -s loop loop && ln -s /proc/self/root magic"))
+	    system("mkdir -p root/a/b root/etc && touch outside root/outside root/a/b/file"))
 		return -1;
+	for (size_t i = 0; i < sizeof(links) / sizeof(*links); i++) {
+		if (symlink(links[i][0], links[i][1]))
+			return -1;
+	}
 	root = open("root", O_PATH);
 	return root < 0;
 }

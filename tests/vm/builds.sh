@@ -10,6 +10,8 @@
 BUILDS=$CACHE/builds/$(cksum <<<"$TOP" | cut -d' ' -f1)
 mkdir -p "$BUILDS"
 
+# For these, the module is always built with warnings as errors, so the linter and the tests share a build.
+STRICT_KERNELS=(5.10 6.12 newest)
 # BTF for a module is slow to make, and nothing here reads it.
 NO_BTF=(CONFIG_DEBUG_INFO_BTF= CONFIG_DEBUG_INFO_BTF_MODULES= CONFIG_PAHOLE_VERSION=0)
 
@@ -41,10 +43,12 @@ build_modules()
 	shift 2
 
 	dir=$BUILDS/$(kernel_id "$name")/${part//\//-}
-	(($# == 0)) || dir+=-$(cksum <<<"$*" | cut -d' ' -f1)
+	# A checker does not change what is built.
+	[[ $# == 0 || $* == C=2 ]] || dir+=-$(cksum <<<"$*" | cut -d' ' -f1)
 	case $part in
 	lockmon | lockmon-verify)
-		sources=(Kbuild dkms.conf module include scripts/kernel-features.sh) ;;
+		sources=(Kbuild dkms.conf module include scripts/kernel-features.sh)
+		[[ " ${STRICT_KERNELS[*]} " != *" $name "* ]] || set -- W=1 KCFLAGS=-Werror "$@" ;;
 	*)
 		sources=("$part")
 		subdir=$part ;;

@@ -139,7 +139,8 @@ kernel_like()
 		echo arm64
 	elif grep -qx CONFIG_PREEMPT_RT=y "$dir/config"; then
 		echo rt
-	elif grep -qw __tracepoint_contention_begin "$dir/build/System.map"; then
+	# Some vendors' kernels have the tracepoints, but no lock that fires them.
+	elif grep -q __tracepoint_contention_begin "$dir/build/kernel/locking/semaphore.o"; then
 		echo 6.12
 	else
 		echo 5.10

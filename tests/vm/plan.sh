@@ -59,6 +59,13 @@ suits_kernel()
 	[[ $list != *" !$name "* && ($list == '  ' || $list == *'!'* || $list == *" $name "*) ]]
 }
 
+# is_routine KERNEL: whether "make test" includes the scenario. "vm-suite" may list kernels.
+is_routine()
+{
+	[[ ${scenario[suite]} == ci || " ${scenario[suite]} " == *" $1 "* ||
+	   ($1 == tree && ${scenario[suite]} != all) ]]
+}
+
 # machine_of FILE: equal for scenarios that can share a boot.
 machine_of()
 {

@@ -18,7 +18,7 @@ usage()
 	suit the kernel run.
 
 	  --script FILE      run FILE and show its output; - is stdin
-	  --all              include scenarios marked "vm-suite: all"
+	  --all              include scenarios that "vm-suite" leaves out
 	  --verbose          show the output of scenarios that pass
 	  --quiet            show that output, and no verdict unless it is a failure
 	  --no-build         use the last build that succeeded
@@ -119,8 +119,8 @@ done
 for directory in "${directories[@]}"; do
 	for file in "$directory"/*.sh; do
 		read_scenario "$name" "$file"
-		if [[ ${file##*/} != lib*.sh && ($all == yes || ${scenario[suite]} == ci) ]] &&
-		   suits_kernel "$name"; then
+		if [[ ${file##*/} != lib*.sh ]] && suits_kernel "$name" &&
+		   { [[ $all == yes ]] || is_routine "$name"; }; then
 			files+=("$file")
 		fi
 	done

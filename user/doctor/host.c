@@ -92,7 +92,7 @@ static const char *field(struct host *host, const char *text, const char *key)
 
 const char *host_setting(struct host *host, const char *pattern, const char *key)
 {
-	const char *value = "", *later;
+	const char *value = "", *later, *ends;
 	glob_t files = {};
 
 	glob(locate(host, pattern), GLOB_BRACE, NULL, &files);
@@ -101,9 +101,9 @@ const char *host_setting(struct host *host, const char *pattern, const char *key
 		value = *later ? later : value;
 	}
 	globfree(&files);
-	if (*value == '"' || *value == '\'')
-		return prefix(host, value + 1, strcspn(value + 1, *value == '"' ? "\"\n" : "'\n"));
-	return prefix(host, value, strcspn(value, BLANKS));
+	ends = *value == '"' ? "\"\n" : *value == '\'' ? "'\n" : BLANKS;
+	value += strspn(value, "\"'") > 0;
+	return prefix(host, value, strcspn(value, ends));
 }
 
 const char *host_newest(struct host *host, const char *pattern)

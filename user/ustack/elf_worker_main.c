@@ -61,14 +61,18 @@ static bool drop_privilege(void)
 /* Closes every descriptor but 0. close_range() would need Linux 5.9. */
 static bool close_others(void)
 {
-	DIR *list = opendir("/proc/self/fd");
-	const struct dirent *entry;
+	struct dirent **entries;
+	int count = scandir("/proc/self/fd", &entries, NULL, alphasort);
 
-	while (list && (entry = readdir(list))) {
-		if (atoi(entry->d_name) && atoi(entry->d_name) != dirfd(list))
-			close(atoi(entry->d_name));
+	if (count < 0)
+		return false;
+	while (count--) {
+		if (atoi(entries[count]->d_name))
+			close(atoi(entries[count]->d_name));
+		free(entries[count]);
 	}
-	return list && !closedir(list);
+	free(entries);
+	return true;
 }
 
 /*

@@ -90,7 +90,7 @@ static bool is_ring_pipe(const struct pipe_inode_info *pipe)
 	       is_wait_queue(&pipe->rd_wait) && is_wait_queue(&pipe->wr_wait);
 }
 
-/* An older kernel's pipe has one queue, and counts its buffers. */
+/* Only kernels before 5.10 have pipes with one queue, which count their buffers. */
 static bool is_counted_pipe(const struct pipe_inode_info *pipe)
 {
 	return is_power_of_2(pipe->buffers) && pipe->nrbufs <= pipe->buffers &&

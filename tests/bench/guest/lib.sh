@@ -13,7 +13,7 @@ around=()
 
 # perf finds tracepoints there.
 mountpoint -q /sys/kernel/tracing || mount -t tracefs tracefs /sys/kernel/tracing
-modprobe -a lockmon meter
+modprobe -a lockmon relay
 
 # under PROFILER COMMAND...: leaves what the profiler printed in ./report.
 under()
@@ -49,6 +49,7 @@ meter()
 # Starts a table of instructions per wait, with a run that has no profiler.
 heading()
 {
+	modprobe meter
 	meter env >baseline
 	printf '\n%s, on %s\n' "$1" "$(uname -r)"
 	printf '%-44s %7s %7s %6s %6s %7s %7s %7s %8s\n' \
@@ -79,6 +80,13 @@ cost()
 	all=$((probes + workers + reader))
 	printf '%-44s %7d %7d %6d %6d %7d %7d %7d %8s\n' "${2:-$1}" \
 		"$waits" "$begin" "$held" "$other" "$probes" "$workers" "$reader" "$switches"
+}
+
+# turn PROFILER S|D|M: the instructions in one sleep and wake-up, whoever runs them.
+turn()
+{
+	under "$1" bash -c "sleeper $2 >turn"
+	cat turn
 }
 
 ratio()

@@ -3,7 +3,7 @@
 #
 # Instructions per wait of the default captures, without perf.
 #
-# vm-kernels: newest fp arm64
+# vm-kernels: newest fp
 # vm-icount: yes
 # vm-cpus: 1
 # vm-cmdline: preempt=full

@@ -33,6 +33,7 @@ echo "    $(ratio "$perf_micros" "$micros") faster, in $(ratio "$kib" "$perf_kib
 # footprint LABEL
 footprint()
 {
+	modprobe meter
 	echo 1 >/proc/meter
 	echo 0 >/proc/meter
 	printf '%-20s %d tracepoints in use, %d KiB of vmalloc space\n' "$1" \

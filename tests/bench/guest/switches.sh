@@ -10,15 +10,6 @@
 
 . "$(dirname "$0")/lib.sh"
 
-modprobe relay
-
-# turn PROFILER STATE: the instructions in one sleep and wake-up, whoever runs them.
-turn()
-{
-	under "$1" bash -c "sleeper $2 >turn"
-	cat turn
-}
-
 switch_alone=$(turn env S)
 wait_alone=$(turn env D)
 printf '\nInstructions added, on %s\n%-20s %8s %14s\n' "$(uname -r)" profiler switch 'blocked wait'

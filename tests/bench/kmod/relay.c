@@ -1,15 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Lets two tasks take turns. A write to /proc/relay sleeps until it is the writer's turn,
+ * Lets two tasks take turns. A write to /dev/relay sleeps until it is the writer's turn,
  * and then hands the turn to the other task. One task writes 1 byte, and the other 2. The
- * sleep is uninterruptible if the first byte is 'D'.
+ * sleep is uninterruptible if the first byte is 'D'. 'M' locks a mutex instead, and 'U' unlocks it.
  */
 #include <linux/completion.h>
+#include <linux/fs.h>
+#include <linux/miscdevice.h>
 #include <linux/module.h>
-#include <linux/proc_fs.h>
+#include <linux/mutex.h>
 #include <linux/uaccess.h>
 
 static struct completion turns[2];
+static DEFINE_MUTEX(relay_mutex);
 
 static ssize_t relay_write(struct file *file, const char __user *text, size_t size, loff_t *pos)
 {
@@ -17,6 +20,14 @@ static ssize_t relay_write(struct file *file, const char __user *text, size_t si
 
 	if (get_user(state, text))
 		return -EFAULT;
+	if (state == 'M') {
+		mutex_lock(&relay_mutex);
+		return size;
+	}
+	if (state == 'U') {
+		mutex_unlock(&relay_mutex);
+		return size;
+	}
 	if (state == 'D')
 		wait_for_completion(&turns[!(size % 2)]);
 	else if (wait_for_completion_interruptible(&turns[!(size % 2)]))
@@ -25,21 +36,24 @@ static ssize_t relay_write(struct file *file, const char __user *text, size_t si
 	return size;
 }
 
-static const struct proc_ops relay_ops = {
-	.proc_write = relay_write,
+static const struct file_operations relay_ops = {
+	.owner = THIS_MODULE,
+	.write = relay_write,
 };
+
+static struct miscdevice relay = { MISC_DYNAMIC_MINOR, "relay", &relay_ops };
 
 static int __init relay_init(void)
 {
 	init_completion(&turns[0]);
 	init_completion(&turns[1]);
 	complete(&turns[0]);
-	return proc_create("relay", 0200, NULL, &relay_ops) ? 0 : -ENOMEM;
+	return misc_register(&relay);
 }
 
 static void __exit relay_exit(void)
 {
-	remove_proc_entry("relay", NULL);
+	misc_deregister(&relay);
 }
 
 module_init(relay_init);

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * sleeper S|D
+ * sleeper S|D|M
  *
- * Two threads wake each other through /proc/relay, and sleep interruptibly (S) or not (D).
- * Prints the nanoseconds that one sleep and one wake-up take. Run it on one CPU. The threads
- * are real-time, so that neither preempts the other.
+ * Two threads wake each other through /dev/relay, and sleep interruptibly (S),
+ * uninterruptibly (D) or for a mutex (M). Prints the nanoseconds that one sleep and one
+ * wake-up take. Run it on one CPU. The threads are real-time, so that neither preempts the other.
  */
 #include <err.h>
 #include <fcntl.h>
@@ -17,13 +17,24 @@
 
 static const char *state;
 
+static void order(int relay, const char *text, size_t side)
+{
+	if (write(relay, text, side) < 0)
+		err(1, "/dev/relay");
+}
+
 static void take_turns(size_t side)
 {
-	int relay = open("/proc/relay", O_WRONLY);
+	int relay = open("/dev/relay", O_WRONLY);
 
 	for (int i = 0; i < ROUNDS; i++) {
-		if (write(relay, state, side) < 0)
-			err(1, "/proc/relay");
+		order(relay, state, side);
+		if (*state != 'M')
+			continue;
+		/* The other thread finds the mutex locked, and then gets it before this one is back. */
+		sched_yield();
+		order(relay, "U", side);
+		sched_yield();
 	}
 }
 
@@ -48,7 +59,7 @@ int main(int argc, char **argv)
 	long long start;
 
 	if (argc != 2)
-		errx(2, "usage: sleeper S|D");
+		errx(2, "usage: sleeper S|D|M");
 	state = argv[1];
 	if (sched_setscheduler(0, SCHED_FIFO, &param) || pthread_create(&thread, NULL, partner, NULL))
 		errx(1, "cannot start a real-time thread");

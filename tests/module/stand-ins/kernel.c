@@ -14,7 +14,7 @@ u32 jhash(const void *bytes, u32 length, u32 seed)
 	return seed;
 }
 
-void *kmalloc(size_t size, unsigned int flags)
+void *kmalloc(size_t size, gfp_t flags)
 {
 	void *memory;
 

@@ -20,12 +20,11 @@
 #define CONFIG_X86_64		1
 #define CONFIG_KALLSYMS_ALL	1
 #define CONFIG_CGROUPS		1
-#define CONFIG_PREEMPT_RT	0
-#define CONFIG_X86_TSC		0
-#define LM_HAVE_ORC		0
-#define LM_VERIFY		0
-#define __is_defined(option) (option)
-#define IS_ENABLED(CONFIG_OPTION) (CONFIG_OPTION)
+
+/* An option that is not defined stays as its name, so its text tells. */
+#define IS_ONE(text)		(#text[0] == '1')
+#define __is_defined(option)	IS_ONE(option)
+#define IS_ENABLED(CONFIG_OPTION) IS_ONE(CONFIG_OPTION)
 
 typedef __u8 u8;
 typedef __u16 u16;
@@ -102,6 +101,7 @@ typedef struct { u32 value; } atomic_t;
 
 /* Allocation. Memory that was not asked to be zeroed is filled with rubbish. */
 
+#define gfp_t			unsigned int
 #define GFP_KERNEL		0
 #define __GFP_NOWARN		0
 #define __GFP_RETRY_MAYFAIL	0
@@ -110,7 +110,7 @@ typedef struct { u32 value; } atomic_t;
 /* How many more allocations succeed. Negative means all of them. */
 extern long allocations_left;
 
-void *kmalloc(size_t size, unsigned int flags);
+void *kmalloc(size_t size, gfp_t flags);
 
 #define __vmalloc			kmalloc
 #define kzalloc(size, flags)		kmalloc(size, (flags) | __GFP_ZERO)
@@ -165,7 +165,7 @@ int idr_add(struct idr *idr, void *item);
 void *idr_next(const struct idr *idr, int *id);
 void idr_remove(struct idr *idr, int id);
 
-#define idr_init(idr)			(*(idr) = (struct idr){ .search_from = 1 })
+#define idr_init(ids)			(*(ids) = (struct idr){ .search_from = 1 })
 #define idr_alloc(idr, item, ...)	idr_add(idr, item)
 #define idr_find(idr, id)		((int)(id) < (idr)->size ? (idr)->items[id] : NULL)
 #define idr_destroy(idr)		free((idr)->items)
