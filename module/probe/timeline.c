@@ -41,12 +41,16 @@ static struct lm_timeline *timeline_for(struct lm_timelines *all, pid_t id)
 	return pair + (last_used(&pair[1]) < last_used(&pair[0]));
 }
 
-/* The state that most of the time was spent in wins, and otherwise the longer spell does. */
+/*
+ * The state that most of the time was spent in wins, and otherwise the longer spell does. Of two
+ * ticks' stacks, the later is preferred, since the earlier may be from before the task had the lock.
+ */
 static void merge(struct lm_spell *spell, const struct lm_spell *next)
 {
 	bool same = spell->activity.state == next->activity.state;
+	u64 weight = next->length << (next->activity.state == LOCKMON_STATE_RUNNING);
 
-	if (same ? next->length > spell->length : next->lead > spell->lead)
+	if (same ? weight > spell->length : next->lead > spell->lead)
 		spell->activity = next->activity;
 	spell->lead = same ? spell->lead + next->lead :
 			     max(spell->lead, next->lead) - min(spell->lead, next->lead);
