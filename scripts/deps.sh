@@ -28,7 +28,7 @@ packages_of()
 		echo qemu-system-x86 jq ;;
 	bench)
 		packages_of demo
-		echo time ;;
+		echo time qemu-system-arm ;;
 	test)
 		packages_of demo
 		echo libcmocka-dev g++ lld dwz

@@ -39,7 +39,12 @@ static inline bool lm_page_is_allocated(struct page *page)
 	if (PageOffline(page) || PageHWPoison(page) || PageHWPoison(compound_head(page)))
 		return false;
 	page = compound_head(page);
-	return PageSlab(page) || (!PageReserved(page) && page_ref_count(page));
+	if (PageSlab(page) || PageReserved(page))
+		return PageSlab(page);
+	/* A stack that is not from vmalloc is a block of pages, of which only the first is counted. */
+	return page_ref_count(page) ||
+	       (!IS_ENABLED(CONFIG_VMAP_STACK) &&
+		page_ref_count(page - page_to_pfn(page) % (THREAD_SIZE / PAGE_SIZE)));
 }
 
 /* Whether the linear map has an allocated page at @address. */

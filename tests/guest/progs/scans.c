@@ -13,6 +13,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
+#include <unistd.h>
 
 #include "order.h"
 #include "request.h"
@@ -110,6 +111,9 @@ int main(int argc, char **argv)
 		if (pthread_create(&thread, NULL, run_line, &seeds[i]))
 			errx(1, "cannot start a thread");
 	}
+	/* On a slow kernel, the other threads would leave this one little time. */
+	if (nice(-20) == -1)
+		err(1, "nice");
 	for (int left = atoi(argv[1]); left > 0; left--) {
 		errno = transact(&channel, begin_request(&channel, LOCKMON_CMD_SCAN, NLM_F_DUMP),
 				 check_wait, NULL);
