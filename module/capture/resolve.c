@@ -49,20 +49,38 @@ static struct lm_label *frame_label(struct lm_resolver *resolver, unsigned long 
 	return label;
 }
 
-/* Returns the number of frames, which is less than @depth if an interrupt's stack ends first. */
+static bool shows_preemption(struct lm_resolver *resolver, const struct lm_frame *frames,
+			     unsigned int depth)
+{
+	while (depth--) {
+		const struct lm_label *label = lm_label_by_id(&resolver->labels, frames[depth].value);
+
+		if (label && !strcmp(label->text, "preempt_schedule_irq"))
+			return true;
+	}
+	return false;
+}
+
+/*
+ * Returns the number of frames, which may be less than @depth. An interrupt's stack ends at its
+ * entry. The stack of a task that an interrupt preempted begins there.
+ */
 static unsigned int resolve_frames(struct lm_resolver *resolver, struct lm_frame *to,
 				   const struct lm_frame *from, unsigned int depth)
 {
-	unsigned int i = 0;
+	unsigned int count = 0, i;
 
-	while (i < depth) {
+	for (i = 0; i < depth; i++) {
 		const struct lm_label *label = frame_label(resolver, from[i].value);
 
-		to[i++].value = id_of(label);
-		if (label && label->ends_stack)
+		to[count++].value = id_of(label);
+		if (!label || !label->ends_stack)
+			continue;
+		if (i + 1 == depth || !shows_preemption(resolver, to, count))
 			break;
+		count = 0;
 	}
-	return i;
+	return count;
 }
 
 /*

@@ -124,7 +124,12 @@ static inline u64 lm_task_ready_for(const struct task_struct *task)
 
 static inline u64 lm_task_idle_for(const struct task_struct *task)
 {
-	return 0;
+	u64 until = task->se.exec_start + TICK_NSEC, now = local_clock();
+
+	/* With these, the clock of exec_start falls behind. */
+	if (IS_ENABLED(CONFIG_IRQ_TIME_ACCOUNTING) || IS_ENABLED(CONFIG_PARAVIRT_TIME_ACCOUNTING))
+		return 0;
+	return task->se.exec_start && until < now ? now - until : 0;
 }
 #endif
 

@@ -96,8 +96,10 @@ check "a pile-up is one stall, with the culprit behind its holder" '.stalls |
 	[[true, "middle", "keeper", true]]'
 await grep -q '"ongoing":true.*"keeper"' followed
 await eval 'dmesg | grep "lockmon: victim" >logged'
+# The module cannot name a static lock without the kernel's data symbols.
+name=$(! has_config KALLSYMS_ALL || echo ' for lockfix_b')
 shows "after 10 s, the kernel's log has the culprit" \
-	'and 19 more waited 1[0-9] s for .*; culprit keeper \([0-9]+\) of cgroup / in .*park' logged
+	"and 19 more waited 1[0-9] s$name; culprit keeper \\([0-9]+\\) of cgroup / in .*park" logged
 stalls -L "$(at b)" --tid "$(query '.stalls[0].culprit.tid')"
 check "a filter on tasks finds the culprit's stalls" '.count == 1'
 lockmon stalls -d 0.2 >table

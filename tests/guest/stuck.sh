@@ -63,7 +63,7 @@ check "the culprit is at the end of the chain" '
 lockmon dump --waiting >table
 shows "the table leads with it" '^Culprit: keeper .*61 tasks wait behind it' <(head -n 1 table)
 shows "and groups the victims" '^  60 tasks wait for lockfix_b .*held by middle' table
-holds "in few lines" test "$(wc -l <table)" -lt 60
+holds "in few lines, besides the stacks" test "$(grep -cv '^        ' table)" -lt 30
 dump --waiting -L "$(at c)"
 check "a filter chooses among them" '.waiters | map(.task) == ["middle"]'
 holds "CAP_PERFMON is enough" as_nobody "+$PERFMON" lockmon dump --waiting

@@ -1,0 +1,23 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# A holder that an interrupt has preempted shows what it was doing, and not the interrupt.
+#
+# vm-kernels: newest debug
+# vm-cmdline: preempt=full
+
+# shellcheck source=tests/guest/lib.sh
+. "$(dirname "$0")/lib.sh"
+# shellcheck source=tests/guest/lib-loads.sh
+. "$GUEST/lib-loads.sh"
+
+load
+lockfix wait type=rwsem:R us=5000000 busy=1 holder=runner &
+waiting_until '.culprits[0] | [.task, .state] == ["runner", "running"]'
+taskset -p 8 "$(query '.culprits[0].tid')" >/dev/null
+taskset 8 chrt -f 1 bash -c 'while :; do :; done' &
+waiting_until '.culprits[0].state == "runnable"'
+check "the stack begins where it was interrupted" '.culprits[0].stack |
+	passes("spin_for") and (any(test("sysvec")) | not)'
+kill $!
+wait
