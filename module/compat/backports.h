@@ -45,6 +45,9 @@ static inline size_t str_has_prefix(const char *text, const char *prefix)
 #endif
 
 #ifndef LM_HAVE_NOFAULT_COPIES
+/* A vendor may have these as macros for the old functions. */
+#undef copy_from_kernel_nofault
+#undef copy_from_user_nofault
 #define copy_from_user_nofault	probe_user_read
 
 /* probe_kernel_read() would also read user memory and, on x86, warn of an impossible address. */

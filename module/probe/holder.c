@@ -114,12 +114,13 @@ void lm_holders_join(struct lm_holders *holders, struct lm_waiter *waiter, u64 n
 	} else if (type == LOCKMON_TYPE_MUTEX) {
 		if (!(waiter->flags & LM_WAITER_INDIRECT) && lm_mutex_owner_runs(lock))
 			note_owner(holders, LM_HANDOVER_SEEN, waiter, now);
+	} else if (type == LOCKMON_TYPE_PCPU_SEM_READ) {
+		if (lock)
+			note_last_writer(holders, waiter, now);
 	} else if (!(waiter->flags & LM_WAITER_INDIRECT)) {
 		if (type == LOCKMON_TYPE_RWSEM_WRITE && lm_rwsem_is_read_held(lock))
 			waiter->flags |= LM_WAITER_BEHIND_READERS;
-		if (type == LOCKMON_TYPE_PCPU_SEM_READ)
-			note_last_writer(holders, waiter, now);
-		else if (all_spin || type == LOCKMON_TYPE_RT_MUTEX)
+		if (all_spin || type == LOCKMON_TYPE_RT_MUTEX)
 			note_owner(holders, LM_HANDOVER_SEEN, waiter, now);
 	}
 }

@@ -4,11 +4,11 @@
 #include "probe/context.h"
 #include "probe/stack.h"
 
-static atomic_long_t checked, differed, missed;
+static atomic_t checked, differed, missed;
 
-module_param_named(unwind_checked, checked.counter, ullong, 0444);
-module_param_named(unwind_differed, differed.counter, ullong, 0444);
-module_param_named(unwind_missed, missed.counter, ullong, 0444);
+module_param_named(unwind_checked, checked.counter, int, 0444);
+module_param_named(unwind_differed, differed.counter, int, 0444);
+module_param_named(unwind_missed, missed.counter, int, 0444);
 
 void lm_stack_verify(const struct lm_frame *frames, const struct lm_frame *end, unsigned int depth,
 		     struct lm_stack_start start, unsigned long *scratch)
@@ -17,14 +17,14 @@ void lm_stack_verify(const struct lm_frame *frames, const struct lm_frame *end, 
 	unsigned int count, expected;
 
 	if (!end) {
-		atomic_long_inc(&missed);
+		atomic_inc(&missed);
 		return;
 	}
 	count = end - frames;
 	expected = lm_stack_save_by_kernel(reference, depth, lm_stack_start_ip(start), scratch);
-	atomic_long_inc(&checked);
+	atomic_inc(&checked);
 	/* The cached unwinder may stop early only at the entry of an interrupt. */
 	if (count > expected || (count < expected && lm_in_task()) ||
 	    memcmp(frames, reference, count * sizeof(*frames)))
-		atomic_long_inc(&differed);
+		atomic_inc(&differed);
 }
