@@ -39,8 +39,12 @@ unsigned int lm_stack_save_slowly(struct lm_frame *frames, unsigned int depth,
 	unsigned int count = lm_stack_save_by_kernel(frames, depth, lm_stack_start_ip(start),
 						     scratch);
 
-	if (__is_defined(LM_HAVE_ORC))
-		lm_unwind_learn(current, frames, count, depth, start, (struct lm_frame *)scratch);
+	if (!__is_defined(LM_HAVE_ORC))
+		return count;
+	/* Some kernels cannot unwind through the trampoline that calls a kprobe's handler. */
+	if (!count || frames[0].value != lm_stack_start_ip(start))
+		count = lm_unwind_from(frames, depth, start);
+	lm_unwind_learn(current, frames, count, depth, start, (struct lm_frame *)scratch);
 	return count;
 }
 

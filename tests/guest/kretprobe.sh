@@ -11,7 +11,7 @@
 load
 probe=(--probe kretprobe)
 inlined=
-[[ $KERNEL != 6.1 ]] || inlined=rt-mutex
+[[ $KERNEL != 6.1 ]] && grep -qw rt_mutex_slowlock /proc/kallsyms || inlined=rt-mutex
 ! has_config DEBUG_LOCK_ALLOC || inlined=mutex
 
 capture "${probe[@]}" --by lock,caller -- lockfix wait count=3 us=1000 , \

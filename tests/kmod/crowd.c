@@ -6,6 +6,8 @@
 
 #include "lockfix.h"
 
+#define MAX_AWAKE 8
+
 struct member {
 	struct task_struct *thread;
 	struct attempt attempt;
@@ -47,6 +49,9 @@ int order_crowd(struct order *order)
 	for (m = crowd; m < end; m++) {
 		wake_up_process(m->thread);
 		cond_resched();
+		/* An emulated CPU can stall as its task goes to sleep. Do not let all the rest pass it. */
+		while (m >= crowd + MAX_AWAKE && !attempt_sleeps(&m[-MAX_AWAKE].attempt))
+			nap();
 	}
 	for (m = crowd; m < end; m++) {
 		while (!attempt_sleeps(&m->attempt))
