@@ -12,6 +12,8 @@
 
 /* The tool has a function of this name. */
 #undef fail
+#undef fail_msg
+#define fail_msg(format, ...) (print_error(format "\n", ##__VA_ARGS__), _fail(__FILE__, __LINE__))
 
 /* A number below @limit. */
 static inline uint32_t pick(size_t limit)
