@@ -25,6 +25,7 @@ enum memory {
 	ELSEWHERE = BIT(3),
 	FUTEX_LOCK_OFFSET = BIT(4),	/* where the lock would be in a futex bucket */
 	EPOLL_LOCK_OFFSET = BIT(5),	/* where the lock would be in an eventpoll */
+	EPOLL_MUTEX_OFFSET = BIT(6),
 };
 
 /*
@@ -81,7 +82,7 @@ static const struct caller_rule caller_rules[] = {
 	  LM_FUNCTIONS("do_epoll_ctl", "do_epoll_ctl_file", "ep_insert", "ep_modify", "ep_remove",
 		       "__ep_remove", "ep_remove_safe", "ep_remove_epi", "ep_clear_and_put",
 		       "__ep_eventpoll_poll", "ep_eventpoll_poll", "eventpoll_release_file") },
-	{ "eventpoll.mtx", MUTEXES, SLAB_START,
+	{ "eventpoll.mtx", MUTEXES, EPOLL_MUTEX_OFFSET,
 	  LM_FUNCTIONS("do_epoll_ctl", "do_epoll_ctl_file", "do_epoll_wait", "ep_poll",
 		       "ep_send_events", "ep_try_send_events", "ep_scan_ready_list",
 		       "eventpoll_release_file", "ep_insert", "ep_register_epitem", "ep_ctl_lock",
@@ -171,8 +172,11 @@ static u32 memory_of(const struct lm_key *key, const struct lm_location *locatio
 		return PERCPU;
 	if (in_slab && !offset)
 		memory |= SLAB_START;
-	if (in_slab && offset == offsetof(struct eventpoll_head, lock))
+	/* In Enterprise Linux 8, an eventpoll has its spinlock first, and then its mutex. */
+	if (in_slab && (!offset || offset == offsetof(struct eventpoll_head, lock)))
 		memory |= EPOLL_LOCK_OFFSET;
+	if (in_slab && (!offset || offset == ALIGN(sizeof(spinlock_t), sizeof(long))))
+		memory |= EPOLL_MUTEX_OFFSET;
 	/* Each bucket starts a cache line. */
 	if (offset % SMP_CACHE_BYTES == offsetof(struct futex_bucket_head, lock))
 		memory |= FUTEX_LOCK_OFFSET;

@@ -43,8 +43,7 @@ static noinline bool find_lock(const struct lm_probe_state *state, struct sleep 
 
 	if (!taken && !has_no_hook)
 		return false;
-	/* Others may have joined the queue since this task did. */
-	sleep->place = lm_queue_find(current, sp, sleep->type, LM_QUEUE_MAX_BEHIND);
+	sleep->place = lm_queue_find_own(sp, sleep->type, raw_cpu_ptr(state->cpu)->frames[sleep->first]);
 	if (sleep->place.lock || sleep->type != LOCKMON_TYPE_PCPU_SEM_WRITE)
 		return taken;
 	/* Any entry that was found is in the queue of those who wait for the grace period. */

@@ -3,8 +3,9 @@
 
 #include "probe/stack.h"
 
-unsigned int lm_stack_save_by_kernel(struct lm_frame *frames, unsigned int depth, unsigned long ip,
-				     unsigned long *scratch)
+/* Begins at @ip. If that is not a frame, this keeps them all. */
+static unsigned int save_by_kernel(struct lm_frame *frames, unsigned int depth, unsigned long ip,
+				   unsigned long *scratch)
 {
 	unsigned int count = stack_trace_save(scratch, depth + LM_PROBE_FRAMES, 0);
 	unsigned int first = 0, i;
@@ -22,7 +23,7 @@ unsigned int lm_stack_save_by_kernel(struct lm_frame *frames, unsigned int depth
 unsigned int lm_stack_save_interrupted(struct lm_frame *frames, unsigned int depth, unsigned long ip,
 				       unsigned long *scratch)
 {
-	unsigned int count = lm_stack_save_by_kernel(frames, depth, ip, scratch);
+	unsigned int count = save_by_kernel(frames, depth, ip, scratch);
 
 	if (!count || frames[0].value != ip) {
 		memset(frames, 0, count * sizeof(*frames));
@@ -33,18 +34,24 @@ unsigned int lm_stack_save_interrupted(struct lm_frame *frames, unsigned int dep
 	return count;
 }
 
+unsigned int lm_stack_save_from(struct lm_frame *frames, unsigned int depth,
+				struct lm_stack_start start, unsigned long *scratch)
+{
+	unsigned int count = save_by_kernel(frames, depth, lm_stack_start_ip(start), scratch);
+
+	/* Some kernels cannot unwind through the trampoline that calls a kprobe's handler. */
+	if (__is_defined(LM_HAVE_ORC) && (!count || frames[0].value != lm_stack_start_ip(start)))
+		return lm_unwind_from(frames, depth, start);
+	return count;
+}
+
 unsigned int lm_stack_save_slowly(struct lm_frame *frames, unsigned int depth,
 				  struct lm_stack_start start, unsigned long *scratch)
 {
-	unsigned int count = lm_stack_save_by_kernel(frames, depth, lm_stack_start_ip(start),
-						     scratch);
+	unsigned int count = lm_stack_save_from(frames, depth, start, scratch);
 
-	if (!__is_defined(LM_HAVE_ORC))
-		return count;
-	/* Some kernels cannot unwind through the trampoline that calls a kprobe's handler. */
-	if (!count || frames[0].value != lm_stack_start_ip(start))
-		count = lm_unwind_from(frames, depth, start);
-	lm_unwind_learn(current, frames, count, depth, start, (struct lm_frame *)scratch);
+	if (__is_defined(LM_HAVE_ORC))
+		lm_unwind_learn(current, frames, count, depth, start, (struct lm_frame *)scratch);
 	return count;
 }
 

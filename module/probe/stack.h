@@ -18,13 +18,13 @@
 /* Entries in the per-CPU scratch space. */
 #define LM_STACK_SCRATCH (LM_MAX_FRAMES + LM_PROBE_FRAMES)
 
-/* Uses the kernel's unwinder, and begins at @ip. If that is not a frame, this keeps them all. */
-unsigned int lm_stack_save_by_kernel(struct lm_frame *frames, unsigned int depth, unsigned long ip,
-				     unsigned long *scratch);
-/* The same in an interrupt that arrived at @ip. Returns 0 if the unwinder does not confirm it. */
+/* Uses the kernel's unwinder in an interrupt that arrived at @ip. Returns 0 if it cannot get there. */
 unsigned int lm_stack_save_interrupted(struct lm_frame *frames, unsigned int depth, unsigned long ip,
 				       unsigned long *scratch);
-/* The same from @start. It also teaches the cache, so that this stack is quick the next time. */
+/* Uses the kernel's unwinder from @start. */
+unsigned int lm_stack_save_from(struct lm_frame *frames, unsigned int depth,
+				struct lm_stack_start start, unsigned long *scratch);
+/* This also teaches the cache, so that the stack is quick the next time. */
 unsigned int lm_stack_save_slowly(struct lm_frame *frames, unsigned int depth,
 				  struct lm_stack_start start, unsigned long *scratch);
 

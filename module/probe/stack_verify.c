@@ -21,7 +21,7 @@ void lm_stack_verify(const struct lm_frame *frames, const struct lm_frame *end, 
 		return;
 	}
 	count = end - frames;
-	expected = lm_stack_save_by_kernel(reference, depth, lm_stack_start_ip(start), scratch);
+	expected = lm_stack_save_from(reference, depth, start, scratch);
 	atomic_inc(&checked);
 	/* The cached unwinder may stop early only at the entry of an interrupt. */
 	if (count > expected || (count < expected && lm_in_task()) ||

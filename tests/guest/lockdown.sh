@@ -11,7 +11,10 @@
 
 stage_addresses
 mount -t securityfs securityfs /sys/kernel/security
-echo confidentiality >/sys/kernel/security/lockdown
+[[ -e /sys/kernel/security/lockdown ]] || skip "this kernel has no lockdown"
+# Take the strictest level, which is the last. Enterprise Linux 8 has only one.
+awk '{ print $NF }' /sys/kernel/security/lockdown >level
+cat level >/sys/kernel/security/lockdown
 
 check_hidden lockdown
 refused '[Ll]ock(ed )?down' lockmon con -b -J 1ms@lockfix_mutex -- true

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/percpu.h>
+
 #include "compat/queues.h"
 #include "probe/naming/queue.h"
 #include "probe/naming/search.h"
@@ -209,6 +211,49 @@ struct lm_queued lm_queue_find(const struct task_struct *task, unsigned long sp,
 	struct lm_queued place = find(task, sp, type, max_behind);
 
 	return (struct lm_queued){ place.entry, place.lock ? place.lock - offset : 0 };
+}
+
+/*
+ * Where a slow path kept its entry and its lock when this CPU last saw one of that type, as
+ * distances up the stack. The same code will have them in the same places again.
+ */
+struct hint {
+	struct lm_frame site;
+	u16 entry;
+	u16 lock;
+};
+
+static DEFINE_PER_CPU(struct hint [LOCKMON_TYPE_BLOCKED_MISC], hints);
+
+static noinline struct lm_queued find_and_learn(struct hint *hint, unsigned long sp,
+						enum lockmon_type type, struct lm_frame site)
+{
+	struct lm_queued place = lm_queue_find(current, sp, type, LM_QUEUE_MAX_BEHIND);
+	unsigned long at = sp, end = lm_search_end(current, sp);
+
+	if (!place.lock || !layout_of(type).has_head)
+		return place;
+	while (at < end && word_at(at) != place.lock)
+		at += sizeof(long);
+	if (at < end)
+		*hint = (struct hint){ site, place.entry - sp, at - sp };
+	return place;
+}
+
+struct lm_queued lm_queue_find_own(unsigned long sp, enum lockmon_type type, struct lm_frame site)
+{
+	struct hint *hint = &(*raw_cpu_ptr(&hints))[type];
+	unsigned long entry = sp + hint->entry, lock;
+
+	if (hint->site.value != site.value || !hint->entry ||
+	    !is_on_stack(current, max(entry + sizeof(struct lm_lock_waiter), sp + hint->lock)))
+		return find_and_learn(hint, sp, type, site);
+	/* A task that has just joined a queue is nearly always its last, so the head is next. */
+	lock = word_at(sp + hint->lock);
+	if (word_at(entry + offsetof(struct lm_lock_waiter, task)) != (unsigned long)current ||
+	    word_at(entry) != lock + layout_of(type).offset)
+		return find_and_learn(hint, sp, type, site);
+	return (struct lm_queued){ entry, lock };
 }
 
 static bool is_free_for(const struct task_struct *task, unsigned long owner)

@@ -13,6 +13,7 @@
 
 #include <linux/sched.h>
 
+#include "compat/stack.h"
 #include "uapi/lockmon.h"
 
 /**
@@ -33,6 +34,8 @@ struct lm_queued {
  */
 struct lm_queued lm_queue_find(const struct task_struct *task, unsigned long sp,
 			       enum lockmon_type type, unsigned int max_behind);
+/* The same for the current task, in a probe, but faster. @site is where its slow path sleeps. */
+struct lm_queued lm_queue_find_own(unsigned long sp, enum lockmon_type type, struct lm_frame site);
 
 /* What a task that has been woken inside a slow path will find when it runs. */
 enum lm_wake_outcome {
