@@ -63,8 +63,12 @@ host_suites()
 case ${1:-} in
 test)
 	host_suites
-	for kernel in $(kernels 5.10 6.1 6.12 newest); do
+	for kernel in $(kernels 5.10 newest); do
 		suite tests/vm/run.sh "$kernel"
+	done
+	# To save time, the kernels in between run only what those two have not.
+	[[ -n ${KERNEL_TREE:-} ]] || for kernel in 6.1 6.12; do
+		suite tests/vm/run.sh $kernel --unless '5.10 newest' types tests/guest
 	done ;;
 test-all)
 	host_suites

@@ -14,8 +14,7 @@
 . "$TOP/tests/deploy/units.sh"
 
 (($#)) || set -- no_version_comparisons broken_toolchain_fails_the_build \
-	changed_members_cost_only_their_names all_optional_code_builds_somewhere \
-	kbuild_passes_the_right_flags no_copy_can_warn module_lints_can_fail \
+	all_optional_code_builds_somewhere kbuild_passes_the_right_flags no_copy_can_warn \
 	no_call_through_a_looked_up_address rules_pass_their_tests prometheus_finds_the_lock \
 	settings_may_have_comments units_do_without_cap_perfmon
 run_cases "$@"

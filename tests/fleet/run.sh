@@ -124,6 +124,7 @@ guest_installs_from_source()	{ boot first from_source; }
 
 ((EUID == 0)) || exec sudo --preserve-env=LOCKMON_NO_KVM "$0" "$@"
 (($#)) || set -- debs_pass_lintian rpms_build builds_on_a_backported_kernel \
+	changed_members_cost_only_their_names module_lints_can_fail \
 	tool_builds_on_old_systems dkms_builds_with_clang installs_from_a_clone \
 	installs_from_a_tarball installs_with_dnf rpms_install debs_install no_kernel_is_blocked debs_purge \
 	guest_installs guest_loses_power guest_explains_stalls guest_upgrades_a_capture \

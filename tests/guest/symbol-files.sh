@@ -5,6 +5,7 @@
 # or not addresses are hidden.
 #
 # vm-kernels: 5.10 newest arm64 debug
+# vm-suite: newest
 # vm-timeout: 120
 
 # shellcheck source=tests/guest/lib.sh

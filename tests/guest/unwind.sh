@@ -3,7 +3,7 @@
 #
 # A short check of lockmon's own unwinders. unwind-million.sh is the long one.
 #
-# vm-suite: 6.12 newest
+# vm-suite: 6.12
 # vm-needs: verify
 
 # shellcheck source=tests/guest/lib-unwind.sh

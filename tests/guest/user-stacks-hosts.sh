@@ -5,6 +5,7 @@
 # cannot be read, and a CPU that comes and goes.
 #
 # vm-kernels: 5.10 newest
+# vm-suite: newest
 
 # shellcheck source=tests/guest/lib.sh
 . "$(dirname "$0")/lib.sh"

@@ -5,7 +5,7 @@
 # mmap_lock, is traced from the lock back to each thread's start.
 #
 # vm-kernels: !arm64 !debug
-# vm-suite: 5.10 newest
+# vm-suite: newest
 # vm-build: tests/user-stacks/programs.mk
 # vm-timeout: 120
 

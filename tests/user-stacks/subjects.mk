@@ -35,6 +35,6 @@ abyss.so: plugin.c abyss.S
 	$(CC) -O2 -shared -fPIC -DNAME=in_abyss -o $@ $^
 
 replay: replay.c message.h $(filter-out %_nodw.c,$(wildcard $(TOP)/user/ustack/* \
-	$(TOP)/user/util/util.* $(TOP)/user/util/clock.*))
-	$(CC) $(CFLAGS) $(SANITIZE) -DHAVE_LIBIBERTY -I$(TOP)/user -o $@ $(filter %.c,$^) \
-		-ldw -lelf -lz -liberty
+	$(TOP)/user/util/util.* $(TOP)/user/util/clock.* $(TOP)/user/util/in_root.*))
+	$(CC) $(CFLAGS) $(SANITIZE) -DHAVE_LIBIBERTY -DHAVE_RUST_DEMANGLER -I$(TOP)/user -o $@ \
+		$(filter %.c,$^) -ldw -lelf -lz -liberty

@@ -66,6 +66,17 @@ is_routine()
 	   ($1 == tree && ${scenario[suite]} != all) ]]
 }
 
+# runs_on_any KERNEL...: whether "make test" runs the scenario on one of these.
+runs_on_any()
+{
+	local name
+
+	for name; do
+		! { suits_kernel "$name" && is_routine "$name"; } || return 0
+	done
+	return 1
+}
+
 # machine_of FILE: equal for scenarios that can share a boot.
 machine_of()
 {

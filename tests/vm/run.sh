@@ -19,6 +19,7 @@ usage()
 
 	  --script FILE      run FILE and show its output; - is stdin
 	  --all              include scenarios that "vm-suite" leaves out
+	  --unless KERNELS   leave out those that "make test" runs on one of these
 	  --verbose          show the output of scenarios that pass
 	  --quiet            show that output, and no verdict unless it is a failure
 	  --no-build         use the last build that succeeded
@@ -84,6 +85,7 @@ files=()
 directories=()
 out=
 all=no
+others=()
 while (($#)); do
 	case $1 in
 	--help)		usage; exit ;;
@@ -95,6 +97,8 @@ while (($#)); do
 		(($# > 1)) || die "$1 needs a value"
 		if [[ $1 == --out ]]; then
 			out=$2
+		elif [[ $1 == --unless ]]; then
+			read -ra others <<<"$2"
 		elif [[ $1 == --script ]]; then
 			options[verbose]=yes
 			[[ $2 != - ]] || cat >"$work/script.sh"
@@ -120,7 +124,7 @@ for directory in "${directories[@]}"; do
 	for file in "$directory"/*.sh; do
 		read_scenario "$name" "$file"
 		if [[ ${file##*/} != lib*.sh ]] && suits_kernel "$name" &&
-		   { [[ $all == yes ]] || is_routine "$name"; }; then
+		   { [[ $all == yes ]] || is_routine "$name"; } && ! runs_on_any "${others[@]}"; then
 			files+=("$file")
 		fi
 	done
