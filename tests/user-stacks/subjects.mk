@@ -3,7 +3,7 @@
 # subject, built in the ways that real programs are. Run in an empty directory.
 
 VPATH := $(TOP)/tests/user-stacks $(TOP)/tests/guest/progs
-CFLAGS := -O2 -g -fomit-frame-pointer -D_GNU_SOURCE -pthread -I$(TOP)/include \
+CFLAGS := -O2 -g -fomit-frame-pointer -D_GNU_SOURCE -pthread -I$(TOP)/include -Wl,--build-id \
 	-ffile-prefix-map=$(CURDIR)=. -ffile-prefix-map=$(TOP)=.
 
 flags_ld-pie := -fPIE -pie
