@@ -6,6 +6,7 @@
 #ifndef LM_UTIL_MEMORY_H
 #define LM_UTIL_MEMORY_H
 
+#include <linux/sizes.h>
 #include <linux/slab.h>
 
 #include "compat/vmalloc.h"

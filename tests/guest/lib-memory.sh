@@ -19,10 +19,15 @@ kernel_kib()
 		END { print used }' /proc/zoneinfo /proc/meminfo
 }
 
+percpu_kib()
+{
+	awk '/^Percpu:/ { kib = $2 } END { print kib + 0 }' /proc/meminfo
+}
+
 # check_memory BUDGET_MIB
 check_memory()
 {
-	local budget=$(($1 * 1024)) before idle full stopped claimed
+	local budget=$(($1 * 1024)) before idle full stopped claimed kept
 	# Slabs and deferred frees move by this much by themselves.
 	local noise=1024
 
@@ -31,6 +36,7 @@ check_memory()
 	before=$(kernel_kib)
 	modprobe lockmon
 	idle=$(kernel_kib)
+	kept=$(percpu_kib)
 	lockmon start
 	for _ in 1 2 3; do
 		fix miss count=10000 paths=10000
@@ -39,7 +45,9 @@ check_memory()
 	full=$(kernel_kib)
 	claimed=$(lockmon status --format json | jq '.captures[0].memory_bytes / 1024 | ceil')
 	lockmon stop
-	stopped=$(kernel_kib)
+	# The per-CPU allocator keeps freed pages for the next caller, so leave those out.
+	kept=$(($(percpu_kib) - kept))
+	stopped=$(($(kernel_kib) - kept))
 
 	echo "KiB: idle $((idle - before)), full $((full - idle)), claimed $claimed," \
 		"left $((stopped - idle))"
@@ -48,4 +56,10 @@ check_memory()
 	holds "and takes no more than it claims" test $((full - idle)) -le $((claimed + noise))
 	holds "the measure sees it" test $((full - idle)) -ge $((claimed / 4))
 	holds "stopping gives it back" test $((stopped - idle)) -le $noise
+	kept=$(percpu_kib)
+	for _ in 1 2 3; do
+		lockmon start
+		lockmon stop
+	done
+	holds "and later captures use the same per-CPU pages" test $(($(percpu_kib) - kept)) -le $noise
 }

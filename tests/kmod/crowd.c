@@ -43,7 +43,8 @@ int order_crowd(struct order *order)
 		err = PTR_ERR_OR_ZERO(end->thread);
 		if (err)
 			break;
-		set_cpus_allowed_ptr(end->thread, current->cpus_ptr);
+		set_cpus_allowed_ptr(end->thread, current->nr_cpus_allowed == 1 ?
+				     cpumask_of(raw_smp_processor_id()) : cpu_possible_mask);
 	}
 	lock_hold(&blocker);
 	for (m = crowd; m < end; m++) {
