@@ -3,6 +3,7 @@
 #include <linux/rculist.h>
 #include <linux/string.h>
 
+#include "compat/compat.h"
 #include "naming/symbol.h"
 
 bool lm_symbol_find(struct lm_symbol *symbol, unsigned long address)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/mutex.h>
+#include <linux/sizes.h>
 #include <linux/tracepoint.h>
 
 #include "compat/tracepoints.h"

@@ -76,7 +76,11 @@ bool spin_has_queue(arch_spinlock_t *lock)
 
 static void sample_stack(void *frames)
 {
+#ifdef CONFIG_ARCH_STACKWALK
 	stack_trace_save(frames, SAMPLE_DEPTH, 0);
+#else
+	save_stack_trace(&(struct stack_trace){ .max_entries = SAMPLE_DEPTH, .entries = frames });
+#endif
 }
 
 /*
