@@ -52,8 +52,13 @@ static void __init add(struct lm_function function)
 	if (entry == lm_functions.list + LM_MAX_FUNCTIONS)
 		return;
 	*entry = function;
-	for (address = function.start; address < function.start + function.size; address++)
-		__set_bit(lm_function_line(address), lm_functions.lines);
+	for (address = function.start; address < function.start + function.size; address++) {
+		struct lm_function_line *line = lm_function_line(address);
+		u8 index = entry - lm_functions.list;
+
+		line->first = line->end ? min(line->first, index) : index;
+		line->end = max_t(u8, line->end, index + 1);
+	}
 	if (function.role < LM_FUNCTION_OTHER)
 		lm_functions.types |= BIT(function.role);
 }
@@ -78,11 +83,7 @@ static void __init walk(unsigned long address, bool forwards)
 
 void __init lm_functions_init(void)
 {
-	/*
-	 * Locking code is in three sections: the scheduler's, the spinlocks' and the main
-	 * one. The function that is in most stacks comes first, as the list is searched in
-	 * the order of finding.
-	 */
+	/* Locking code is in three sections: the scheduler's, the spinlocks' and the main one. */
 	const unsigned long anchors[] = {
 		(unsigned long)schedule_timeout, (unsigned long)schedule, (unsigned long)down_write,
 		(unsigned long)up_write,

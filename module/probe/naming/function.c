@@ -11,11 +11,12 @@ struct lm_functions lm_functions __ro_after_init;
 
 unsigned int lm_function_search(unsigned long address)
 {
-	const struct lm_function *function;
+	const struct lm_function_line *line = lm_function_line(address);
+	unsigned int i;
 
-	for (function = lm_functions.list; function->size; function++)
-		if (lm_is_in(function, address))
-			return function->role;
+	for (i = line->first; i < line->end; i++)
+		if (lm_is_in(&lm_functions.list[i], address))
+			return lm_functions.list[i].role;
 	return LM_FUNCTION_OTHER;
 }
 

@@ -6,8 +6,6 @@
 #ifndef LM_PROBE_NAMING_FUNCTION_H
 #define LM_PROBE_NAMING_FUNCTION_H
 
-#include <linux/bitops.h>
-
 #include "compat/locks.h"
 #include "util/key.h"
 
@@ -21,7 +19,7 @@ enum {
 };
 
 #define LM_MAX_FUNCTIONS	48
-#define LM_FUNCTION_LINES	16384
+#define LM_FUNCTION_LINES	8192
 
 struct lm_function {
 	unsigned long start;
@@ -29,16 +27,22 @@ struct lm_function {
 	u32 role;
 };
 
+/* The functions that have code in a line are among the entries from @first to before @end. */
+struct lm_function_line {
+	u8 end;
+	u8 first;
+};
+
 /**
  * struct lm_functions - the functions that were found; the compiler may have inlined others
- * @lines: a bit for each 64 bytes of their code, which rules out most addresses at once
+ * @lines: a hash table of each 64 bytes of code, which rules out most addresses at once
  * @schedule: __schedule(), which is not in @list
  * @down_timeout: __down_timeout()
  * @types: the lock types that have a slow path in @list
  * @list: ends with an empty entry
  */
 struct lm_functions {
-	DECLARE_BITMAP(lines, LM_FUNCTION_LINES);
+	struct lm_function_line lines[LM_FUNCTION_LINES];
 	struct lm_function schedule;
 	struct lm_function down_timeout;
 	u32 types;
@@ -47,16 +51,16 @@ struct lm_functions {
 
 extern struct lm_functions lm_functions;
 
-static __always_inline unsigned int lm_function_line(unsigned long address)
+static __always_inline struct lm_function_line *lm_function_line(unsigned long address)
 {
-	return address / 64 % LM_FUNCTION_LINES;
+	return &lm_functions.lines[address / 64 % LM_FUNCTION_LINES];
 }
 
 unsigned int lm_function_search(unsigned long address);
 
 static __always_inline unsigned int lm_function_role(unsigned long address)
 {
-	if (likely(!test_bit(lm_function_line(address), lm_functions.lines)))
+	if (likely(!lm_function_line(address)->end))
 		return LM_FUNCTION_OTHER;
 	return lm_function_search(address);
 }
