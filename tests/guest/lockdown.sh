@@ -9,9 +9,9 @@
 # shellcheck source=tests/guest/lib-addresses.sh
 . "$(dirname "$0")/lib-addresses.sh"
 
-stage_addresses
-mount -t securityfs securityfs /sys/kernel/security
+! has_config SECURITYFS || mount -t securityfs securityfs /sys/kernel/security
 [[ -e /sys/kernel/security/lockdown ]] || skip "this kernel has no lockdown"
+stage_addresses
 # Take the strictest level, which is the last. Enterprise Linux 8 has only one.
 awk '{ print $NF }' /sys/kernel/security/lockdown >level
 cat level >/sys/kernel/security/lockdown

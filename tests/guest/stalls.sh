@@ -58,7 +58,13 @@ else
 	stalls
 	is_explained "behind a sleeper" 0 lockfix_mutex sleeper blocked sleep_for
 	is_explained "behind a running holder" 1 lockfix_rwsem runner running spin_for
-	is_explained "behind a reader" 2 lockfix_rwsem reader blocked sleep_for
+	# Before 4.20 an rwsem does not note its last reader, and this one's stack has no sign of it.
+	if grep -qw rwsem_down_read_failed /proc/kallsyms; then
+		check "behind a reader: no task is blamed" '[.stalls[] |
+			select(.task == "victim" and .type == "rwsem:W")][0].holder == "readers"'
+	else
+		is_explained "behind a reader" 2 lockfix_rwsem reader blocked sleep_for
+	fi
 	is_explained "spinning for a mutex" 3 lockfix_mutex runner running let_waiter_spin
 	is_explained "spinning for an rwsem" 4 lockfix_rwsem runner running let_waiter_spin
 	is_explained "spinning for a spinlock" 5 lockfix_spinlock runner running spin_for

@@ -8,7 +8,11 @@
 
 #define RT_MUTEX_HAS_WAITERS	1UL
 #define MUTEX_HAS_WAITERS	1L
+#ifdef RWSEM_WAITING_BIAS
+#define RWSEM_HAS_WAITERS	RWSEM_WAITING_BIAS
+#else
 #define RWSEM_HAS_WAITERS	2L
+#endif
 
 /* Older kernels have no struct rt_mutex_base, but the members come in the same order. */
 #define RT_MUTEX_OWNER(lock) (&((struct rt_mutex_start *)(lock))->owner)

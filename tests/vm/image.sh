@@ -124,6 +124,9 @@ stage_stock_modules()
 	shift 2
 
 	release=$(<"$dir/release")
+	# With this list, modprobe succeeds for what is built into the kernel.
+	find "$dir/lib/modules/$release/" -maxdepth 1 -name 'modules.builtin*' \
+		-exec cp -t "$stage/lib/modules/$release" {} +
 	modprobe -d "$dir" -S "$release" --show-depends -a "$@" |
 		awk '$1 == "insmod" { print $2 }' | while read -r file; do
 		install -D -m 644 "$file" "$stage/lib/modules/$release/kernel/${file##*/}"
