@@ -37,7 +37,7 @@ static const struct rule {
 	     "softleaf_entry_wait*"),
 	RULE(CALLER, BLOCKED_FOLIO, "generic_file_buffered_read*", "filemap_fault",
 	     "filemap_update_page", "filemap_get_pages", "filemap_read*", "do_read_cache_*",
-	     "pagecache_get_page", "find_lock_entry"),
+	     "generic_file_read_iter", "pagecache_get_page", "find_lock_entry"),
 	RULE(DECISIVE, BLOCKED_BUFFER, "lock_buffer", "wait_on_buffer"),
 	RULE(DECISIVE, BLOCKED_JOURNAL, "jbd2_*", "wait_transaction_*", "add_transaction_credits",
 	     "start_this_handle", "do_get_write_access", "ext4_fc_*", "xlog_*", "xfs_log_*",

@@ -41,7 +41,8 @@ echo 8M >cgroup/tight/memory.high
 # shellcheck disable=SC2016 # the inner shell expands it
 dump -Y blocked --by type,cgroup -- bash -c \
 	'echo $$ >cgroup/tight/cgroup.procs; timeout -s KILL 2 head -c 10M /dev/zero >memory/big || true'
-check "a cgroup over memory.high is throttled" '
+# 4.19 only makes such a task reclaim memory.
+is_like_419 || check "a cgroup over memory.high is throttled" '
 	.rows[0] | [.type, .cgroup] == ["blocked:throttle", "/tight"]'
 rm memory/big
 

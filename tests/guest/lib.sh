@@ -41,6 +41,12 @@ has_tracepoints()
 	[[ $KERNEL != 5.10 ]]
 }
 
+# Whether the kernel is as old as 4.19. Its number does not tell, as vendors add newer code.
+is_like_419()
+{
+	grep -qw rwsem_down_read_failed /proc/kallsyms
+}
+
 # An older kernel has only the capability that CAP_PERFMON was split from.
 export PERFMON=perfmon
 (($(</proc/sys/kernel/cap_last_cap) >= 38)) || PERFMON=sys_admin

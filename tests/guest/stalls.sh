@@ -59,9 +59,9 @@ else
 	is_explained "behind a sleeper" 0 lockfix_mutex sleeper blocked sleep_for
 	is_explained "behind a running holder" 1 lockfix_rwsem runner running spin_for
 	# Before 4.20 an rwsem does not note its last reader, and this one's stack has no sign of it.
-	if grep -qw rwsem_down_read_failed /proc/kallsyms; then
+	if is_like_419; then
 		check "behind a reader: no task is blamed" '[.stalls[] |
-			select(.task == "victim" and .type == "rwsem:W")][0].holder == "readers"'
+			select(.task == "victim" and .type == "rwsem:W")][0] | [.holder, .culprit] == ["unknown", null]'
 	else
 		is_explained "behind a reader" 2 lockfix_rwsem reader blocked sleep_for
 	fi
