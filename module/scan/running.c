@@ -29,22 +29,22 @@ static void answer(void *unused)
 	atomic_dec_return_release(&request.users);
 }
 
-/* This kind of interrupt does not say where it arrived, so look for its entry by name. */
+/*
+ * This kind of interrupt does not say where it arrived, so look for its entry by name. It may have
+ * arrived in a softirq, so the task's own frames are those after the last entry.
+ */
 static void copy_interrupted(struct lm_activity *activity)
 {
-	const unsigned long *frame = request.frames, *end = frame + request.depth;
-	bool entered = false;
+	const unsigned long *end = request.frames + request.depth, *first = end, *frame;
 
-	for (; frame < end && activity->depth < LOCKMON_HOLDER_DEPTH; frame++) {
-		if (!entered) {
-			lm_symbol_find_caller(&request.symbol, *frame);
-			entered = lm_is_interrupt_entry(request.symbol.name);
-			continue;
-		}
-		/* A frame is named after the byte before it, as suits a return address. */
-		activity->frames[activity->depth].value = *frame + !activity->depth;
-		activity->depth++;
+	for (frame = request.frames; frame < end; frame++) {
+		lm_symbol_find_caller(&request.symbol, *frame);
+		if (lm_is_interrupt_entry(request.symbol.name))
+			first = frame + 1;
 	}
+	/* A frame is named after the byte before it, as suits a return address. */
+	for (frame = first; frame < end && activity->depth < LOCKMON_HOLDER_DEPTH; frame++)
+		activity->frames[activity->depth++].value = *frame + (frame == first);
 }
 
 void lm_running_stack(pid_t id, unsigned int cpu, struct lm_activity *activity)
