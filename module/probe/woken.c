@@ -71,18 +71,23 @@ static bool gives_up(const struct lm_waiter *waiter, const struct task_struct *t
 	const struct lm_key *key = &waiter->key;
 
 	return signal_pending_state(waiter->asleep.state, (struct task_struct *)task) ||
-	       lm_is_in(&lm_functions.down_timeout, key->frames[0].value) ||
-	       (key->depth > 1 && lm_is_in(&lm_functions.down_timeout, key->frames[1].value));
+	       (key->type == LOCKMON_TYPE_SEMAPHORE &&
+		(lm_is_in(&lm_functions.down_timeout, key->frames[0].value) ||
+		 (key->depth > 1 && lm_is_in(&lm_functions.down_timeout, key->frames[1].value))));
 }
 
 static noinline void end_in_queue(struct lm_probe_state *state, struct lm_waiter *waiter,
-			 const struct task_struct *task)
+				  const struct task_struct *task)
 {
 	struct lm_queued place = { place_on_stack(task, waiter), waiter->lock };
+	enum lm_wake_outcome outcome = LM_WAKE_MAY_GET_LOCK;
 	enum lockmon_type type = waiter->key.type;
-	enum lm_wake_outcome outcome = lm_queue_outcome(task, place, type);
+	bool may_fail = gives_up(waiter, task);
 
-	if (outcome != LM_WAKE_GETS_LOCK && gives_up(waiter, task))
+	/* A safe read of the lock is slow, so leave it out where the answer would change nothing. */
+	if (may_fail || state->holders || type != LOCKMON_TYPE_MUTEX || !lm_queue_leads_mutex(place))
+		outcome = lm_queue_outcome(task, place, type);
+	if (outcome != LM_WAKE_GETS_LOCK && may_fail)
 		waiter->flags |= LM_WAITER_FAILED;
 	set_aside(state, waiter, task, outcome == LM_WAKE_FINDS_IT_HELD, lm_event_time());
 	if (state->holders && (outcome == LM_WAKE_GETS_LOCK || waiter->flags & LM_WAITER_FAILED) &&

@@ -13,6 +13,7 @@
 
 #include <linux/sched.h>
 
+#include "compat/queues.h"
 #include "compat/stack.h"
 #include "uapi/lockmon.h"
 
@@ -47,6 +48,14 @@ enum lm_wake_outcome {
 /* @place is what lm_queue_find() gave as the task went to sleep, and has an entry. */
 enum lm_wake_outcome lm_queue_outcome(const struct task_struct *task, struct lm_queued place,
 				      enum lockmon_type type);
+
+/* Whether the entry at @place is known, from its own links, to be the first in a mutex's queue. */
+static inline bool lm_queue_leads_mutex(struct lm_queued place)
+{
+	return (unsigned long)READ_ONCE_NOCHECK(((struct list_head *)place.entry)->prev) ==
+	       place.lock + LM_MUTEX_QUEUE.offset;
+}
+
 /* Whether the current task, which is queued for the mutex @lock, has been woken for it before. */
 bool lm_queue_is_retry(unsigned long lock);
 
