@@ -24,6 +24,7 @@ lockmon-y += $(call in,probe/naming,lock_name.o members.o typecheck.tried.o slab
 	function.o search.o queue.o)
 
 lockmon-$(CONFIG_CGROUPS) += module/naming/cgroup.o module/probe/naming/cgroup.o
+lockmon-$(CONFIG_X86_64) += module/probe/x86_unwind.o
 lockmon-$(CONFIG_X86_TSC) += module/probe/clock.o
 
 ifeq ($(CONFIG_KRETPROBES)$(CONFIG_X86_64)$(CONFIG_ARM64),yy)

@@ -6,6 +6,7 @@
 #include "compat/switched.h"
 #include "probe/context.h"
 #include "probe/orc_cache.h"
+#include "probe/x86_unwind.h"
 
 #define WAYS	3
 
@@ -211,23 +212,6 @@ static noinline struct lm_frame *walk_any(struct lm_frame *frames, const struct 
 	return walk(frames, limit, task, start, miss);
 }
 
-/* Has the kernel's unwinder fill in the frames after the first, which some kernels skip. */
-static unsigned int ask_kernel(struct task_struct *task, struct pt_regs *regs, struct lm_frame *frames,
-			       unsigned int depth)
-{
-	struct unwind_state state;
-	unsigned int count = 1;
-
-	for (unwind_start(&state, task, regs, NULL); !unwind_done(&state) && count < depth;
-	     unwind_next_frame(&state)) {
-		frames[count].value = unwind_get_return_address(&state);
-		if (!frames[count].value)
-			break;
-		count += count > 1 || frames[1].value != frames[0].value;
-	}
-	return count;
-}
-
 unsigned int lm_unwind_task(struct task_struct *task, struct lm_frame *frames, unsigned int depth,
 			    struct lm_frame *scratch)
 {
@@ -237,23 +221,9 @@ unsigned int lm_unwind_task(struct task_struct *task, struct lm_frame *frames, u
 
 	if (end)
 		return end - frames;
-	count = ask_kernel(task, NULL, frames, depth);
+	count = lm_unwind_by_kernel(task, NULL, frames, depth);
 	lm_unwind_learn(task, frames, count, depth, start, scratch);
 	return count;
-}
-
-unsigned int lm_unwind_from(struct lm_frame *frames, unsigned int depth, struct lm_stack_start start)
-{
-	/* These are the registers as the call that will return to @start was made. */
-	struct pt_regs regs = {
-		.ip = lm_stack_start_ip(start) - 1,
-		.sp = (unsigned long)(start.return_slot + 1),
-		.bp = start.bp,
-		.cs = __KERNEL_CS,
-	};
-
-	frames->value = lm_stack_start_ip(start);
-	return ask_kernel(current, &regs, frames, depth);
 }
 
 /* Returns the address of the word in the model that holds @value. */

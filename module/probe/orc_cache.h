@@ -43,8 +43,6 @@ struct lm_frame *lm_unwind(struct lm_frame *frames, const struct lm_frame *limit
  */
 unsigned int lm_unwind_task(struct task_struct *task, struct lm_frame *frames, unsigned int depth,
 			    struct lm_frame *scratch);
-/* Runs the kernel's unwinder from @start, without the frames below it, and returns the depth. */
-unsigned int lm_unwind_from(struct lm_frame *frames, unsigned int depth, struct lm_stack_start start);
 /*
  * Learns rules for the stack of @task, on which the cache has just failed. @reference is the
  * @count frames that the kernel's unwinder found for it.

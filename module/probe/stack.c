@@ -2,6 +2,7 @@
 #include <linux/stacktrace.h>
 
 #include "probe/stack.h"
+#include "probe/x86_unwind.h"
 
 /* Begins at @ip. If that is not a frame, this keeps them all. */
 static unsigned int save_by_kernel(struct lm_frame *frames, unsigned int depth, unsigned long ip,
@@ -40,7 +41,7 @@ unsigned int lm_stack_save_from(struct lm_frame *frames, unsigned int depth,
 	unsigned int count = save_by_kernel(frames, depth, lm_stack_start_ip(start), scratch);
 
 	/* Some kernels cannot unwind through the trampoline that calls a kprobe's handler. */
-	if (__is_defined(LM_HAVE_ORC) && (!count || frames[0].value != lm_stack_start_ip(start)))
+	if (IS_ENABLED(CONFIG_X86_64) && (!count || frames[0].value != lm_stack_start_ip(start)))
 		return lm_unwind_from(frames, depth, start);
 	return count;
 }
