@@ -20,8 +20,9 @@ ln -s /sys/fs/cgroup cgroup
 mount_ext4
 
 # Each write holds the inode's lock for a long time, so one writer spins while the other copies.
+# Each dd uses its buffer many times, as the faults on a new one contend for other locks.
 dump --by lock -- bash -c "$(several 2 \
-	'for _ in {1..20}; do dd if=/dev/zero of=memory/file bs=16M count=1 conv=notrunc status=none; done')"
+	'for _ in {1..8}; do dd if=/dev/zero of=memory/file bs=4M count=12 conv=notrunc status=none; done')"
 check "two writers of one file: its rwsem comes first" '
 	.rows[0] | [.lock, .type] == ["inode.i_rwsem", "rwsem:W"]'
 
