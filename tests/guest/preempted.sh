@@ -18,6 +18,6 @@ taskset -p 8 "$(query '.culprits[0].tid')" >/dev/null
 taskset 8 chrt -f 1 bash -c 'while :; do :; done' &
 waiting_until '.culprits[0].state == "runnable"'
 check "the stack begins where it was interrupted" '.culprits[0].stack |
-	passes("spin_for") and (any(test("sysvec")) | not)'
+	passes("holder_thread") and (any(test("sysvec")) | not)'
 kill $!
 wait

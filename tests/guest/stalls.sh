@@ -32,6 +32,8 @@ is_explained()
 	local arguments=(--argjson index "$2" --slurpfile truth truth)
 	local one='[.stalls[] | select(.task == "victim" and (.lock // "" | test("^lockfix")))][$index]'
 
+	# Frame pointers leave out the caller of a function that is interrupted as it begins or ends.
+	[[ $5 != running ]] || has_config UNWINDER_ORC || set -- "${@:1:5}" holder_thread
 	check "$1: lock, holder and stack" "$one"' | .lock == $lock and .waiters == 1 and
 		(.ongoing | not) and (.stack | any(test("^fixture_wants"))) and .holder == $holder and
 		.holder_cgroup == "/" and .holder_state == $state and (.holder_stack | passes($function)) and

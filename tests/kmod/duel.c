@@ -85,6 +85,7 @@ static noinline u64 let_waiter_spin(struct duel *duel)
 		cond_resched();
 	a->seen = fixture_clock();
 	do {
+		cpu_relax();
 		now = fixture_clock();
 		if (attempt_spins_on_owner(a) && !attempt_sleeps(a))
 			spun = now - a->seen;
