@@ -10,14 +10,7 @@
 
 #include <linux/cgroup.h>
 
-#include "compat/compat.h"
-
 #ifdef CONFIG_CGROUPS
-/* Either way, a cgroup's id is the inode number of its directory. */
-#ifndef LM_HAVE_CGROUP_ID
-#define cgroup_id cgroup_ino
-#endif
-
 /* The caller must be in an RCU read-side section, or have preemption off. */
 static __always_inline struct cgroup *lm_cgroup_of(const struct task_struct *task, bool v1)
 {
@@ -32,7 +25,7 @@ static __always_inline struct cgroup *lm_cgroup_of(const struct task_struct *tas
 
 static __always_inline u64 lm_cgroup_id_of(const struct task_struct *task, bool v1)
 {
-	return cgroup_id(lm_cgroup_of(task, v1));
+	return cgroup_ino(lm_cgroup_of(task, v1));
 }
 
 static __always_inline bool lm_cgroup_current_is_in(struct cgroup *ancestor, bool v1)

@@ -34,7 +34,8 @@
 	(*(char (*)[__builtin_types_compatible_p(typeof(trace_##event), void (__VA_ARGS__)) ?: -1])0)
 #endif
 
-FEATURE(CONTENTION_TRACEPOINTS, check_trace_callback_type_contention_begin);
+/* Enterprise Linux 9.2 has the tracepoints without this flag, and no lock fires them. */
+FEATURE(CONTENTION_TRACEPOINTS, LCB_F_MUTEX);
 FEATURE(RELEASE_TRACEPOINT, check_trace_callback_type_contended_release);
 FEATURE(SWITCH_STATE, TAKES(sched_switch, bool, TASK, TASK, unsigned int));
 FEATURE(HRTIMER_TIME_BY_VALUE, TAKES(hrtimer_expire_entry, struct hrtimer *, ktime_t));
@@ -52,7 +53,6 @@ FEATURE(SEMAPHORE_FIRST_WAITER, ((struct semaphore *)0)->first_waiter);
 FEATURE(LOCKDOWN_REASONS, security_locked_down);
 FEATURE(KERNEL_ARGUMENTS, regs_get_kernel_argument);
 FEATURE(RWSEM_OWNER_FLAGS, ((struct rw_semaphore *)0)->owner.counter);
-FEATURE(CGROUP_ID, cgroup_id);
 FEATURE(KTHREAD_FUNC, kthread_func);
 FEATURE(FAMILY_POLICY, ((struct genl_family *)0)->policy);
 FEATURE(NOFAULT_COPIES, copy_from_kernel_nofault);

@@ -20,7 +20,7 @@ static struct cgroup *find(u64 id, bool v1)
 	struct cgroup_subsys_state *css;
 
 	for (css = &lm_cgroup_root(v1)->self; css; css = next_in_tree(css))
-		if (cgroup_id(css->cgroup) == id)
+		if (cgroup_ino(css->cgroup) == id)
 			return css->cgroup;
 	return NULL;
 }

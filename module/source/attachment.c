@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "compat/kprobes.h"
 #include "control/timeline.h"
 #include "probe/naming/function.h"
 #include "source/attachment.h"
@@ -13,7 +14,7 @@ u32 lm_origin_types(enum lm_origin origin)
 	if (origin == LM_BY_TRACEPOINT)
 		return lm_tracepoint_source(LM_TRACE_BEGIN) ? LM_EVENT_TYPES : 0;
 	if (origin == LM_BY_KPROBE)
-		return HAVE_KPROBES ? LM_EVENT_TYPES : 0;
+		return HAVE_KPROBES ? LM_EVENT_TYPES & ~(LM_KPROBES_CAN_DIVERT ? 0 : LM_SPINNING_TYPES) : 0;
 	if (!LM_CAN_SEARCH_STACKS || !lm_tracepoint_source(LM_TRACE_SWITCH))
 		return 0;
 	/* Under PREEMPT_RT, most waits for an rt-mutex are in a slow path that is inlined. */

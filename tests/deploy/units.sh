@@ -22,6 +22,7 @@ settings_may_have_comments()
 	stand_in lockmon 'printf "%s|" "$@"; echo'
 	runs start 'start|'
 	runs start 'start|-G|a b|--stall|1s|' "CAPTURE_OPTIONS=-G 'a b' --stall 1s# Ann's \"choice"
+	runs start 'start|-G|a #0|-G|b#1|' "CAPTURE_OPTIONS=-G 'a #0' -G b#1 #ours"
 	runs save 'record|--history|--history-limit|256M|'
 	runs save 'record|--history|--history-limit|1G|' 'HISTORY_LIMIT=1G   # more'
 	runs metrics 'dump|--capture|default|--by|lock|--format|prometheus|--output|/a b/x.prom|' \

@@ -16,6 +16,6 @@ bool lm_cgroup_remember(struct cgroup *cgroup, const char *path)
 	smp_wmb();
 	strscpy(ring->cgroups[slot].path, path, LM_CGROUP_PATH_LEN);
 	/* Pairs with recall(). */
-	smp_store_release(&ring->cgroups[slot].id, cgroup_id(cgroup));
+	smp_store_release(&ring->cgroups[slot].id, cgroup_ino(cgroup));
 	return slot % (LM_REMOVED_CGROUPS / 8) == 0;
 }
