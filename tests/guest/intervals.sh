@@ -1,7 +1,11 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# The reports of -I add up to what one read of the same waits gives.
+# The reports of -I add up to what one read of the same waits gives. The clock counts
+# instructions, since a CPU that the host stalls would report part of a wait an interval late.
+#
+# vm-icount: yes
+# vm-cpus: 1
 
 # shellcheck source=tests/guest/lib.sh
 . "$(dirname "$0")/lib.sh"

@@ -10,11 +10,9 @@
 . "$(dirname "$0")/lib-addresses.sh"
 
 ! has_config SECURITYFS || mount -t securityfs securityfs /sys/kernel/security
-[[ -e /sys/kernel/security/lockdown ]] || skip "this kernel has no lockdown"
+grep -qs confidentiality /sys/kernel/security/lockdown || skip "this kernel cannot be locked down as it runs"
 stage_addresses
-# Take the strictest level, which is the last. Enterprise Linux 8 has only one.
-awk '{ print $NF }' /sys/kernel/security/lockdown >level
-cat level >/sys/kernel/security/lockdown
+echo confidentiality >/sys/kernel/security/lockdown
 
 check_hidden lockdown
 refused '[Ll]ock(ed )?down' lockmon con -b -J 1ms@lockfix_mutex -- true

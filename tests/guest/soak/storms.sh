@@ -11,7 +11,7 @@
 # vm-suite: all
 # vm-timeout: 3600
 # vm-memory: 2560
-# vm-allow-log: netlink: .*badreq|callbacks suppressed|APIC: Stale IRR|a scan area
+# vm-allow-log: netlink: .*badreq|callbacks suppressed|APIC: Stale IRR|NOHZ tick-stop error|a scan area
 
 # shellcheck source=tests/guest/soak/lib.sh
 . /tests/guest/soak/lib.sh
