@@ -37,12 +37,16 @@ struct lm_workspace {
  * @waiter: its slot, or NULL if there is none
  * @task: its task, which is only compared
  * @evidence: for a lock, whether the task found it held. Otherwise a checksum of its stack.
+ * @ran: the processor time that the task had used when it woke
+ * @sleeps: how often it had slept by then
  * @links: what the checksum leaves out
  */
 struct lm_woken {
 	struct lm_waiter *waiter;
 	const struct task_struct *task;
 	unsigned long evidence;
+	u64 ran;
+	unsigned long sleeps;
 	const unsigned long *links;
 };
 

@@ -60,7 +60,7 @@ static void set_aside(struct lm_probe_state *state, struct lm_waiter *waiter,
 
 	lm_account_woken(state, cpu);
 	WRITE_ONCE(waiter->task, LM_WAITER_ENDED);
-	cpu->woken = (struct lm_woken){ waiter, task, evidence };
+	cpu->woken = (struct lm_woken){ waiter, task, evidence, task->se.sum_exec_runtime, task->nvcsw };
 	/* Set it aside first, so that a reader that sees it ended will find it by folding. */
 	smp_store_release(&waiter->ended, now);
 }
@@ -120,22 +120,22 @@ void lm_woken_end(struct lm_probe_state *state, struct lm_waiter *waiter,
 		lm_wait_count_if_full(state, raw_cpu_ptr(state->cpu));
 }
 
-static bool is_same_wait(const struct lm_woken *woken, struct lm_queued place, unsigned long sp,
-			 u64 now)
+static bool is_same_wait(const struct lm_woken *woken, struct lm_queued place, unsigned long sp)
 {
+	/* The task may have been preempted since it woke, so the time that has passed says little. */
+	bool is_soon = current->se.sum_exec_runtime - woken->ran < MAX_RETRY_NS;
 	const struct lm_waiter *waiter = woken->waiter;
 	const unsigned long *links = woken->links;
 
-	if (waiter->asleep.switches + 1 != (u32)lm_task_switches(current) ||
-	    waiter->flags & LM_WAITER_FAILED)
+	if (current->nvcsw != woken->sleeps + 1 || waiter->flags & LM_WAITER_FAILED)
 		return false;
 	if (!(waiter->flags & LM_WAITER_QUEUED))
-		return sp == place_on_stack(current, waiter) && now - waiter->ended < MAX_RETRY_NS &&
+		return sp == place_on_stack(current, waiter) && is_soon &&
 		       woken->evidence && woken->evidence == checksum(current, waiter, &links);
 	if (place.entry != place_on_stack(current, waiter) ||
 	    (place.lock && place.lock != waiter->lock))
 		return false;
-	return (woken->evidence && now - waiter->ended < MAX_RETRY_NS) ||
+	return (woken->evidence && is_soon) ||
 	       (waiter->key.type == LOCKMON_TYPE_MUTEX && lm_queue_is_retry(waiter->lock));
 }
 
@@ -145,11 +145,11 @@ bool lm_woken_resume(struct lm_probe_state *state, struct lm_queued place, unsig
 	struct lm_waiter *waiter = cpu->woken.waiter;
 	u64 now = lm_event_time();
 
-	if (!is_same_wait(&cpu->woken, place, sp, now))
+	if (!is_same_wait(&cpu->woken, place, sp))
 		return false;
 	/* Leave out the time that it ran. If it was spinning, that has been sampled. */
 	WRITE_ONCE(waiter->began, waiter->began + (now - waiter->ended));
-	waiter->asleep.switches++;
+	waiter->asleep.switches = lm_task_switches(current);
 	WRITE_ONCE(waiter->task, (unsigned long)current);
 	/* Pairs with lm_waiter_in_progress(). */
 	smp_store_release(&waiter->ended, 0);
