@@ -33,6 +33,16 @@ static __always_inline unsigned int lm_task_state(const struct task_struct *task
 #endif
 }
 
+/* This is only for a @dummy that the scheduler does not know. */
+static inline void lm_task_pretend_asleep(struct task_struct *dummy)
+{
+#ifdef LM_HAVE_TASK___STATE
+	dummy->__state = TASK_UNINTERRUPTIBLE;
+#else
+	dummy->state = TASK_UNINTERRUPTIBLE;
+#endif
+}
+
 /* How often @task has been switched out. */
 static __always_inline unsigned long lm_task_switches(const struct task_struct *task)
 {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/spinlock.h>
 
+#include "compat/sched.h"
 #include "control/orc_cache.h"
 #include "probe/orc_cache.h"
 #include "util/memory.h"
@@ -35,6 +36,7 @@ int lm_orc_cache_get(void)
 		return -ENOMEM;
 	for (i = 0; i < ARRAY_SIZE(fresh->model); i++)
 		fresh->model[i] = (unsigned long)fresh->model + (i + 2 * LM_ORC_QUARTER) * sizeof(long);
+	lm_task_pretend_asleep(&fresh->other_task);
 	get_or_install(&fresh);
 	vfree(fresh);
 	return 0;

@@ -3,6 +3,7 @@
 #include <linux/sched/task_stack.h>
 #include <asm/unwind.h>
 
+#include "compat/sched.h"
 #include "compat/switched.h"
 #include "probe/context.h"
 #include "probe/orc_cache.h"
@@ -221,7 +222,9 @@ unsigned int lm_unwind_task(struct task_struct *task, struct lm_frame *frames, u
 
 	if (end)
 		return end - frames;
-	count = lm_unwind_by_kernel(task, NULL, frames, depth);
+	/* Some kernels warn if they look for a kretprobe in a task that is runnable. */
+	count = lm_unwind_by_kernel(task, lm_task_is_asleep(task) ? task : &lm_orc_cache->other_task,
+				    NULL, frames, depth);
 	lm_unwind_learn(task, frames, count, depth, start, scratch);
 	return count;
 }

@@ -3,14 +3,15 @@
 
 #include "probe/x86_unwind.h"
 
-unsigned int lm_unwind_by_kernel(struct task_struct *task, struct pt_regs *regs,
-				 struct lm_frame *frames, unsigned int depth)
+unsigned int lm_unwind_by_kernel(struct task_struct *task, struct task_struct *stand_in,
+				 struct pt_regs *regs, struct lm_frame *frames, unsigned int depth)
 {
 	struct unwind_state state;
 	unsigned int count = 1;
 
-	for (unwind_start(&state, task, regs, NULL); !unwind_done(&state) && count < depth;
-	     unwind_next_frame(&state)) {
+	unwind_start(&state, task, regs, NULL);
+	state.task = stand_in;
+	for (; !unwind_done(&state) && count < depth; unwind_next_frame(&state)) {
 		frames[count].value = unwind_get_return_address(&state);
 		if (!frames[count].value)
 			break;
@@ -31,5 +32,5 @@ unsigned int lm_unwind_from(struct lm_frame *frames, unsigned int depth, struct 
 	};
 
 	frames->value = lm_stack_start_ip(start);
-	return lm_unwind_by_kernel(current, &regs, frames, depth);
+	return lm_unwind_by_kernel(current, current, &regs, frames, depth);
 }

@@ -8,9 +8,12 @@
 
 #include "compat/stack.h"
 
-/* Begins at @regs or, if that is NULL, where @task was switched out. The caller sets the first frame. */
-unsigned int lm_unwind_by_kernel(struct task_struct *task, struct pt_regs *regs,
-				 struct lm_frame *frames, unsigned int depth);
+/*
+ * Begins at @regs or, if that is NULL, where @task was switched out. The caller sets the first frame.
+ * Return addresses that a tracer has replaced are looked up in @stand_in, which may be @task.
+ */
+unsigned int lm_unwind_by_kernel(struct task_struct *task, struct task_struct *stand_in,
+				 struct pt_regs *regs, struct lm_frame *frames, unsigned int depth);
 /* Begins at @start on the current stack, and never looks at the frames below it. */
 unsigned int lm_unwind_from(struct lm_frame *frames, unsigned int depth, struct lm_stack_start start);
 
