@@ -28,7 +28,7 @@ header && !guarded {
 	top = top " " $0
 	has_context = top ~ /([Pp]robe|[Pp]rocess|[Aa]ny) context/
 }
-header && !guarded && /^#ifndef LM_[A-Z_]*_H$/ {
+header && !guarded && /^#ifndef LM_[A-Z0-9_]*_H$/ {
 	guarded = 1
 	next
 }
