@@ -204,9 +204,12 @@ static void find_activity(struct lm_scan_lock *lock)
 
 	rcu_read_lock();
 	task = lm_scan_task(lock->holder_id);
-	if (task) {
+	for (tries = 0; task && tries < RUNNING_TRIES; tries++) {
 		lm_task_activity(task, &lock->activity);
 		cpu = task_cpu(task);
+		/* A runnable task has no stack if it got a CPU as that was read. */
+		if (lock->activity.state != LOCKMON_STATE_RUNNABLE || lock->activity.depth)
+			break;
 	}
 	rcu_read_unlock();
 	if (lock->activity.state != LOCKMON_STATE_RUNNING || task == current)

@@ -16,7 +16,8 @@ lockfix wait type=rwsem:R us=5000000 busy=1 holder=runner &
 waiting_until '.culprits[0] | [.task, .state] == ["runner", "running"]'
 taskset -p 8 "$(query '.culprits[0].tid')" >/dev/null
 taskset 8 chrt -f 1 bash -c 'while :; do :; done' &
-waiting_until '.culprits[0].state == "runnable"'
+# The kernel still gives it some time, and a stack that changes as it is read is thrown away.
+waiting_until '.culprits[0] | .state == "runnable" and .stack != []'
 check "the stack begins where it was interrupted" '.culprits[0].stack |
 	passes("holder_thread") and (any(test("sysvec")) | not)'
 kill $!
