@@ -147,6 +147,36 @@ case_unrelated_mounts_stay_free()
 		../replay ../subject-ld-pie sh "disk/sleep 0.2 && umount disk" plain'
 }
 
+# Samples and perf events have the host's times, so the subject stays outside the namespace.
+case_time_namespace()
+{
+	local offset
+
+	needs_events
+	unshare -T true || exit 77
+	printf '#!/bin/sh\nexec unshare -fT --monotonic "$OFFSET" "$@"\n' >shifted
+	chmod +x shifted
+	for offset in 86400 -5; do
+		OFFSET=$offset WRAPPER=./shifted expect "$PLAIN" "$(plugin_stack alpha)" -- nsenter \
+			"--time=/proc/$$/ns/time" ../subject-ld-pie plain plugin ../plugin-alpha.so
+	done
+}
+
+# Without CAP_SETUID, root cannot become nobody. It must then parse nothing.
+case_files_are_never_parsed_as_root()
+{
+	((EUID == 0)) || { echo "needs root"; exit 77; }
+	# shellcheck disable=SC2016 # the subject's shell expands it
+	expect "$PLAIN" -- sh -c '../subject-ld-pie plain && ps -o comm=,uid= --ppid $PPID >children'
+	[[ $(awk '$1 == "lockmon-elf" { print $2 }' children | xargs) == '65534 65534' ]]
+	printf '#!/bin/sh\nexec setpriv --bounding-set "-$DROP" "$@"\n' >without
+	chmod +x without
+	for DROP in setuid setgid; do
+		DROP=$DROP WRAPPER=./without expect "subject-ld-pie\+0x[0-9a-f]+;$CUT" \
+			-- ../subject-ld-pie plain
+	done
+}
+
 case_deleted_library()
 {
 	((EUID == 0)) || { echo "map_files needs root"; exit 77; }

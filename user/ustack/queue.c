@@ -68,14 +68,9 @@ const char *ustack_unavailable(void)
 	return NULL;
 }
 
-static struct timespec timespec_of(uint64_t time)
-{
-	return (struct timespec){ time / NSEC_PER_SEC, time % NSEC_PER_SEC };
-}
-
 static void wait_until(struct ustack *us, pthread_cond_t *condition, uint64_t time)
 {
-	struct timespec deadline = timespec_of(time);
+	struct timespec deadline = monotonic_deadline(time);
 
 	pthread_cond_timedwait(condition, &us->lock, &deadline);
 }
