@@ -13,7 +13,7 @@ everything()
 }
 
 expected=$(everything "$SAMPLE")
-lockmon record -i "$SAMPLE" -o saved
+lockmon record --addresses -i "$SAMPLE" -o saved
 check "saving loses nothing" prints "$expected" everything saved
 check "the file is private" prints 600 stat -c %a saved
 check "it is one JSON object" prints '["lockmon-snapshot",1]' jq -c '[.format, .version]' saved
@@ -26,6 +26,22 @@ sed 's/"wait"/"w\\u0061it"/; s/"rwsem:W"/"rwsem\\u003aW"/; s/"0x/"\\u0030x/' sav
 for file in sorted zipped windows escaped; do
 	check "$file, it reads the same" prints "$expected" everything $file
 done
+
+lockmon record -i "$SAMPLE" -o ids
+check "without --addresses, none is saved" prints 0 jq \
+	'[(.. | strings | select(test("ffff"))), (.frames[].address, .origin.raw_addresses | values)] | length' ids
+by_address='[.rows[] | del(.address)]'
+check "but each lock still has its own row" prints "$(query "$by_address" -i saved --by address)" \
+	query "$by_address" -i ids --by address
+check "and an id for -L" prints "$(query .count -i saved -L 0xffff888000001000)" query .count -i ids \
+	-L "$(jq -r 'first(.rows[] | select(.lock == "mmap_lock")).address' ids)"
+check "-L with an address says what is wrong" refuses 'record with --addresses' \
+	dump -i ids -L 0xffff888000001000
+lockmon record --addresses -i ids saved -o mixed
+check "a merge that holds some addresses says so" prints true jq .origin.raw_addresses mixed
+lockmon record -i saved -L 0xffff888000001000 -o filtered
+check "a filter does not leak its address" prints 0 jq '[.. | strings | select(test("ffff"))] | length' filtered
+check "the history never takes addresses" refuses 'do not go together' record --history --addresses
 
 check "a compressed pipe is read" prints 119 query .count -i- <zipped
 cp saved a.snap
@@ -105,8 +121,9 @@ check "so is a bad input" refuses empty record -i empty -o safe/old
 check "both leave the earlier file whole" prints earlier cat safe/old
 check "and nothing beside it" prints old ls -A safe
 ln -s safe/old link
-lockmon record -i saved -o link
+lockmon record --addresses -i saved -o link
 check "a link is followed, not replaced" cmp saved safe/old
+check "the file that is replaced is kept" prints earlier cat safe/old.old
 check "a file can be its own input" lockmon record -i saved -o saved
 check "a full device is an error" refuses 'No space' dump -i saved --output /dev/full
 check "a missing directory is an error" refuses 'cannot write no/file' record -i saved -o no/file

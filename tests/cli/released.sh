@@ -92,8 +92,8 @@ prints_names waiting json dump -i named.json --waiting --format json
 prints_names diff json diff before.json named.json --format json
 prints_names full-diff json diff before.json after.json --by "${every/address,/}" \
 	--threshold 10% --format json
-prints_names snapshot json record -i named.json -o-
-prints_names merged-snapshot json record -i before.json -i elsewhere.json -o-
+prints_names snapshot json record --addresses -i named.json -o-
+prints_names merged-snapshot json record --addresses -i before.json -i elsewhere.json -o-
 prints_names csv csv dump -i named.json --format csv
 prints_names full-csv csv dump -i before.json --by "$every,user-stack" -F "$columns" --format csv
 prints_names metrics-by-type metrics dump -i named.json --by lock,type --format prometheus

@@ -44,7 +44,7 @@ everything()
 	"$@" lockmon dump --waiting -v
 	"$@" lockmon con --capture default -l 2>&1
 	"$@" lockmon con --capture default -v -x , 2>&1
-	"$@" lockmon record --capture default -o-
+	"$@" lockmon record --capture default --addresses -o-
 	"$@" lockmon status
 }
 

@@ -212,6 +212,7 @@ static void a_file_gives_back_every_row(void **state)
 		FILE *file = xmemstream(&text, &length);
 
 		invent(waits, &snapshot);
+		snapshot.origin.raw_addresses = true;
 		snapshot_write(file, &snapshot);
 		fclose(file);
 		assert_int_equal(add_text(&copy, text, length), 0);

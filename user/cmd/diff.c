@@ -15,7 +15,7 @@ static int print(const struct comparison *comparison, const struct query *query)
 	struct output output;
 	int err;
 
-	if (output_open(&output, query->output, stdout, false))
+	if (output_open(&output, query->output, stdout, OUTPUT_REPORT))
 		return -1;
 	if (query->format->kind == FORMAT_JSON)
 		diff_print_json(output.stream, comparison);

@@ -83,6 +83,10 @@ static int save(const struct query *query, struct snapshot *snapshot, const stru
 	notes_to_stderr(snapshot);
 	if (snapshot->origin.unmatched)
 		notice("no stack matches -S %s", snapshot->origin.unmatched);
+	if (query->without_addresses)
+		snapshot->origin.raw_addresses = false;
+	else if (!snapshot->origin.raw_addresses)
+		notice("--addresses: the source hides kernel addresses, so locks have ids");
 	snapshot_write(out, snapshot);
 	return 0;
 }

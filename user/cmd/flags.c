@@ -68,6 +68,8 @@ const struct flag flag_table[FLAG_COUNT] = {
 		"write the report to FILE; an ending such as .svg or .json chooses the format" },
 	[FLAG_RECORD_OUTPUT] = { TAKES_RECORD, 'o', "output", "FILE",
 		"save to FILE (default: lockmon.json; - is stdout)" },
+	[FLAG_ADDRESSES] = { TAKES_RECORD, 0, "addresses", NULL,
+		"save kernel addresses, instead of ids for locks" },
 	[FLAG_HISTORY] = { TAKES_RECORD, 0, "history", NULL,
 		"add to the history what the default capture has seen since the last time" },
 	[FLAG_HISTORY_LIMIT] = { TAKES_RECORD, 0, "history-limit", "SIZE",

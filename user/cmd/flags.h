@@ -16,7 +16,7 @@
 #define TAKES_INTERVAL	0x0080	/* -I */
 #define TAKES_DUMP	0x0100	/* --waiting --histogram */
 #define TAKES_PERF	0x0200	/* -t -l --lock-cgroup -o -x -b -f */
-#define TAKES_RECORD	0x0400	/* -o FILE --history --history-limit */
+#define TAKES_RECORD	0x0400	/* -o FILE --addresses --history --history-limit */
 #define TAKES_DIFF	0x0800	/* --threshold */
 #define TAKES_COMMON	0x1000	/* -v -q -h: every command */
 #define TAKES_LIST	0x2000	/* -E --stack-skip */
@@ -58,6 +58,7 @@ enum flag_id {
 	FLAG_FORMAT,
 	FLAG_OUTPUT,
 	FLAG_RECORD_OUTPUT,
+	FLAG_ADDRESSES,
 	FLAG_HISTORY,
 	FLAG_HISTORY_LIMIT,
 	FLAG_THRESHOLD,

@@ -38,6 +38,7 @@ struct options {
 	bool waiting;
 	bool follow;
 	bool journal;
+	bool addresses;
 	bool history;
 	const char *history_limit;
 	struct threshold threshold;

@@ -236,9 +236,13 @@ int query_for_record(struct query *query, const struct options *options)
 	query->stalls = true;
 	query->waiters = true;
 	query->output = options->output ?: DEFAULT_SNAPSHOT_FILE;
-	query->private_output = true;
+	query->output_kind = OUTPUT_RECORDING;
+	query->without_addresses = !options->addresses;
 	query->command_to_stderr = output_is_stdout(query->output);
-	return finish(query, options);
+	if (finish(query, options))
+		return -1;
+	query->recording = query->source == SOURCE_TEMPORARY || query->duration || query->command;
+	return 0;
 }
 
 int query_for_stalls(struct query *query, const struct options *options)

@@ -216,9 +216,13 @@ static void put_strings(FILE *out, const char *flag, const struct string_list *l
 	uint64_t address;
 
 	for (size_t i = 0; i < list->count; i++) {
-		bool secret = locks && lock_term_address(list->items[i], &address);
+		const char *item = list->items[i];
+		size_t length = lock_outer_length(item);
+		char *outer = xasprintf("%.*s", (int)length, item);
+		bool secret = locks && lock_term_address(outer, &address);
 
-		fprintf(out, "%s%s", i ? "," : flag, secret ? "ADDRESS" : list->items[i]);
+		fprintf(out, "%s%s%s", i ? "," : flag, secret ? "ADDRESS" : outer, item + length);
+		free(outer);
 	}
 }
 

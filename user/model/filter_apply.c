@@ -340,9 +340,17 @@ static bool exists_on_every_kernel(const char *term)
 static int check_locks(const struct search *search, const struct string_list *locks)
 {
 	for (size_t i = 0; i < locks->count; i++) {
-		if (!exists_on_every_kernel(locks->items[i]) && !occurs(search, has_lock, i))
-			return fail("%s waits on lock '%s'; --by lock lists those that have some",
-				    search->subject, locks->items[i]);
+		const char *term = locks->items[i];
+		uint64_t address;
+
+		if (exists_on_every_kernel(term) || occurs(search, has_lock, i))
+			continue;
+		if (lock_term_address(term, &address) && lock_is_address(address) &&
+		    !search->snapshots->origin.raw_addresses)
+			return fail("%s kernel addresses; give -L an id from --by address, or record with --addresses",
+				    search->subject);
+		return fail("%s waits on lock '%s'; --by lock lists those that have some",
+			    search->subject, term);
 	}
 	return 0;
 }

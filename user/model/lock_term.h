@@ -8,6 +8,12 @@
 /* The spinlock inside a sleeping lock has that lock's name with this added. */
 #define INNER_LOCK_SUFFIX ".wait_lock"
 
+/* Whether @value is a kernel address. A lock's id has its top bit clear. */
+static inline bool lock_is_address(uint64_t value)
+{
+	return value >> 63;
+}
+
 /* The length of @name without INNER_LOCK_SUFFIX, which it may or may not end with. */
 size_t lock_outer_length(const char *name);
 /* True if an item of -L is wholly hexadecimal, with or without "0x". */

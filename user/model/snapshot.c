@@ -101,7 +101,7 @@ static void merge_origin(struct origin *origin, const struct origin *more)
 	origin->ended = origin->ended && more->ended ? MAX(origin->ended, more->ended) : 0;
 	origin->cpus = MAX(origin->cpus, more->cpus);
 	origin->merged = MIN(origin->merged + more->merged, INT32_MAX);
-	origin->raw_addresses &= more->raw_addresses;
+	origin->raw_addresses |= more->raw_addresses;
 }
 
 static void narrow(struct snapshot *snapshot, uint32_t dims)

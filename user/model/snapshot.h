@@ -25,7 +25,7 @@ struct origin {
 	bool no_capture;		/* it has only the waiters that a scan found */
 	bool mixed_hosts;		/* so task ids cannot be compared */
 	bool mixed_kernels;		/* so offsets cannot be compared */
-	bool raw_addresses;		/* rather than ids */
+	bool raw_addresses;		/* it may hold kernel addresses, and not just ids */
 };
 
 /* Waits that were captured, but that the tool's filters removed. */

@@ -51,6 +51,13 @@ static const char *name_lock(void *context, enum lockmon_label_kind kind, uint64
 	return session_name_lock(collector->session, kind, value);
 }
 
+static int check_same(const struct collector *collector, const struct capture *capture)
+{
+	if (capture->info.started != collector->capture.info.started)
+		return fail("the capture '%s' was stopped and started again", capture->name);
+	return 0;
+}
+
 static int read_capture(struct collector *collector, uint32_t content)
 {
 	const struct read_callbacks callbacks = {
@@ -62,9 +69,14 @@ static int read_capture(struct collector *collector, uint32_t content)
 	collector->pending.dims = collector->capture.info.dims;
 	if (capture_read(&collector->session->link, collector->name, content, &callbacks, &capture))
 		return -1;
-	if (capture.info.started != collector->capture.info.started)
-		return fail("the capture '%s' was stopped and started again", capture.name);
+	if (check_same(collector, &capture))
+		return -1;
 	collector->capture.info = capture.info;
+	if (content)
+		collector->rows_read = capture.info.now;
+	/* A named capture sends the rows that must be skipped again with each read. */
+	if (collector->name)
+		collector->pending.skipped.waits = (struct amount){};
 	skipped_merge(&collector->pending.skipped, &capture.info.skipped);
 	return 0;
 }
@@ -146,6 +158,7 @@ void collector_release(struct collector *collector)
 	interval_release(&collector->interval);
 	snapshot_release(&collector->pending);
 	saved_filters_release(&collector->saved);
+	free(collector->failure);
 }
 
 static void describe(const struct collector *collector, struct snapshot *snapshot)
@@ -159,6 +172,7 @@ static void describe(const struct collector *collector, struct snapshot *snapsho
 		.kernel = intern(host.release),
 		.capture = collector->name ? intern(collector->name) : NULL,
 		.filters = collector->saved.description,
+		.suspended = snapshot->origin.suspended,
 		.capture_id = info->id,
 		.started = monotonic_epoch() + (info->started ?: monotonic_now()),
 		.no_capture = !info->started,
@@ -180,16 +194,23 @@ static void on_stall(void *context, const struct stall *stall)
 	snapshot_add_stall(&((struct collector *)context)->pending, stall);
 }
 
+/* Replaces the pending stalls, unless it fails. */
 static int read_stalls(struct collector *collector)
 {
 	const struct read_callbacks callbacks = {
 		.stall = on_stall, .name_lock = name_lock, .context = collector
 	};
-	struct stalls *stalls = &collector->pending.stalls;
+	struct stalls *stalls = &collector->pending.stalls, earlier = *stalls;
 	struct capture capture;
 
-	if (capture_stalls(&collector->session->link, collector->name, &callbacks, &capture))
+	*stalls = (struct stalls){};
+	if (capture_stalls(&collector->session->link, collector->name, &callbacks, &capture) ||
+	    check_same(collector, &capture)) {
+		free(stalls->items);
+		*stalls = earlier;
 		return -1;
+	}
+	free(earlier.items);
 	collector->stalls_read = capture.info.now;
 	collector->pending.has_stalls = true;
 	skipped_merge(&collector->pending.skipped, &capture.info.skipped);
@@ -199,22 +220,51 @@ static int read_stalls(struct collector *collector)
 	return 0;
 }
 
-/* Fills @snapshot with all that the module has. */
-static int read_snapshot(struct collector *collector, struct snapshot *snapshot)
+/* Each read of a named capture has all of its rows, so it replaces a checkpoint, unless it fails. */
+static int read_named_rows(struct collector *collector)
 {
-	const struct query *query = collector->query;
-	uint32_t content = (collector->name ? LOCKMON_READ_ROWS : LOCKMON_READ_DRAIN) |
-			   LOCKMON_READ_IN_PROGRESS;
+	struct row_table *table = &collector->pending.table, earlier = *table;
 
+	*table = (struct row_table){};
+	if (read_capture(collector, LOCKMON_READ_ROWS | LOCKMON_READ_IN_PROGRESS)) {
+		row_table_release(table);
+		*table = earlier;
+		return -1;
+	}
+	row_table_release(&earlier);
+	return 0;
+}
+
+static int read_rows(struct collector *collector)
+{
 	/* Reading rows disturbs other CPUs, and would wait for one that is stuck. */
-	if (collector->capture.info.started && read_capture(collector, query->rows ? content : 0))
+	if (!collector->query->rows)
+		return read_capture(collector, 0);
+	if (collector->name)
+		return read_named_rows(collector);
+	return read_capture(collector, LOCKMON_READ_DRAIN | LOCKMON_READ_IN_PROGRESS);
+}
+
+static int read_rows_and_stalls(struct collector *collector)
+{
+	return read_rows(collector) ?: collector->query->stalls ? read_stalls(collector) : 0;
+}
+
+/* Adds all that the module has to what is pending. */
+static int read_all(struct collector *collector)
+{
+	if (collector->capture.info.started && read_rows_and_stalls(collector))
 		return -1;
-	if (collector->capture.info.started && query->stalls && read_stalls(collector))
-		return -1;
+	return collector->query->waiters ?
+	       waiters_read(collector->session, collector->name, &collector->pending) : 0;
+}
+
+static void hand_over(struct collector *collector, struct snapshot *snapshot)
+{
 	*snapshot = collector->pending;
 	collector->pending = (struct snapshot){};
+	collector->rows_read = 0;
 	describe(collector, snapshot);
-	return query->waiters ? waiters_read(collector->session, collector->name, snapshot) : 0;
 }
 
 static int check_query(struct collector *collector, const struct snapshot *snapshot)
@@ -238,12 +288,13 @@ static int check_query(struct collector *collector, const struct snapshot *snaps
 int collector_take(struct collector *collector, struct snapshot *snapshot, bool last)
 {
 	/* 1. Read rows and waiters while the capture runs, as it knows when the waits began. */
-	if (read_snapshot(collector, snapshot))
+	if (!collector->failure && read_all(collector) && !collector_salvage(collector))
 		return -1;
 	/* 2. Stop the capture before the slow steps, so that the probes cost nothing meanwhile. */
-	if (last && !collector->name && collector->capture.info.started &&
-	    capture_stop(&collector->session->link, NULL))
+	if (last && !collector->name && collector->capture.info.started && !collector->failure &&
+	    capture_stop(&collector->session->link, NULL) && !collector_salvage(collector))
 		return -1;
+	hand_over(collector, snapshot);
 	/*
 	 * 3. Check the filters' names against all the rows. After step 5, a correct name
 	 * could be missing just because the interval was quiet.
@@ -262,6 +313,30 @@ int collector_take(struct collector *collector, struct snapshot *snapshot, bool 
 	filter_apply(&collector->saved.in_tool, ~0U, snapshot);
 	plan_apply(&collector->plan, snapshot);
 	waiters_filter_found(collector->query, snapshot);
+	return 0;
+}
+
+int collector_checkpoint(struct collector *collector)
+{
+	return collector->name ? read_rows_and_stalls(collector) : read_stalls(collector);
+}
+
+bool collector_salvage(struct collector *collector)
+{
+	if (!collector->query->recording || !collector->rows_read)
+		return false;
+	collector->failure = xstrdup(error_message());
+	collector->capture.info.now = collector->rows_read;
+	if (!collector->pending.has_waiters)
+		collector->pending.waiter_count = 0;
+	return true;
+}
+
+int collector_check_whole(const struct collector *collector)
+{
+	if (collector->failure)
+		return fail("%s\nThe recording ends early; what had been read by then is saved.",
+			    collector->failure);
 	return 0;
 }
 

@@ -27,9 +27,11 @@
  * @pending: what has been drained since the last snapshot
  * @records: how many rows the last read returned
  * @waits: finished waits in all reads so far, for the progress line
+ * @rows_read: when rows were last added to @pending, or 0 if none have been
  * @stalls_read: when the log of stalls last was
  * @user_stacks: rows whose user stacks are being unwound
  * @interval: what earlier snapshots have reported
+ * @failure: the error that ended a recording early, or NULL
  */
 struct collector {
 	struct session *session;
@@ -44,9 +46,11 @@ struct collector {
 	struct snapshot pending;
 	size_t records;
 	uint64_t waits;
+	uint64_t rows_read;
 	uint64_t stalls_read;
 	struct user_stacks user_stacks;
 	struct interval interval;
+	char *failure;
 };
 
 /*
@@ -68,6 +72,15 @@ void collector_release(struct collector *collector);
  */
 int collector_poll(struct collector *collector);
 int collector_drain(struct collector *collector);
+
+/* For a recording: reads what a drain does not, in case the capture goes before the end. */
+int collector_checkpoint(struct collector *collector);
+/*
+ * Call this after an error. If it returns true, the query is a recording, and the next snapshot
+ * is its last and has what had been read. collector_check_whole() then fails with that error.
+ */
+bool collector_salvage(struct collector *collector);
+int collector_check_whole(const struct collector *collector);
 
 /*
  * Fills the empty @snapshot and applies the filters. With @last, it also stops a temporary

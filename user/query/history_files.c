@@ -159,8 +159,8 @@ int history_write(struct history *history, const struct history_file *file,
 {
 	char *path = history_path(history, file);
 	struct output output;
-	int err = output_open(&output, path, NULL, true) ?: compress_into(&output, snapshot) ?:
-		  output_commit(&output);
+	int err = output_open(&output, path, NULL, OUTPUT_PRIVATE) ?:
+		  compress_into(&output, snapshot) ?: output_commit(&output);
 
 	output_close(&output);
 	free(path);

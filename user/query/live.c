@@ -4,13 +4,14 @@
 #include <errno.h>
 #include <poll.h>
 #include <stdlib.h>
-#include <sys/signalfd.h>
 #include <sys/sysinfo.h>
 #include <unistd.h>
 
 #include "query/collector.h"
+#include "query/lock_terms.h"
 #include "query/pace.h"
 #include "query/progress.h"
+#include "query/signals.h"
 #include "query/workload.h"
 #include "util/clock.h"
 #include "util/error.h"
@@ -19,6 +20,9 @@
 #define FALLBACK_SECONDS	5
 /* With --follow, a flood of stalls is read no more often than this. */
 #define FOLLOW_PAUSE		(200 * NSEC_PER_MSEC)
+/* A recording makes a checkpoint this often, but spends at most 1/20 of its time on them. */
+#define CHECKPOINT_PERIOD	NSEC_PER_SEC
+#define CHECKPOINT_REST		20
 #define PROGRESS_PERIOD		(200 * NSEC_PER_MSEC)
 /*
  * Roughly how many rows each CPU of a large host can hold in its own table, before the
@@ -39,60 +43,46 @@ struct live {
 	uint64_t ends;
 	uint64_t next_report;
 	uint64_t next_drain;		/* the next drain or poll: see pace.h */
+	uint64_t next_checkpoint;
 	uint64_t next_progress;
 
-	int signals;			/* a signalfd, or -1 */
-	sigset_t old_mask;
-	int to_forward;			/* a signal to forward to the command, or 0 */
-	bool interrupted;
+	struct signals signals;
 	bool ended;
 	bool reported;			/* the last snapshot has been taken */
 };
 
-static int catch_signals(struct live *live)
+static bool is_repeated(const struct query *query)
 {
-	sigset_t caught;
-
-	sigemptyset(&caught);
-	sigaddset(&caught, SIGINT);
-	sigaddset(&caught, SIGTERM);
-	sigaddset(&caught, SIGCHLD);
-	live->signals = signalfd(-1, &caught, SFD_CLOEXEC | SFD_NONBLOCK);
-	if (live->signals < 0)
-		return fail("cannot catch signals: %m");
-	sigprocmask(SIG_BLOCK, &caught, &live->old_mask);
-	return 0;
+	return query->interval || query->follow;
 }
 
-static void read_signals(struct live *live)
+void live_begin_output(const struct live *live, int fd)
 {
-	struct signalfd_siginfo info;
-
-	while (read(live->signals, &info, sizeof(info)) == sizeof(info)) {
-		if (info.ssi_signo == SIGCHLD)
-			continue;
-		live->interrupted = true;
-		/* Ctrl-C goes to the whole process group, so the command has it already. */
-		live->to_forward = info.ssi_code == SI_KERNEL ? 0 : (int)info.ssi_signo;
-	}
+	/* A single report may wait for a slow reader, such as a pager, until another signal. */
+	if (live->signals.fd >= 0)
+		signals_begin_output(&live->signals, fd, live->workload.pid,
+				     is_repeated(live->query) ? live->signals.received : 0);
 }
 
-/* Stops the command and unblocks signals, so that another Ctrl-C kills the program. */
+void live_end_output(const struct live *live)
+{
+	if (live->signals.fd >= 0)
+		signals_end_output();
+}
+
 static void end_workload(struct live *live)
 {
 	bool cut_short;
 
-	if (live->signals < 0)
+	if (live->signals.fd < 0)
 		return;
-	cut_short = !live->interrupted && workload_running(&live->workload);
-	workload_stop(&live->workload, cut_short ? SIGTERM : live->to_forward);
+	cut_short = !live->signals.received && workload_running(&live->workload);
+	/* This may print a notice. */
+	live_begin_output(live, STDERR_FILENO);
+	workload_stop(&live->workload, cut_short ? SIGTERM : live->signals.to_forward);
+	live_end_output(live);
 	if (cut_short)
 		live->workload.status = 0;
-	/* One stop request may arrive twice, for the process and its group. Drop the repeat. */
-	read_signals(live);
-	close(live->signals);
-	live->signals = -1;
-	sigprocmask(SIG_SETMASK, &live->old_mask, NULL);
 }
 
 /* Returns 1 if there is a named capture to read, 0 if a temporary one is needed, or -1. */
@@ -115,8 +105,7 @@ static uint64_t temporary_duration(const struct query *query)
 {
 	const char *flag = query->why_temporary;
 
-	if (query->duration || query->command || query->until_signal || query->interval ||
-	    query->follow)
+	if (query->duration || query->command || query->until_signal || is_repeated(query))
 		return query->duration;
 	if (flag)
 		notice("%s needs a new capture; capturing for %d s", flag, FALLBACK_SECONDS);
@@ -153,6 +142,7 @@ static void set_timers(struct live *live, uint64_t duration)
 	live->next_report = live->query->interval ? now + live->query->interval :
 			    live->query->follow ? now : NEVER;
 	live->next_drain = collector->name ? NEVER : pace_next(&live->pace, now);
+	live->next_checkpoint = live->query->recording ? now + CHECKPOINT_PERIOD : NEVER;
 	live->next_progress = live->progress.enabled && !live->query->follow ? now : NEVER;
 }
 
@@ -167,11 +157,12 @@ static int start(struct live *live)
 		return fail("%s", ustack_unavailable());
 	if (session_open(&live->session, &query->settings, true))
 		return -1;
+	live->session.link.wants_ids = locks_want_ids(&query->filter.locks, query->without_addresses);
 	named = find_named(live, &capture);
 	if (named < 0)
 		return -1;
 	live->ended = (named || !(query->rows || query->stalls)) && !duration && !query->command &&
-		      !query->interval && !query->follow;
+		      !is_repeated(query);
 	if (live->ended && named)
 		return collector_attach(&live->collector, &capture, false);
 	if (live->ended) {
@@ -183,14 +174,14 @@ static int start(struct live *live)
 	if (query->command &&
 	    workload_prepare(&live->workload, query->command, query->command_to_stderr))
 		return -1;
-	if (catch_signals(live))
+	if (signals_catch(&live->signals))
 		return -1;
 	if (named ? collector_attach(&live->collector, &capture, !query->follow) :
 		    collector_start(&live->collector, query->only_command ? live->workload.pid : 0))
 		return -1;
 	set_timers(live, named ? duration : temporary_duration(query));
-	read_signals(live);
-	return live->interrupted ? 0 : workload_start(&live->workload);
+	signals_read(&live->signals);
+	return live->signals.received ? 0 : workload_start(&live->workload);
 }
 
 struct live *live_open(const struct query *query)
@@ -198,7 +189,7 @@ struct live *live_open(const struct query *query)
 	struct live *live = xcalloc(1, sizeof(*live));
 
 	live->query = query;
-	live->signals = -1;
+	live->signals.fd = -1;
 	live->collector.session = &live->session;
 	live->collector.query = query;
 	if (!start(live))
@@ -215,6 +206,7 @@ int live_close(struct live *live)
 	session_close(&live->session);
 	end_workload(live);
 	collector_release(&live->collector);
+	signals_release(&live->signals, !live->query->recording);
 	status = live->workload.status;
 	free(live);
 	return status;
@@ -237,6 +229,15 @@ static int poll_or_drain(struct live *live, uint64_t now)
 	return 0;
 }
 
+static int checkpoint(struct live *live, uint64_t began)
+{
+	int err = collector_checkpoint(&live->collector);
+	uint64_t now = monotonic_now();
+
+	live->next_checkpoint = now + MAX(CHECKPOINT_PERIOD, CHECKPOINT_REST * (now - began));
+	return err;
+}
+
 static int run_timers(struct live *live, uint64_t now)
 {
 	if (now >= live->next_progress) {
@@ -244,6 +245,8 @@ static int run_timers(struct live *live, uint64_t now)
 			      live->collector.name ? 0 : live->collector.waits);
 		live->next_progress = now + PROGRESS_PERIOD;
 	}
+	if (now >= live->next_checkpoint && checkpoint(live, now))
+		return -1;
 	return now >= live->next_drain ? poll_or_drain(live, now) : 0;
 }
 
@@ -268,22 +271,24 @@ static int await_news(struct live *live)
 static bool sleep_until_due(struct live *live, int fd)
 {
 	int news = await_news(live);
-	uint64_t due = MIN(MIN(live->ends, live->next_report),
+	uint64_t due = MIN(MIN(MIN(live->ends, live->next_report), live->next_checkpoint),
 			   MIN(live->next_drain, live->next_progress));
 	uint64_t now = monotonic_now(), ns = due - MIN(now, due);
 	struct timespec timeout = { (time_t)(ns / NSEC_PER_SEC), (long)(ns % NSEC_PER_SEC) };
-	struct pollfd fds[] = { { live->signals, POLLIN, 0 }, { fd, POLLIN, 0 }, { news, POLLIN, 0 } };
+	struct pollfd fds[] = {
+		{ live->signals.fd, POLLIN, 0 }, { fd, POLLIN, 0 }, { news, POLLIN, 0 },
+	};
 
 	if (ppoll(fds, ARRAY_SIZE(fds), &timeout, NULL) < 0)
 		return true;
 	if (fds[0].revents)
-		read_signals(live);
+		signals_read(&live->signals);
 	return fds[1].revents;
 }
 
 static bool is_over(struct live *live, uint64_t now)
 {
-	live->ended = live->ended || live->interrupted || now >= live->ends ||
+	live->ended = live->ended || live->signals.received || now >= live->ends ||
 		      (live->query->command && !workload_running(&live->workload));
 	return live->ended;
 }
@@ -294,7 +299,7 @@ enum live_event live_wait(struct live *live, int fd)
 	bool woken = false;
 
 	/* Always poll before returning a report, so that signals are seen even when behind. */
-	while (!live->ended && !live->interrupted && !woken) {
+	while (!live->ended && !live->signals.received && !woken) {
 		uint64_t now;
 
 		woken = sleep_until_due(live, fd);
@@ -306,11 +311,14 @@ enum live_event live_wait(struct live *live, int fd)
 					    (now - live->next_report) % interval;
 			return LIVE_DUE;
 		}
-		if (run_timers(live, now))
-			return LIVE_FAILED;
+		if (run_timers(live, now)) {
+			if (!collector_salvage(&live->collector))
+				return LIVE_FAILED;
+			live->ended = true;
+		}
 		woken = woken || gc_is_due();
 	}
-	return live->ended || live->interrupted ? LIVE_ENDED : LIVE_WOKEN;
+	return live->ended || live->signals.received ? LIVE_ENDED : LIVE_WOKEN;
 }
 
 int live_take(struct live *live, struct snapshot *snapshot)
@@ -318,10 +326,14 @@ int live_take(struct live *live, struct snapshot *snapshot)
 	int result;
 
 	progress_erase(&live->progress);
-	live->reported = live->ended || live->interrupted;
+	live->reported = live->ended || live->signals.received;
 	result = collector_take(&live->collector, snapshot, live->reported);
-	if (live->reported)
-		end_workload(live);
+	if (!live->reported)
+		return result;
+	end_workload(live);
+	/* From here on, another Ctrl-C may kill the program, unless that would lose a recording. */
+	if (!live->query->recording && !is_repeated(live->query))
+		signals_release(&live->signals, true);
 	return result;
 }
 
@@ -336,7 +348,7 @@ int live_next(struct live *live, struct snapshot *snapshot)
 	enum live_event event;
 
 	if (live->reported)
-		return 0;
+		return collector_check_whole(&live->collector);
 	do {
 		if (gc_is_due())
 			live_gc(live, &(struct intern_gc){});

@@ -16,8 +16,8 @@ struct live;
 
 /*
  * Starts or attaches to the capture, and runs the query's command. @query must outlive the
- * result, which is NULL on failure. While the capture runs, SIGINT and SIGTERM end it
- * instead of killing the program, so the report is still printed.
+ * result, which is NULL on failure. While the capture runs, SIGINT, SIGTERM, SIGHUP and
+ * SIGQUIT end it instead of killing the program, so the report is still printed.
  */
 struct live *live_open(const struct query *query);
 /* Frees @live. Returns the command's exit status, or 0 if there was no command. */
@@ -27,8 +27,13 @@ int live_close(struct live *live);
  * Waits until a report is due and fills the empty @snapshot, which the caller releases.
  * Returns 1, or 0 if there are no more reports, or -1. It may run the garbage collector, so
  * the caller must hold no interned pointers across the call.
+ *
+ * A recording whose capture is lost gets what had been read, and the error on the next call.
  */
 int live_next(struct live *live, struct snapshot *snapshot);
+/* Call these around writing a report to @fd, so that a signal can end a write that is stuck. */
+void live_begin_output(const struct live *live, int fd);
+void live_end_output(const struct live *live);
 
 /* The rest of this file is live_next() in separate steps, for top, which also waits for keys. */
 enum live_event {

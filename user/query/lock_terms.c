@@ -48,17 +48,39 @@ static bool is_report_name(const char *term)
 	return !strcmp(term, "rq_lock") || !strcmp(term, name_unknown) || !strcmp(term, name_other);
 }
 
+/* A small number is far more likely to be a mistake than an id. */
+static bool is_id(uint64_t value)
+{
+	return !lock_is_address(value) && value > UINT32_MAX;
+}
+
+bool locks_want_ids(const struct string_list *terms, bool preferred)
+{
+	uint64_t value;
+
+	for (size_t i = 0; i < terms->count; i++) {
+		if (!lock_term_address(terms->items[i], &value))
+			continue;
+		if (lock_is_address(value))
+			return false;
+		preferred |= is_id(value);
+	}
+	return preferred;
+}
+
 static enum filter_site resolve_address(const struct session *session, const char *term,
 					uint64_t address, struct capture_spec *spec)
 {
-	bool is_id = !(address >> 63);
-
-	if (session_has(session, LOCKMON_F_ADDRESSES))
-		return is_id ? fail("unknown lock '%s': that is not a kernel address", term) :
-			       add_range(spec, address, 1);
-	if (!is_id || address <= UINT32_MAX)
-		return fail("unknown lock '%s': kernel addresses are hidden here; give a name, or an id from --by address",
+	if (!session_has(session, LOCKMON_F_ADDRESSES))
+		return is_id(address) ? SITE_TOOL :
+		       fail("unknown lock '%s': kernel addresses are hidden here; give a name, or an id from --by address",
 			    term);
+	if (lock_is_address(address))
+		return add_range(spec, address, 1);
+	if (!is_id(address) || !session->link.wants_ids)
+		return fail("unknown lock '%s': that is not a kernel address", term);
+	/* It may be an address with a digit missing. */
+	notice("'%s' is not a kernel address, so it is taken for a lock's id", term);
 	return SITE_TOOL;
 }
 

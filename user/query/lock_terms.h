@@ -24,4 +24,10 @@ enum filter_site locks_resolve(struct session *session, const struct string_list
 int delays_resolve(struct session *session, const struct capture_settings *settings,
 		   struct capture_spec *spec);
 
+/*
+ * Whether to ask the module for ids in place of addresses. The tool may have to match @terms
+ * against rows, so those must have the kind that @terms use. If they use neither, it is @preferred.
+ */
+bool locks_want_ids(const struct string_list *terms, bool preferred);
+
 #endif

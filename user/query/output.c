@@ -10,6 +10,8 @@
 #include "query/output.h"
 #include "util/error.h"
 
+#define SPARE_SUFFIX ".json"
+
 static int cannot_write(const struct output *output)
 {
 	return fail("cannot write %s: %m", output->name);
@@ -51,10 +53,8 @@ static mode_t default_mode(void)
 
 /* Opens a temporary file in @path's directory. @old is the file now at @path, or NULL. */
 static int open_temporary(struct output *output, const char *path, const struct stat *old,
-			  bool secret)
+			  enum output_kind kind)
 {
-	int fd;
-
 	if (old && access(path, W_OK))
 		return cannot_write(output);
 	output->target = old ? realpath(path, NULL) : xstrdup(path);
@@ -63,20 +63,13 @@ static int open_temporary(struct output *output, const char *path, const struct 
 	output->temporary = xasprintf("%.*s.lockmon-XXXXXX",
 				      (int)(basename(output->target) - output->target),
 				      output->target);
-	fd = mkostemp(output->temporary, O_CLOEXEC);
-	if (open_stream(output, fd))
-		return -1;
-	if (secret)
-		return 0;
-	/* Only root can change a file's owner, so a failure is expected for anyone else. */
-	if (old && fchown(fd, old->st_uid, old->st_gid) && !geteuid())
-		notice("cannot keep the owner of %s: %m", path);
-	if (fchmod(fd, old ? old->st_mode & 0777 : default_mode()))
-		notice("cannot set the mode of %s: %m", path);
-	return 0;
+	output->kind = kind;
+	output->replaces = old;
+	output->old = old ? *old : (struct stat){};
+	return open_stream(output, mkostemp(output->temporary, O_CLOEXEC));
 }
 
-static int open_path(struct output *output, const char *path, bool secret)
+static int open_path(struct output *output, const char *path, enum output_kind kind)
 {
 	struct stat old;
 
@@ -84,9 +77,9 @@ static int open_path(struct output *output, const char *path, bool secret)
 		return open_duplicate(output, STDOUT_FILENO);
 	if (stat(path, &old))
 		return errno == ENOENT && *basename(path) ?
-		       open_temporary(output, path, NULL, secret) : cannot_write(output);
+		       open_temporary(output, path, NULL, kind) : cannot_write(output);
 	if (S_ISREG(old.st_mode) && !names_descriptor(path))
-		return open_temporary(output, path, &old, secret);
+		return open_temporary(output, path, &old, kind);
 	return open_stream(output, open(path, O_WRONLY | O_APPEND | O_NOCTTY | O_CLOEXEC));
 }
 
@@ -94,7 +87,7 @@ static void ignore_signal(int signal)
 {
 }
 
-int output_open(struct output *output, const char *path, FILE *fallback, bool secret)
+int output_open(struct output *output, const char *path, FILE *fallback, enum output_kind kind)
 {
 	int fd = path ? STDOUT_FILENO : fileno(fallback);
 
@@ -108,10 +101,55 @@ int output_open(struct output *output, const char *path, FILE *fallback, bool se
 		output->name = fd == STDOUT_FILENO ? "to stdout" : "to stderr";
 		return open_duplicate(output, fd);
 	}
-	if (!open_path(output, path, secret))
+	if (!open_path(output, path, kind))
 		return 0;
 	output_close(output);
 	return -1;
+}
+
+int output_open_spare(struct output *output, const char *directory)
+{
+	char *path = xasprintf("%s/lockmon-XXXXXX" SPARE_SUFFIX, directory);
+
+	*output = (struct output){ .name = path, .temporary = path };
+	return open_stream(output, mkostemps(path, (int)strlen(SPARE_SUFFIX), O_CLOEXEC));
+}
+
+static void set_owner_and_mode(const struct output *output)
+{
+	const struct stat *old = &output->old;
+	int fd = fileno(output->stream);
+	struct stat own;
+
+	/*
+	 * A sandbox may deny fchown() even if it would change nothing. Only root can change
+	 * a file's owner, so a failure is expected for anyone else.
+	 */
+	if (output->replaces && !fstat(fd, &own) &&
+	    (own.st_uid != old->st_uid || own.st_gid != old->st_gid) &&
+	    fchown(fd, old->st_uid, old->st_gid) && !geteuid())
+		notice("cannot keep the owner of %s: %m", output->name);
+	if (fchmod(fd, output->replaces ? old->st_mode & 0777 : default_mode()))
+		notice("cannot set the mode of %s: %m", output->name);
+}
+
+/* An empty file, such as mktemp makes, is not worth keeping. */
+static int keep_old(const struct output *output)
+{
+	char *path = xasprintf("%s.old", output->target);
+	int err = 0;
+
+	if (output->old.st_size && rename(output->target, path) && errno != ENOENT)
+		err = fail("cannot keep the earlier %s as %s: %m", output->name, path);
+	free(path);
+	return err;
+}
+
+static int move_into_place(const struct output *output)
+{
+	if (output->kind == OUTPUT_RECORDING && keep_old(output))
+		return -1;
+	return rename(output->temporary, output->target) ? cannot_write(output) : 0;
 }
 
 int output_commit(struct output *output)
@@ -120,9 +158,16 @@ int output_commit(struct output *output)
 		return cannot_write(output);
 	if (!output->temporary)
 		return 0;
-	if (fsync(fileno(output->stream)) || rename(output->temporary, output->target))
+	if (output->target && output->kind == OUTPUT_REPORT)
+		set_owner_and_mode(output);
+	if (fsync(fileno(output->stream)))
 		return cannot_write(output);
-	free(output->temporary);
+	if (!output->target)
+		output->target = output->temporary;
+	else if (move_into_place(output))
+		return -1;
+	else
+		free(output->temporary);
 	output->temporary = NULL;
 	return 0;
 }

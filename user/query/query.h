@@ -13,6 +13,7 @@
 
 #include "format/format.h"
 #include "model/filter.h"
+#include "query/output.h"
 #include "util/moment.h"
 
 /* The capture that commands mean when they are given no name. */
@@ -76,7 +77,9 @@ struct capture_settings {
  * @style: how to print them
  * @format: the output format, or NULL if the subcommand prints in its own way
  * @output: the file to write, or NULL
- * @private_output: only its owner may read that file
+ * @output_kind: how that file replaces an earlier one
+ * @recording: the waits exist nowhere else, so they must be saved whatever goes wrong
+ * @without_addresses: locks get ids in place of their kernel addresses
  */
 struct query {
 	enum query_source source;
@@ -110,7 +113,9 @@ struct query {
 	struct style style;
 	const struct format *format;
 	const char *output;
-	bool private_output;
+	enum output_kind output_kind;
+	bool recording;
+	bool without_addresses;
 };
 
 #endif

@@ -26,6 +26,10 @@ extern const char *const detail_words[LOCKMON_DETAIL_TYPE + 1];
 extern const char *const actor_words[LOCKMON_ACTOR_READERS + 1];
 extern const char *const place_words[LOCKMON_PLACE_PROCESS + 1];
 
+/*
+ * Writes kernel addresses only if origin.raw_addresses is set. Otherwise frames get none, and a
+ * lock that has one gets a random id in its place.
+ */
 void snapshot_write(FILE *out, const struct snapshot *snapshot);
 
 /* Fails, with a helpful error, if a file's first bytes show that it is not a snapshot. */

@@ -7,6 +7,7 @@
 #include "model/stall.h"
 #include "model/type.h"
 #include "snapshot/file.h"
+#include "snapshot/lock_ids.h"
 
 const char *const finished_keys[PART_COUNT] = { "wait", "spin", "sleep" };
 const char *const in_progress_keys[PART_COUNT] = { "open_wait", "open_spin", "open_sleep" };
@@ -23,6 +24,7 @@ struct writer {
 	size_t *stack_numbers;
 	const struct stack **stacks;
 	size_t stack_count;
+	struct lock_ids *ids;	/* NULL if kernel addresses may be written */
 };
 
 static void set_text(json_t *object, const char *key, const char *text)
@@ -129,14 +131,14 @@ static void number_stacks(struct writer *writer, const struct row_key *key)
 	}
 }
 
-static json_t *frame_json(const struct frame *frame)
+static json_t *frame_json(const struct writer *writer, const struct frame *frame)
 {
 	json_t *object = json_object();
 
 	set_text(object, "symbol", frame->symbol);
 	set_hex(object, "offset", frame->offset);
 	set_text(object, "module", frame->module);
-	set_hex(object, "address", frame->address);
+	set_hex(object, "address", writer->ids ? 0 : frame->address);
 	set_text(object, "file", frame->file);
 	set_count(object, "line", frame->line);
 	set_flag(object, "user", frame->user);
@@ -156,7 +158,7 @@ static void write_stacks(struct writer *writer)
 
 			if (writer->frame_numbers[frame->serial])
 				continue;
-			put_element(out, frames, frame_json(frame));
+			put_element(out, frames, frame_json(writer, frame));
 			writer->frame_numbers[frame->serial] = ++frames;
 		}
 	}
@@ -208,7 +210,7 @@ static void set_dim(const struct writer *writer, json_t *object, enum dim dim,
 		set_count(object, key, value->number);
 		break;
 	case DIM_IS_ADDRESS:
-		set_hex(object, key, value->number);
+		set_hex(object, key, writer->ids ? lock_id(writer->ids, value->number) : value->number);
 		break;
 	default:
 		break;
@@ -299,8 +301,10 @@ static json_t *stall_entry(const struct writer *writer, const struct stall *stal
 
 void snapshot_write(FILE *out, const struct snapshot *snapshot)
 {
+	struct lock_ids ids = {};
 	struct writer writer = {
 		.out = out,
+		.ids = snapshot->origin.raw_addresses ? NULL : &ids,
 		.stack_dims = dims_of_kind(DIM_IS_STACK),
 		.frame_numbers = xcalloc(frame_serials(), sizeof(size_t)),
 		.stack_numbers = xcalloc(stack_serials(), sizeof(size_t)),
@@ -334,4 +338,5 @@ void snapshot_write(FILE *out, const struct snapshot *snapshot)
 	free(writer.frame_numbers);
 	free(writer.stack_numbers);
 	free(writer.stacks);
+	lock_ids_release(&ids);
 }
