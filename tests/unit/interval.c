@@ -228,6 +228,33 @@ static void a_minimum_wait_does_not_count_a_long_one_again(void **state)
 	interval_release(&interval);
 }
 
+/* As for -I --min-wait on a named capture. Some waits pass the minimum only after a read. */
+static void a_minimum_wait_counts_each_long_one_once(void **state)
+{
+	const uint64_t min_wait = lockmon_bucket_floor(lockmon_bucket(2 * TICK));
+	const struct wait waits[] = {
+		{ 900, 5500, {} }, { 901, 5500, {} }, { 902, 5500, {} },
+		/* This is young at a read, in a row with those three. */
+		{ 3900, 4100, {} },
+		{ 6900, 8950, {} }, { 9100, 10200, {} }, { 10900, 20000, {} },
+	};
+	struct interval interval = { .min_wait = min_wait };
+	struct amount sum = {};
+
+	for (uint64_t now = TICK; now <= 14 * TICK; now += TICK) {
+		struct snapshot snapshot = read_at(waits, ARRAY_SIZE(waits), now, 0);
+
+		interval_cut(&interval, &snapshot, true);
+		for (size_t i = 0; i < snapshot.table.count; i++)
+			amount_add(&sum, &snapshot.table.rows[i]->tally);
+		assert_false(snapshot.estimated);
+		snapshot_release(&snapshot);
+	}
+	assert_int_equal(sum.count, 5);
+	assert_int_equal(sum.total, 4600 + 4599 + 4598 + 2050 + 3100);
+	interval_release(&interval);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -236,6 +263,7 @@ int main(void)
 		cmocka_unit_test(a_late_name_takes_over_its_wait),
 		cmocka_unit_test(a_wait_may_miss_one_read),
 		cmocka_unit_test(a_minimum_wait_does_not_count_a_long_one_again),
+		cmocka_unit_test(a_minimum_wait_counts_each_long_one_once),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

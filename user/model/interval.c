@@ -9,7 +9,9 @@
 #include "model/interval.h"
 
 #include <stdlib.h>
+#include <string.h>
 
+#include "model/filter.h"
 #include "model/stall.h"
 
 #define BY_TYPE		BIT(DIM_TYPE)
@@ -298,22 +300,42 @@ static void subtract_in_progress(struct snapshot *snapshot, struct interval *ear
 	row_table_release(&unnamed);
 }
 
+/*
+ * A wait in progress is counted once it is long enough, with all of its time so far. So one
+ * that is still too short must not be remembered as counted.
+ */
+static void apply_min_wait(struct interval *interval, struct snapshot *snapshot)
+{
+	filter_apply(&(struct filter){ .min_wait = interval->min_wait }, FILTER_MIN_WAIT, snapshot);
+	for (size_t i = 0; i < interval->seen.count; i++) {
+		struct row *row = interval->seen.rows[i];
+		struct row open = in_progress_part(row);
+		struct tally longer = {};
+
+		tally_longer(&longer, &open.tally, interval->min_wait);
+		memcpy(row->tally.in_progress, longer.in_progress, sizeof(longer.in_progress));
+		tally_release(&longer);
+	}
+}
+
 void interval_cut(struct interval *interval, struct snapshot *snapshot, bool cumulative)
 {
 	struct interval earlier = *interval;
 	struct row_table fresh = {};
 
-	*interval = (struct interval){};
+	*interval = (struct interval){ .min_wait = earlier.min_wait };
+	interval->stalls = stalls_longest(&snapshot->stalls, SIZE_MAX);
+	stalls_subtract(&snapshot->stalls, &earlier.stalls);
+
 	copy_rows(&interval->seen, &snapshot->table, !cumulative);
 	if (cumulative)
 		subtract_finished(snapshot, &earlier.seen);
+	if (interval->min_wait)
+		apply_min_wait(interval, snapshot);
 	subtract_in_progress(snapshot, &earlier, &interval->unmatched);
 	copy_rows(&fresh, &snapshot->table, false);
 	row_table_release(&snapshot->table);
 	snapshot->table = fresh;
-
-	interval->stalls = stalls_longest(&snapshot->stalls, SIZE_MAX);
-	stalls_subtract(&snapshot->stalls, &earlier.stalls);
 
 	interval->duration = snapshot->duration;
 	snapshot->origin.started += earlier.duration;

@@ -16,6 +16,7 @@
 
 /* What earlier intervals have reported. Zero it to start. It owns its tables and stalls. */
 struct interval {
+	uint64_t min_wait;		/* set it to leave shorter waits out */
 	struct row_table seen;		/* the rows of the last read */
 	struct row_table unmatched;	/* waits in progress that the last read missed */
 	struct stalls stalls;		/* the log at the last read */

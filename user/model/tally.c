@@ -254,6 +254,24 @@ static void estimate_finished(struct tally *out, const struct tally *tally, uint
 	scale_parts(out->finished, tally->finished);
 }
 
+/*
+ * Waits in progress have no histogram. Of @times, the oldest has lasted @min_wait and the
+ * youngest has not. This keeps as many of the rest as their total shows must have.
+ */
+static struct lockmon_times estimate_in_progress(const struct lockmon_times *times, uint64_t min_wait)
+{
+	uint64_t others = times->count - MIN(times->count, 2), shorter = min_wait - 1, longer = 0;
+	uint64_t rest = times->total - MIN(times->total, times->min + times->max);
+	uint64_t oldest = MIN(times->max, times->total);
+
+	if (others && rest / others >= shorter && rest > others * shorter)
+		longer = MIN((rest - others * shorter - 1) / (times->max - shorter) + 1, others);
+	if (!longer)
+		return (struct lockmon_times){ 1, oldest, times->max, times->max };
+	rest -= (others - longer) * shorter;
+	return (struct lockmon_times){ 1 + longer, oldest + rest, min_wait, times->max };
+}
+
 bool tally_longer(struct tally *out, const struct tally *tally, uint64_t min_wait)
 {
 	const struct lockmon_times *done = &tally->finished[PART_WHOLE];
@@ -272,14 +290,10 @@ bool tally_longer(struct tally *out, const struct tally *tally, uint64_t min_wai
 	for (int part = 0; part < PART_COUNT; part++)
 		whole.in_progress[part] = in_progress->min >= min_wait ? tally->in_progress[part] :
 								 (struct lockmon_times){};
-	/* Waits in progress have no histogram, so only the oldest is known to be long enough. */
 	if (in_progress->count && in_progress->min < min_wait && in_progress->max >= min_wait) {
-		whole.in_progress[PART_WHOLE] = (struct lockmon_times){
-			1, MIN(in_progress->max, in_progress->total),
-			in_progress->max, in_progress->max
-		};
+		whole.in_progress[PART_WHOLE] = estimate_in_progress(in_progress, min_wait);
 		scale_parts(whole.in_progress, tally->in_progress);
-		exact &= in_progress->count <= 2;
+		exact &= whole.in_progress[PART_WHOLE].count + 1 >= in_progress->count;
 	}
 	/* We cannot tell which waits were carried over. Those in progress are the likeliest. */
 	for (int part = 0; some_short && part < PART_COUNT; part++)

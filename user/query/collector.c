@@ -121,7 +121,7 @@ void collector_without_capture(struct collector *collector)
 	collector->pending.dims = dims_default();
 	collector->saved.types = TYPES_KNOWN;
 	plan_for_running(&collector->plan, collector->query, collector->session,
-			 &collector->capture.info);
+			 &collector->capture.info, false);
 }
 
 int collector_attach(struct collector *collector, const struct capture *capture, bool from_now)
@@ -133,7 +133,10 @@ int collector_attach(struct collector *collector, const struct capture *capture,
 	collector->name = collector->capture.name;
 	collector->by_interval = from_now || collector->query->follow;
 	saved_filters_read(&collector->saved, capture);
-	plan_for_running(&collector->plan, collector->query, collector->session, &capture->info);
+	plan_for_running(&collector->plan, collector->query, collector->session, &capture->info,
+			 collector->by_interval);
+	if (collector->plan.by_interval & FILTER_MIN_WAIT)
+		collector->interval.min_wait = collector->query->filter.min_wait;
 	/*
 	 * Take a first snapshot and discard it. Later ones are measured from it, and it
 	 * reports a bad query now rather than after the whole duration.

@@ -63,12 +63,13 @@ static enum filter_site cgroups_resolve(const struct session *session,
 }
 
 void plan_for_running(struct plan *plan, const struct query *query, const struct session *session,
-		      const struct capture_info *capture)
+		      const struct capture_info *capture, bool by_interval)
 {
 	const struct filter *filter = &query->filter;
 	struct capture_spec unused = {};
 
 	plan_init(plan, query, filter->min_wait <= capture->min_wait ? FILTER_MIN_WAIT : 0);
+	plan->by_interval = by_interval ? plan->in_tool & FILTER_MIN_WAIT : 0;
 	/*
 	 * A name that exists on this host needs no more checking. One that does not is
 	 * still valid if it is in the rows, since a task or cgroup may have gone after it
@@ -171,7 +172,7 @@ void plan_apply(const struct plan *plan, struct snapshot *snapshot)
 
 	if (!query->rows)
 		row_table_release(&snapshot->table);
-	filter_apply(&query->filter, plan->in_tool, snapshot);
+	filter_apply(&query->filter, plan->in_tool & ~plan->by_interval, snapshot);
 	*text = filter_texts_join(*text, filter_text(&query->filter));
 }
 

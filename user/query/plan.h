@@ -17,6 +17,7 @@
  * @in_tool: the FILTER_* that plan_apply() applies
  * @to_verify: the FILTER_* whose names could not be looked up on this host. Each such name
  *	must occur in the rows, or a typo would look like a system with no contention.
+ * @by_interval: the FILTER_* that are applied as each interval is cut, and not by plan_apply()
  * @dims: the dimensions to load from a file, or to keep in a new capture
  * @on_reading: the waits were captured without these filters, and are filtered as they are
  *	read
@@ -25,6 +26,7 @@ struct plan {
 	const struct query *query;
 	uint32_t in_tool;
 	uint32_t to_verify;
+	uint32_t by_interval;
 	uint32_t dims;
 	bool on_reading;
 };
@@ -33,7 +35,7 @@ void plan_for_files(struct plan *plan, const struct query *query);
 /* Returns which of a file's lists to load, among SNAPSHOT_ALL. */
 uint32_t plan_lists(const struct plan *plan);
 void plan_for_running(struct plan *plan, const struct query *query, const struct session *session,
-		      const struct capture_info *capture);
+		      const struct capture_info *capture, bool by_interval);
 /*
  * Also fills in the zeroed @spec, which borrows from @query. Fails if a filter names
  * something that this host does not have.
