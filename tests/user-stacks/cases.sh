@@ -227,6 +227,25 @@ case_chroot_on_overlayfs()
 	done
 }
 
+# Like btrfs subvolumes, the layers give one device and inode number to different files.
+case_files_with_one_inode_number_and_name()
+{
+	local late
+
+	needs_namespaces
+	grep -qw overlay /proc/filesystems || { echo "no overlayfs"; exit 77; }
+	mkdir a b root
+	cat >both <<-'END'
+	mount -t tmpfs a a && mount -t tmpfs b b && mkdir a/a b/b
+	cp ../subject-ld-fixed a/a/prog && cp ../subject-renamed b/b/prog
+	mount -t overlay -o lowerdir=a:b,xino=off root root
+	root/a/prog plain && root/b/prog plain && root/a/prog plain
+	END
+	for late in --attach --late; do
+		expect "$PLAIN" "${PLAIN/middle/centre}" "$PLAIN" -- "$late" unshare -m sh -e both
+	done
+}
+
 case_stripped()
 {
 	strip -o prog ../subject-lld-pie

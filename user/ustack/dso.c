@@ -19,8 +19,8 @@ static bool is_missing(const struct dso *dso)
 }
 
 /*
- * Placeholders are keyed by path, and open files by device, inode and base name. The
- * name is needed because btrfs subvolumes share a device and can repeat inode numbers.
+ * Placeholders are keyed by path, and open files by identity and base name. Frames show that
+ * name, which hard links do not share.
  */
 static int compare_dsos(const void *left, const void *right)
 {
@@ -158,26 +158,26 @@ static struct dso *add_file(struct dso_cache *cache, const struct region *region
 	return dso;
 }
 
-/* Returns the open file that @region maps, or NULL. */
-static struct dso *hold(struct dso_cache *cache, const struct region *region,
-			const struct task_ids *task)
+/* Returns the open file that @region maps, or NULL. Fills in the region's subvolume. */
+static struct dso *hold(struct dso_cache *cache, struct region *region, const struct task_ids *task)
 {
 	struct stat status;
-	struct dso *held = find_held(cache, region, &status), *dso = NULL;
+	struct dso *dso = find_held(cache, region, &status);
 	int root, fd;
 
-	if (held && (!region->file.inode || !file_is_newer(&status, region)))
-		return held;
-	if (!held && cache->held >= cache->limit)
-		return NULL;
+	if (dso && (!region->file.inode || !file_is_newer(&status, region)))
+		return dso;
 	root = open_root_of(task);
 	fd = open_mapped_file(region, task, root);
-	if (fd >= 0 && held) {
-		dso = held;
-		close(fd);
-	} else if (fd >= 0) {
-		dso = add_file(cache, region, fd, root);
+	dso = NULL;
+	if (fd >= 0 && !fstat(fd, &status)) {
+		region->file.subvolume = subvolume_of(&status, region);
+		dso = find_held(cache, region, &status);
 	}
+	if (fd >= 0 && !dso && cache->held < cache->limit)
+		dso = add_file(cache, region, fd, root);
+	else
+		close_if_open(fd);
 	close_if_open(root);
 	return dso;
 }
@@ -200,7 +200,7 @@ static bool is_on_permanent_mount(const struct dso_cache *cache, const struct re
 	return false;
 }
 
-void dso_cache_preopen(struct dso_cache *cache, const struct region *region,
+void dso_cache_preopen(struct dso_cache *cache, struct region *region,
 		       const struct task_ids *task)
 {
 	bool permanent = is_on_permanent_mount(cache, region);

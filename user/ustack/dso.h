@@ -52,9 +52,9 @@ void dso_cache_note_mounts(struct dso_cache *cache);
  * Opens a newly mapped file in advance, and keeps it open for a while, in case its
  * process exits or it is deleted before a sample arrives. An open file blocks
  * unmounting, so this is done only if the file is on a permanent mount, or if we could
- * not open it later by its path.
+ * not open it later by its path. It fills in @region's subvolume if it opens the file.
  */
-void dso_cache_preopen(struct dso_cache *cache, const struct region *region,
+void dso_cache_preopen(struct dso_cache *cache, struct region *region,
 		       const struct task_ids *task);
 /* Closes files that were opened in advance and have not been used in time. */
 void dso_cache_expire(struct dso_cache *cache, uint64_t now);

@@ -3,12 +3,15 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <linux/fs.h>
 #include <linux/magic.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/auxv.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/sysmacros.h>
 #include <sys/vfs.h>
 #include <time.h>
 #include <unistd.h>
@@ -97,6 +100,27 @@ static bool hides_device(int handle)
 					     (uint32_t)system.f_type == BTRFS_SUPER_MAGIC);
 }
 
+uint64_t subvolume_of(const struct stat *status, const struct region *region)
+{
+	bool is_anonymous = region->file.inode && !major(region->file.device);
+
+	return is_anonymous && status->st_dev != region->file.device ? status->st_dev : 0;
+}
+
+/* A path may lead to another btrfs subvolume's file of the same number. Closes @fd if so. */
+static int check_generation(int fd, const struct region *region)
+{
+	struct statfs system;
+	int generation;
+
+	if (fd < 0 || !region->generation || fstatfs(fd, &system) ||
+	    (uint32_t)system.f_type != BTRFS_SUPER_MAGIC ||
+	    ioctl(fd, FS_IOC_GETVERSION, &generation) || (uint32_t)generation == region->generation)
+		return fd;
+	close(fd);
+	return -1;
+}
+
 enum open_method {
 	BY_OUR_PATH,
 	BY_ITS_PATH,		/* from the process's root */
@@ -116,7 +140,7 @@ static int open_if_mapped(int handle, const struct region *region, enum open_met
 		same = (uint32_t)status.st_ino == (uint32_t)region->file.inode &&
 		       (method != BY_OUR_PATH || hides_device(handle));
 	if (same && (method == BY_ITS_MAPPING || !file_is_newer(&status, region)))
-		return open_if_plain(handle);
+		return check_generation(open_if_plain(handle), region);
 	close(handle);
 	return -1;
 }

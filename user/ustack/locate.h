@@ -18,6 +18,13 @@ bool region_is_at_path(const struct region *region);
 /* Whether the file was modified after @region was mapped, or is a new one reusing its inode. */
 bool file_is_newer(const struct stat *status, const struct region *region);
 
+/*
+ * The subvolumes of btrfs and the layers of overlayfs can repeat inode numbers, and mappings
+ * give them all one device. This returns what tells them apart, or 0 on other file systems.
+ * @status is that of the file that @region maps.
+ */
+uint64_t subvolume_of(const struct stat *status, const struct region *region);
+
 /* These return a descriptor that the caller must close, or -1. @root may be -1. */
 int open_root_of(const struct task_ids *task);
 int open_mapped_file(const struct region *region, const struct task_ids *task, int root);

@@ -248,6 +248,7 @@ static bool decode(const struct perf_record *record, struct map_event *event)
 		event->region.offset = record->map.inode ? record->map.offset : 0;
 		event->region.file.device = makedev(record->map.major, record->map.minor);
 		event->region.file.inode = record->map.inode;
+		event->region.generation = (uint32_t)record->map.generation;
 		return true;
 	default:
 		return false;

@@ -22,6 +22,7 @@ struct dso;
 struct file_id {
 	uint64_t device;
 	uint64_t inode;
+	uint64_t subvolume;	/* see subvolume_of(); 0 until the file has been opened */
 };
 
 struct region {
@@ -30,6 +31,7 @@ struct region {
 	uint64_t offset;
 	uint64_t time;		/* when it was mapped, or read from /proc */
 	struct file_id file;
+	uint32_t generation;	/* of the inode, or 0 if not known */
 	const char *path;
 };
 

@@ -25,11 +25,12 @@ void unwinder_catch_up(struct unwinder *unwinder)
 	if (unwinder->events)
 		map_events_begin(unwinder->events, now);
 	while (unwinder->events && map_events_next(unwinder->events, &event)) {
+		/* Open the file first, so that the mapping records its subvolume. */
+		if (event.kind == EVENT_MAP) {
+			event.task.parent = process_table_parent(&unwinder->processes, event.task.pid);
+			dso_cache_preopen(&unwinder->dsos, &event.region, &event.task);
+		}
 		process_table_apply(&unwinder->processes, &event);
-		if (event.kind != EVENT_MAP)
-			continue;
-		event.task.parent = process_table_parent(&unwinder->processes, event.task.pid);
-		dso_cache_preopen(&unwinder->dsos, &event.region, &event.task);
 	}
 	process_table_advance(&unwinder->processes, now);
 	dso_cache_expire(&unwinder->dsos, now);
