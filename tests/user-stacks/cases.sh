@@ -139,6 +139,22 @@ case_ended_and_deleted_before_the_sample_comes()
 	expect "$PLAIN" -- --late sh -c './prog plain; rm prog'
 }
 
+# One is in a stack, and the other was only opened in advance. The workers must let go too.
+case_deleted_programs_are_closed_during_the_capture()
+{
+	needs_events
+	((EUID == 0)) || { echo "the workers' descriptors need root"; exit 77; }
+	cp ../subject-ld-pie prog
+	cp ../subject-ld-fixed idle
+	cat >steps <<-'END'
+	./idle && ./prog plain && rm idle prog
+	while for pid in $PPID $(pgrep -P $PPID); do ls -l /proc/$pid/fd; cat /proc/$pid/maps; done 2>&1 |
+		grep -Eq '/(idle|prog) \(deleted\)'; do sleep 0.1; done
+	../subject-renamed plain
+	END
+	expect "$PLAIN" "${PLAIN/middle/centre}" -- sh -e steps
+}
+
 case_unrelated_mounts_stay_free()
 {
 	needs_namespaces

@@ -39,13 +39,14 @@ static struct ustack *start(void)
 	return us;
 }
 
-static int launch(char **command)
+static int launch(char **command, pid_t *child)
 {
 	int ends[2];
 
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET, 0, ends))
 		error(1, errno, "socketpair");
-	if (!fork()) {
+	*child = fork();
+	if (!*child) {
 		close(ends[0]);
 		dup2(ends[1], SAMPLE_FD);
 		dup2(STDERR_FILENO, STDOUT_FILENO);
@@ -110,9 +111,10 @@ int main(int argc, char **argv)
 	struct ustack *us;
 	uint32_t count = 0;
 	int channel, status;
+	pid_t child;
 
 	us = attach ? NULL : start();
-	channel = launch(command);
+	channel = launch(command, &child);
 	while (recv(channel, &message, sizeof(message), 0) > 0) {
 		if (!us)
 			us = start();
@@ -128,7 +130,7 @@ int main(int argc, char **argv)
 		}
 		send(channel, "", 1, MSG_NOSIGNAL);
 	}
-	if (wait(&status) < 0 || status || !count)
+	if (waitpid(child, &status, 0) < 0 || status || !count)
 		error(1, 0, "%s failed, or sent nothing", *command);
 	for (uint32_t i = 0; late && i < count; i++)
 		add(us, &kept[i], i + 1);

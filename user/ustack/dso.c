@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
 #include <search.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -10,6 +12,7 @@
 /* How long a file opened in advance stays open. It blocks unmounting, so keep this short. */
 #define PREOPEN_TIME	(2 * NSEC_PER_SEC)
 #define PREOPEN_TIME_PERMANENT (60 * NSEC_PER_SEC)
+#define DELETED_IDLE_TIME (60 * NSEC_PER_SEC)
 #define MAX_MISSING	4096
 #define DELETED		" (deleted)"
 
@@ -53,14 +56,21 @@ static void close_if_open(int fd)
 		close(fd);
 }
 
+static void close_files(struct dso *dso)
+{
+	for (int i = 0; i < FILE_COUNT; i++) {
+		close_if_open(dso->files.fds[i]);
+		dso->files.fds[i] = -1;
+	}
+}
+
 static void destroy(struct dso_cache *cache, struct dso **link)
 {
 	struct dso *dso = *link;
 
 	*link = dso->next;
 	unlist(cache, dso);
-	for (int i = 0; i < FILE_COUNT; i++)
-		close_if_open(dso->files.fds[i]);
+	close_files(dso);
 	free(dso->path);
 	free(dso);
 }
@@ -69,22 +79,77 @@ void dso_cache_clear(struct dso_cache *cache)
 {
 	while (cache->all)
 		destroy(cache, &cache->all);
+	while (cache->expired)
+		destroy(cache, &cache->expired);
+	while (cache->closed)
+		destroy(cache, &cache->closed);
+}
+
+/* Moves the DSO at @link to the head of @list. */
+static void move(struct dso **link, struct dso **list)
+{
+	struct dso *dso = *link;
+
+	*link = dso->next;
+	dso->next = *list;
+	*list = dso;
+}
+
+static void note_use(struct dso *dso, const struct task_ids *task, uint64_t time)
+{
+	dso->last_user = task->pid;
+	dso->last_used = MAX(dso->last_used, time);
+	dso->abandoned = 0;
+}
+
+/*
+ * Whether we may be all that keeps a deleted file on the disk. No event reports an unmapping,
+ * so a process that lives on is taken to have dropped a file that it has long left unused.
+ */
+static bool is_abandoned(const struct dso *dso, uint64_t now)
+{
+	struct stat status;
+
+	return dso->id.inode &&
+	       (now > dso->last_used + DELETED_IDLE_TIME || (kill(dso->last_user, 0) && errno == ESRCH)) &&
+	       !fstat(dso->files.fds[FILE_MAIN], &status) && !status.st_nlink;
+}
+
+static bool has_expired(struct dso *dso, uint64_t now)
+{
+	if (!dso->in_use && now >= dso->keep_until)
+		return true;
+	if (!dso->abandoned && is_abandoned(dso, now))
+		dso->abandoned = now;
+	/* The last samples of a process arrive after it has exited. */
+	return dso->abandoned && now >= dso->abandoned + PREOPEN_TIME;
 }
 
 void dso_cache_expire(struct dso_cache *cache, uint64_t now)
 {
-	if (!cache->unused || now < cache->swept + PREOPEN_TIME / 4)
+	if (now < cache->swept + PREOPEN_TIME / 4)
 		return;
 	cache->swept = now;
 	for (struct dso **link = &cache->all; *link;) {
-		if ((*link)->in_use || now < (*link)->keep_until) {
+		if (!has_expired(*link, now)) {
 			link = &(*link)->next;
-			continue;
+		} else if ((*link)->in_use) {
+			unlist(cache, *link);
+			move(link, &cache->expired);
+		} else {
+			destroy(cache, link);
+			cache->held--;
+			cache->unused--;
 		}
-		destroy(cache, link);
-		cache->held--;
-		cache->unused--;
 	}
+}
+
+void dso_cache_close_expired(struct dso_cache *cache)
+{
+	close_files(cache->expired);
+	cache->expired->fatal_ops = ~0U;
+	move(&cache->expired, &cache->closed);
+	cache->held--;
 }
 
 static char *copy_path(const char *path)
@@ -214,9 +279,10 @@ void dso_cache_preopen(struct dso_cache *cache, struct region *region,
 	if (!dso && cache->unused < cache->limit / (permanent ? 8 : 4) &&
 	    (permanent || !region_is_at_path(region)))
 		dso = hold(cache, region, task);
-	if (dso)
-		dso->keep_until = region->time +
-				  (permanent ? PREOPEN_TIME_PERMANENT : PREOPEN_TIME);
+	if (!dso)
+		return;
+	dso->keep_until = region->time + (permanent ? PREOPEN_TIME_PERMANENT : PREOPEN_TIME);
+	note_use(dso, task, region->time);
 }
 
 static struct dso *placeholder_for(struct dso_cache *cache, const struct region *region)
@@ -242,17 +308,17 @@ struct dso *dso_cache_resolve(struct dso_cache *cache, struct mapping *mapping,
 	struct dso *dso = mapping->dso;
 
 	/* Forked processes share a mapping, so retry a missing file through this process. */
-	if (dso && (!is_missing(dso) || mapping->unreachable_from == task->pid))
-		return dso;
-	dso = hold(cache, &mapping->region, task);
-	if (!dso) {
-		mapping->unreachable_from = task->pid;
-		dso = placeholder_for(cache, &mapping->region);
-	} else if (!dso->in_use) {
-		dso->in_use = true;
-		cache->unused--;
+	if (!dso || (is_missing(dso) && mapping->unreachable_from != task->pid)) {
+		dso = hold(cache, &mapping->region, task);
+		mapping->unreachable_from = dso ? 0 : task->pid;
+		dso = dso ?: placeholder_for(cache, &mapping->region);
+		mapping->dso = dso;
 	}
-	mapping->dso = dso;
+	if (!dso)
+		return NULL;
+	cache->unused -= !dso->in_use;
+	dso->in_use = true;
+	note_use(dso, task, cache->swept);
 	return dso;
 }
 

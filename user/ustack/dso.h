@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * A cache of the ELF files (DSOs: programs and shared libraries) that stacks pass
- * through. Each is opened once for all processes, and stays open until the capture
- * ends, so deleting or replacing it does no harm.
+ * through. Each is opened once for all processes, and stays open, so deleting or replacing
+ * it does no harm. A deleted file expires soon after its process, to free its disk space.
  *
  * The unwinding thread owns the cache, and there is no lock. Once dso_cache_resolve()
- * has returned a DSO, any thread may read its path and call dso_request() on it.
+ * has returned a DSO, any thread may read its path and call dso_request() on it, though not
+ * during dso_cache_close_expired().
  */
 #ifndef LOCKMON_USTACK_DSO_H
 #define LOCKMON_USTACK_DSO_H
@@ -16,6 +17,8 @@
 #include "ustack/elf_worker.h"
 #include "ustack/mapping.h"
 
+struct code_loc;
+
 struct dso {
 	struct file_id id;
 	char *path;
@@ -24,7 +27,11 @@ struct dso {
 	struct timespec modified;
 	off_t size;
 	bool in_use;
-	uint64_t keep_until;
+	uint64_t keep_until;		/* if it is not in use */
+	pid_t last_user;
+	uint64_t last_used;
+	uint64_t abandoned;		/* when it was found deleted and unused, or 0 */
+	struct code_loc *locs;		/* the unwinder's list of those in this file */
 	struct dso *next;
 	atomic_uint fatal_ops;		/* a bit for each elf_op that killed a worker */
 };
@@ -42,7 +49,9 @@ struct dso_cache {
 	uint32_t last_serial;
 	uint64_t swept;
 	void *by_id;			/* for tsearch() */
-	struct dso *all;
+	struct dso *all;		/* but for those in these two lists: */
+	struct dso *expired;		/* still open, until their locations have been named */
+	struct dso *closed;
 };
 
 /* Records the devices of /, /tmp and the working directory as permanent. */
@@ -56,8 +65,13 @@ void dso_cache_note_mounts(struct dso_cache *cache);
  */
 void dso_cache_preopen(struct dso_cache *cache, struct region *region,
 		       const struct task_ids *task);
-/* Closes files that were opened in advance and have not been used in time. */
+/*
+ * Closes files that were opened in advance and have not been used in time, or were deleted. A
+ * deleted file that a stack passes through goes to ->expired instead.
+ */
 void dso_cache_expire(struct dso_cache *cache, uint64_t now);
+/* Closes the first of ->expired. Workers that have read it still hold it open. */
+void dso_cache_close_expired(struct dso_cache *cache);
 void dso_cache_clear(struct dso_cache *cache);
 
 /*

@@ -43,8 +43,11 @@ struct ustack {
 	/* Used only by the caller's thread. */
 	pthread_t thread;
 	int events_error;
-	struct elf_worker name_worker;
 	struct ustack_frame frames[MAX_FRAMES];
+
+	/* @naming protects this worker and the locations' names. The unwinding thread only tries it. */
+	pthread_mutex_t naming;
+	struct elf_worker name_worker;
 
 	/* Used only by the unwinding thread. */
 	struct unwinder unwinder;
@@ -113,6 +116,22 @@ static void run_jobs(struct ustack *us)
 	us->taken.end = link;
 }
 
+/* Closes one deleted file in each tick, as naming is slow and events must still be read. */
+static void close_deleted_file(struct ustack *us)
+{
+	struct dso_cache *dsos = &us->unwinder.dsos;
+
+	if (!dsos->expired || pthread_mutex_trylock(&us->naming))
+		return;
+	/* A worker keeps what it has read until it ends. The next request starts another. */
+	if (symbolize_dso(&dsos->worker, dsos->expired))
+		elf_worker_stop(&us->name_worker);
+	dso_cache_close_expired(dsos);
+	pthread_mutex_unlock(&us->naming);
+	if (!dsos->expired)
+		elf_worker_stop(&dsos->worker);
+}
+
 static void *run_thread(void *argument)
 {
 	struct ustack *us = argument;
@@ -124,6 +143,7 @@ static void *run_thread(void *argument)
 		us->unwinder.processes.flushing = us->flushing;
 		pthread_mutex_unlock(&us->lock);
 		run_jobs(us);
+		close_deleted_file(us);
 		pthread_mutex_lock(&us->lock);
 		if (!us->stopping && !(us->flushing && us->incoming.first))
 			wait_until(us, &us->work, monotonic_now() + TICK);
@@ -192,12 +212,16 @@ void ustack_flush(struct ustack *us)
 size_t ustack_frames(struct ustack *us, uint32_t number, const struct ustack_frame **frames)
 {
 	const struct unwound_stack *stack;
+	size_t count;
 
 	pthread_mutex_lock(&us->lock);
 	stack = number <= MAX_STACKS ? us->stacks[number] : NULL;
 	pthread_mutex_unlock(&us->lock);
 	*frames = us->frames;
-	return stack ? symbolize_stack(&us->name_worker, stack, us->frames) : 0;
+	pthread_mutex_lock(&us->naming);
+	count = stack ? symbolize_stack(&us->name_worker, stack, us->frames) : 0;
+	pthread_mutex_unlock(&us->naming);
+	return count;
 }
 
 int ustack_events_error(const struct ustack *us)
@@ -224,6 +248,7 @@ static int start_thread(struct ustack *us)
 	int error;
 
 	pthread_mutex_init(&us->lock, NULL);
+	pthread_mutex_init(&us->naming, NULL);
 	pthread_condattr_init(&monotonic);
 	pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
 	pthread_cond_init(&us->work, &monotonic);

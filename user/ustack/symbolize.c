@@ -50,6 +50,18 @@ static struct loc_names *name_loc(struct elf_worker *worker, const struct code_l
 	return names;
 }
 
+bool symbolize_dso(struct elf_worker *worker, const struct dso *dso)
+{
+	bool had_names = false;
+
+	for (struct code_loc *loc = dso->locs; loc; loc = loc->next_in_dso) {
+		had_names = had_names || loc->names;
+		if (!loc->names)
+			loc->names = name_loc(worker, loc);
+	}
+	return had_names;
+}
+
 size_t symbolize_stack(struct elf_worker *worker, const struct unwound_stack *stack,
 		       struct ustack_frame frames[MAX_FRAMES])
 {

@@ -69,6 +69,8 @@ static struct code_loc *add_loc(struct unwinder *unwinder, const struct code_loc
 		free(loc);
 		return NULL;
 	}
+	loc->next_in_dso = loc->dso->locs;
+	loc->dso->locs = loc;
 	unwinder->loc_count++;
 	return loc;
 }

@@ -24,7 +24,8 @@ struct code_loc {
 	bool has_rule;
 	bool outermost;
 	bool signal;
-	struct loc_names *names;	/* used only by the reporting thread */
+	struct loc_names *names;	/* see symbolize.h */
+	struct code_loc *next_in_dso;
 	uint32_t op_count;
 	struct rule_op ops[];
 };
