@@ -5,10 +5,9 @@
 #include "probe/context.h"
 #include "probe/ustack.h"
 
-/* Each CPU may make 500 copies a second, in bursts of up to 128. */
-#define INTERVAL_NS	(2 * NSEC_PER_MSEC)
-#define BURST_NS	(128 * INTERVAL_NS)
 #define CLAIM_TRIES	4
+
+static DEFINE_PER_CPU(u64, lm_ustack_waits);
 
 /* Copies up to the first page that is not in memory, and returns the number of bytes. */
 static u32 save_stack(u8 *to, unsigned long sp)
@@ -54,11 +53,16 @@ u32 lm_ustack_take(struct lm_ustack_pool *ustacks, struct lm_token_bucket *rate,
 		   const struct lm_waiter *waiter, u64 now)
 {
 	struct lm_ustack *ustack;
+	int shift;
 	u32 id;
 
-	if (!has_user_state() || !lm_token_bucket_take(rate, now, INTERVAL_NS, BURST_NS))
+	if (!has_user_state())
+		return 0;
+	shift = lm_ustack_choose(&ustacks->sampling, rate, now, ++*this_cpu_ptr(&lm_ustack_waits));
+	if (shift < 0)
 		return 0;
 	ustack = claim(ustacks);
+	lm_ustack_note_pool(&ustacks->sampling, !ustack, shift, now);
 	if (!ustack)
 		return 0;
 	if (!lm_copy_user_registers(ustack->info.regs, task_pt_regs(current))) {
@@ -67,6 +71,7 @@ u32 lm_ustack_take(struct lm_ustack_pool *ustacks, struct lm_token_bucket *rate,
 	}
 	id = ustack->info.id;
 	ustack->info.time = now;
+	ustack->info.reserved = shift;
 	ustack->info.pid = waiter->saved.process_id;
 	ustack->info.tid = waiter->actor.id;
 	ustack->size = save_stack(ustack->stack, user_stack_pointer(task_pt_regs(current)));

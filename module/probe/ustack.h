@@ -12,8 +12,8 @@
 
 #include <linux/atomic.h>
 
+#include "probe/ustack_sampling.h"
 #include "probe/waiter.h"
-#include "util/token_bucket.h"
 
 #define LM_USTACK_POOL_SIZE	256
 
@@ -27,8 +27,9 @@ struct lm_ustack {
 };
 
 struct lm_ustack_pool {
-	atomic_t last_id;
+	struct lm_ustack_sampling sampling;
 	struct lm_ustack *pool[LM_USTACK_POOL_SIZE];
+	atomic_t last_id;
 };
 
 /*

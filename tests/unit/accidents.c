@@ -178,8 +178,8 @@ static bool file_has(const char *path, const char *wanted)
 
 static void expect_saved(const char *path, uint64_t waits, size_t stalls)
 {
-	char *paths[] = { (char *)path };
-	const struct query query = { .files = { paths, 1 }, .rows = true, .stalls = true };
+	char *name = (char *)path;
+	const struct query query = { .files = { &name, 1 }, .rows = true, .stalls = true };
 	struct snapshot snapshot = {};
 
 	assert_int_equal(files_merge(&query, &snapshot), 0);
@@ -204,7 +204,7 @@ static void any_request_to_stop_saves_the_recording(void **state)
 	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++) {
 		signal_number = numbers[i];
 		signal(signal_number, SIG_DFL);
-		assert_int_equal(record(WORDS("-d", "600")), 0);
+		assert_int_equal(record(WORDS("-d", "60")), 0);
 		expect_saved("lockmon.json", 3, 1);
 		unlink("lockmon.json");
 	}
@@ -224,13 +224,13 @@ static void nohup_still_works(void **state)
 static void unloading_the_module_saves_what_was_read(void **state)
 {
 	plan(unload, 3);
-	assert_int_equal(record(WORDS("-d", "600")), 1);
+	assert_int_equal(record(WORDS("-d", "60")), 1);
 	assert_true(file_has("said", "the module has gone"));
 	expect_saved("lockmon.json", 2, 0);
 
 	/* With nothing read, the earlier file stays. */
 	plan(unload, 1);
-	assert_int_equal(record(WORDS("-d", "600")), 1);
+	assert_int_equal(record(WORDS("-d", "60")), 1);
 	expect_saved("lockmon.json", 2, 0);
 }
 
@@ -238,7 +238,7 @@ static void unloading_the_module_saves_what_was_read(void **state)
 static void restarting_a_named_capture_saves_the_last_checkpoint(void **state)
 {
 	plan(restart, 3);
-	assert_int_equal(record(WORDS("--capture", "named", "-d", "600")), 1);
+	assert_int_equal(record(WORDS("--capture", "named", "-d", "60")), 1);
 	assert_true(file_has("said", "stopped and started again"));
 	expect_saved("lockmon.json", 1, 1);
 }

@@ -170,6 +170,7 @@ case_time_namespace()
 
 	needs_events
 	unshare -T true || exit 77
+	# shellcheck disable=SC2016 # the wrapper expands it
 	printf '#!/bin/sh\nexec unshare -fT --monotonic "$OFFSET" "$@"\n' >shifted
 	chmod +x shifted
 	for offset in 86400 -5; do
@@ -185,6 +186,7 @@ case_files_are_never_parsed_as_root()
 	# shellcheck disable=SC2016 # the subject's shell expands it
 	expect "$PLAIN" -- sh -c '../subject-ld-pie plain && ps -o comm=,uid= --ppid $PPID >children'
 	[[ $(awk '$1 == "lockmon-elf" { print $2 }' children | xargs) == '65534 65534' ]]
+	# shellcheck disable=SC2016
 	printf '#!/bin/sh\nexec setpriv --bounding-set "-$DROP" "$@"\n' >without
 	chmod +x without
 	for DROP in setuid setgid; do

@@ -41,7 +41,7 @@ static void on_sample(void *context, const struct lockmon_sample *sample, const 
 	struct collector *collector = context;
 
 	if (collector->user_stacks.unwinder)
-		ustack_add(collector->user_stacks.unwinder, sample, bytes, size);
+		user_stacks_add(&collector->user_stacks, sample, bytes, size);
 }
 
 static const char *name_lock(void *context, enum lockmon_label_kind kind, uint64_t value)

@@ -162,12 +162,13 @@ int output_commit(struct output *output)
 		set_owner_and_mode(output);
 	if (fsync(fileno(output->stream)))
 		return cannot_write(output);
-	if (!output->target)
-		output->target = output->temporary;
-	else if (move_into_place(output))
+	if (output->target && move_into_place(output))
 		return -1;
-	else
+	/* A spare file stays where it is, and ->name is its path. */
+	if (output->target)
 		free(output->temporary);
+	else
+		output->target = output->temporary;
 	output->temporary = NULL;
 	return 0;
 }

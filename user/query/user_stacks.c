@@ -6,6 +6,16 @@
 
 #include "util/error.h"
 
+#define MAX_RANK	31
+/* This covers as many samples as the unwinder keeps results for. */
+#define RANK_SLOTS	262144
+
+/* The rows that have one user stack. */
+struct stack_rows {
+	struct row_table *by_rank;
+	size_t count;
+};
+
 struct pending_row {
 	struct row row;
 	uint32_t sample;
@@ -21,6 +31,7 @@ int user_stacks_start(struct user_stacks *stacks, const struct query *query)
 	if (!stacks->unwinder)
 		return fail("cannot follow user stacks%s%s: %m", symfs ? " under " : "",
 			    symfs ?: "");
+	stacks->ranks = xcalloc(RANK_SLOTS, sizeof(*stacks->ranks));
 	error = ustack_events_error(stacks->unwinder);
 	if (error)
 		notice("perf_event_open: %s; user stacks of short-lived processes may be missing",
@@ -30,6 +41,14 @@ int user_stacks_start(struct user_stacks *stacks, const struct query *query)
 	return 0;
 }
 
+static void release_rows(struct stack_rows *rows)
+{
+	for (size_t rank = 0; rank < rows->count; rank++)
+		row_table_release(&rows->by_rank[rank]);
+	free(rows->by_rank);
+	*rows = (struct stack_rows){};
+}
+
 void user_stacks_stop(struct user_stacks *stacks)
 {
 	if (stacks->unwinder)
@@ -37,9 +56,10 @@ void user_stacks_stop(struct user_stacks *stacks)
 	for (size_t i = 0; i < stacks->pending_count; i++)
 		tally_release(&stacks->pending[i].row.tally);
 	for (size_t i = 0; i < stacks->stack_count; i++)
-		row_table_release(&stacks->by_stack[i]);
+		release_rows(&stacks->by_stack[i]);
 	free(stacks->pending);
 	free(stacks->by_stack);
+	free(stacks->ranks);
 	*stacks = (struct user_stacks){};
 }
 
@@ -47,8 +67,23 @@ void user_stacks_keep(const struct user_stacks *stacks, struct intern_gc *gc)
 {
 	for (size_t i = 0; i < stacks->pending_count; i++)
 		gc_keep_row(gc, &stacks->pending[i].row);
-	for (size_t i = 0; i < stacks->stack_count; i++)
-		gc_keep_table(gc, &stacks->by_stack[i]);
+	for (size_t i = 0; i < stacks->stack_count; i++) {
+		for (size_t rank = 0; rank < stacks->by_stack[i].count; rank++)
+			gc_keep_table(gc, &stacks->by_stack[i].by_rank[rank]);
+	}
+}
+
+void user_stacks_add(struct user_stacks *stacks, const struct lockmon_sample *sample,
+		     const uint8_t *bytes, size_t size)
+{
+	unsigned int shift = MIN(sample->reserved, MAX_RANK), rank = shift;
+
+	while (rank < MAX_RANK && random() & 1)
+		rank++;
+	stacks->ranks[sample->id % RANK_SLOTS] = (uint8_t)rank;
+	stacks->shift = MAX(stacks->shift, shift);
+	if (rank >= stacks->shift)
+		ustack_add(stacks->unwinder, sample, bytes, size);
 }
 
 void user_stacks_defer(struct user_stacks *stacks, const struct row *row, uint32_t sample)
@@ -60,6 +95,22 @@ void user_stacks_defer(struct user_stacks *stacks, const struct row *row, uint32
 	*pending = (struct pending_row){ *row, sample };
 	pending->row.tally = (struct tally){};
 	tally_add(&pending->row.tally, &row->tally);
+}
+
+static struct row_table *table_for(struct user_stacks *stacks, uint32_t stack, unsigned int rank)
+{
+	struct stack_rows *rows;
+
+	while (stacks->stack_count <= stack) {
+		stacks->by_stack = grow(stacks->by_stack, stacks->stack_count, sizeof(*rows));
+		stacks->by_stack[stacks->stack_count++] = (struct stack_rows){};
+	}
+	rows = &stacks->by_stack[stack];
+	while (rows->count <= rank) {
+		rows->by_rank = grow(rows->by_rank, rows->count, sizeof(*rows->by_rank));
+		rows->by_rank[rows->count++] = (struct row_table){};
+	}
+	return &rows->by_rank[rank];
 }
 
 void user_stacks_poll(struct user_stacks *stacks)
@@ -74,12 +125,9 @@ void user_stacks_poll(struct user_stacks *stacks)
 			stacks->pending[kept++] = *pending;
 			continue;
 		}
-		while (stacks->stack_count <= stack) {
-			stacks->by_stack = grow(stacks->by_stack, stacks->stack_count,
-						sizeof(*stacks->by_stack));
-			stacks->by_stack[stacks->stack_count++] = (struct row_table){};
-		}
-		row_table_add(&stacks->by_stack[stack], &pending->row);
+		row_table_add(table_for(stacks, stack,
+					stack ? stacks->ranks[pending->sample % RANK_SLOTS] : 0),
+			      &pending->row);
 		tally_release(&pending->row.tally);
 	}
 	stacks->pending_count = kept;
@@ -105,6 +153,17 @@ static const struct stack *name_stack(struct ustack *unwinder, uint32_t stack)
 	return depth ? stack_intern(frames, depth) : NULL;
 }
 
+static void add_rows(struct snapshot *snapshot, const struct row_table *table,
+		     const struct stack *user_stack)
+{
+	for (size_t i = 0; i < table->count; i++) {
+		struct row row = *table->rows[i];
+
+		row.key.user_stack = user_stack;
+		snapshot_add(snapshot, &row);
+	}
+}
+
 void user_stacks_deliver(struct user_stacks *stacks, struct snapshot *snapshot)
 {
 	if (!stacks->unwinder)
@@ -112,16 +171,13 @@ void user_stacks_deliver(struct user_stacks *stacks, struct snapshot *snapshot)
 	ustack_flush(stacks->unwinder);
 	user_stacks_poll(stacks);
 	for (uint32_t stack = 0; stack < stacks->stack_count; stack++) {
-		struct row_table *table = &stacks->by_stack[stack];
-		const struct stack *named = table->count ? name_stack(stacks->unwinder, stack) :
-							   NULL;
+		struct stack_rows *rows = &stacks->by_stack[stack];
+		const struct stack *named = rows->count > stacks->shift ?
+					    name_stack(stacks->unwinder, stack) : NULL;
 
-		for (size_t i = 0; i < table->count; i++) {
-			struct row row = *table->rows[i];
-
-			row.key.user_stack = named;
-			snapshot_add(snapshot, &row);
-		}
-		row_table_release(table);
+		for (size_t rank = 0; rank < rows->count; rank++)
+			add_rows(snapshot, &rows->by_rank[rank], rank >= stacks->shift ? named : NULL);
+		release_rows(rows);
 	}
+	stacks->shift = 0;
 }
