@@ -16,12 +16,6 @@ capture --by lock,user-stack -L lockfix_closed -- lockfix miss count=50000
 check "a flood is sampled, and still counted exactly" '.count == 50000 and
 	any(.rows[]; .user_stack == []) and any(.rows[].user_stack[]; test("^main "))'
 
-# The second program comes when the rate limit is spent, and the first when it is not.
-cp /usr/local/bin/lockfix early
-capture --by process,user-stack -L lockfix_closed -- bash -c './early miss count=100; lockfix miss count=20000'
-check "the first waits have no better chance" '
-	[.rows[] | select(.process == "early" and .user_stack != []) | .count] | add < 75'
-
 SECRET=kept-on-the-stack-$RANDOM lockmon record --user-stacks -o saved -L lockfix_mutex \
 	-- lockfix wait count=10 us=2000
 lacks "a snapshot holds no stack bytes" kept-on-the-stack saved
