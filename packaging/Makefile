@@ -10,6 +10,8 @@ VERSION := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' ../dkms.conf)
 SOURCE := $(DESTDIR)/usr/src/lockmon-$(VERSION)
 MODULE_FILES := dkms.conf Kbuild $(patsubst ../%,%,$(shell \
 	find ../module ../include -name '*.[ch]' ! -name '*.mod.c'))
+HOOKS := $(patsubst %,/etc/kernel/%.d/dkms-lockmon,postinst header_postinst prerm) \
+	/usr/lib/kernel/install.d/41-dkms-lockmon.install
 
 .PHONY: install install-tool install-dkms
 
@@ -32,6 +34,6 @@ install-dkms:
 		install -D -m 644 ../$$file $(SOURCE)/$$file || exit; \
 	done
 	install -D -t $(SOURCE)/scripts ../scripts/kernel-features.sh ../scripts/dkms.sh
-	install -D kernel-hook $(DESTDIR)/etc/kernel/postinst.d/dkms-lockmon
-	install -D kernel-hook $(DESTDIR)/etc/kernel/header_postinst.d/dkms-lockmon
-	install -D kernel-hook $(DESTDIR)/usr/lib/kernel/install.d/41-dkms-lockmon.install
+	for hook in $(addprefix $(DESTDIR),$(HOOKS)); do \
+		sed 's/@VERSION@/$(VERSION)/' kernel-hook | install -D /dev/stdin $$hook || exit; \
+	done

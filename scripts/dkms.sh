@@ -4,10 +4,14 @@
 # Manages the module for the packages, the installer and the kernel hook. Run the
 # copy in /usr/src/lockmon-VERSION/scripts: it acts on that version.
 #
-# dkms.sh add                registers the source with DKMS, then does "build"
-# dkms.sh build [KERNEL]...  builds, signs and installs the module; by default
-#                            for every kernel that has headers
-# dkms.sh remove             undoes "add"; a loaded module stays loaded
+# dkms.sh add                does "build", and fails if the running kernel then lacks
+#                            this version: with 3 if it still has the old module
+# dkms.sh build [KERNEL]...  registers the source with DKMS, then builds, signs and
+#                            installs the module where it is missing or stale; by
+#                            default for every kernel
+# dkms.sh remove             removes this version from DKMS; a loaded module stays loaded
+# dkms.sh discard [KERNEL]   deletes the old modules that an upgrade kept in
+#                            /lib/modules/KERNEL/lockmon-old
 # dkms.sh unload             unloads the module, unless it is in use
 # dkms.sh reload             replaces a loaded module with this version, and
 #                            restarts lockmon.service if it was running
@@ -37,35 +41,146 @@ die()
 	exit 1
 }
 
+has_headers()
+{
+	[ -e "/lib/modules/$1/build/Makefile" ]
+}
+
+has_old_module()
+{
+	[ -d "/lib/modules/$1/lockmon-old" ]
+}
+
+# DKMS's status is not enough: it stays the same if the kernel's modules are deleted.
+is_installed()
+{
+	file=$(modinfo -k "$1" -n lockmon 2>/dev/null) && [ -f "$file" ] &&
+		[ "$file" = "${file%/lockmon-old/*}" ] &&
+		dkms status "$module" -k "$1" | grep -q ': installed'
+}
+
+# Prints the directory in which DKMS keeps its build for a kernel.
+built_directory()
+{
+	echo "/var/lib/dkms/$module/$1"/*/module
+}
+
+# checksum headers|image KERNEL: prints nothing if that part of the kernel is not installed.
+checksum()
+(
+	cd "/lib/modules/$2" || exit
+	files=$(case $1 in
+	headers)
+		find -L build/.config build/Module.symvers build/include build/arch/*/include \
+			source/include source/arch/*/include -type f | LC_ALL=C sort ;;
+	image)
+		find -L vmlinuz "/boot/vmlinuz-$2" -type f | head -n 1 ;;
+	esac 2>/dev/null)
+	[ -z "$files" ] || echo "$files" | xargs -d '\n' cat | cksum
+)
+
+# save_checksums DIRECTORY KERNEL
+save_checksums()
+{
+	for part in headers image; do
+		checksum $part "$2" >"$1/$part.sum"
+	done
+}
+
+# is_stale DIRECTORY KERNEL: whether the module there is for an earlier build of that
+# kernel. It would still load, and then read the kernel's structures at the wrong offsets.
+is_stale()
+{
+	part=image
+	! has_headers "$2" || part=headers
+	[ -s "$1/$part.sum" ] && now=$(checksum $part "$2") && [ -n "$now" ] &&
+		[ "$now" != "$(cat "$1/$part.sum")" ]
+}
+
+# DKMS forgets the source when its last build is removed, as with the last kernel.
+register()
+{
+	is_registered || dkms add "$module"
+}
+
+unbuild()
+{
+	[ ! -d "$(built_directory "$1")" ] || { dkms remove "$module" -k "$1" && register; }
+}
+
+discard()
+{
+	for old in /lib/modules/${1:-*}/lockmon-old; do
+		[ -d "$old" ] || continue
+		rm -r "$old"
+		depmod "$(echo "$old" | cut -d/ -f4)"
+	done
+}
+
 build_for()
 {
-	if [ ! -e "/lib/modules/$1/build/Makefile" ]; then
+	kept=/lib/modules/$1/lockmon-old
+	# An old module that came without checksums is taken to match today's kernel.
+	[ ! -d "$kept" ] || [ -e "$kept/image.sum" ] || save_checksums "$kept" "$1"
+	if is_stale "$(built_directory "$1")" "$1" || is_stale "$kept" "$1"; then
+		echo "lockmon: kernel $1 has changed, so the module that was built for it is removed" >&2
+		unbuild "$1"
+		discard "$1"
+	fi
+	if ! has_headers "$1"; then
 		echo "lockmon: skipping kernel $1, because its headers are not installed" >&2
 		return 0
 	fi
-	# The hook runs twice, for a kernel and for its headers, and DKMS 2 fails if
-	# the module is already installed.
-	case $(dkms status "$module" -k "$1") in
-	*": installed"*) return 0 ;;
-	esac
-	dkms install "$module" -k "$1" && return
-	echo "lockmon: could not build the module for kernel $1." \
-		"Run 'lockmon doctor' on that kernel to see why." >&2
-	return 1
+	# A module without a checksum was built by DKMS on its own, from unknown headers.
+	if [ -s "$(built_directory "$1")/headers.sum" ] && is_installed "$1"; then
+		discard "$1"
+	# The old module must go before the last step, or DKMS would restore it on removal.
+	elif ! { unbuild "$1" && dkms build "$module" -k "$1" && discard "$1" &&
+		 dkms install "$module" -k "$1"; }; then
+		echo "lockmon: could not build the module for kernel $1." \
+			"Run 'lockmon doctor' on that kernel to see why." >&2
+		return 1
+	fi
+	save_checksums "$(built_directory "$1")" "$1"
+}
+
+# Prints each kernel that has headers or an old module, and the running one.
+kernels()
+{
+	for directory in /lib/modules/*; do
+		kernel=${directory##*/}
+		if has_headers "$kernel" || has_old_module "$kernel" || [ "$kernel" = "$(uname -r)" ]; then
+			echo "$kernel"
+		fi
+	done
 }
 
 build()
 {
-	if [ $# -eq 0 ]; then
-		for headers in /lib/modules/*/build/Makefile; do
-			[ ! -e "$headers" ] || set -- "$@" "$(echo "$headers" | cut -d/ -f4)"
-		done
-		[ -e "/lib/modules/$(uname -r)/build/Makefile" ] || set -- "$@" "$(uname -r)"
-	fi
+	register || return
+	# shellcheck disable=SC2046 # one word for each kernel
+	[ $# -gt 0 ] || set -- $(kernels)
 	status=0
 	for kernel; do
 		build_for "$kernel" || status=1
+		! has_old_module "$kernel" || echo "lockmon: kernel $kernel keeps its old module" >&2
 	done
+	return $status
+}
+
+# A failed build is an error only for the running kernel. In a chroot, where that
+# kernel is not installed, one successful build is enough.
+add()
+{
+	build
+	needed=$(uname -r)
+	[ -d "/lib/modules/$needed" ] || needed=$(kernels)
+	status=1
+	for kernel in $needed; do
+		! is_installed "$kernel" || return 0
+		! has_old_module "$kernel" || status=3
+	done
+	echo "lockmon: version $version of the module is not installed for the running kernel" >&2
 	return $status
 }
 
@@ -117,17 +232,19 @@ reload()
 
 case ${1:-} in
 add)
-	remove && dkms add "$module" && build ;;
+	add ;;
 build)
 	shift
 	build "$@" ;;
 remove)
 	remove ;;
+discard)
+	discard "${2:-}" ;;
 unload)
 	unload ;;
 reload)
 	reload ;;
 *)
-	echo "usage: dkms.sh add | build [KERNEL]... | remove | unload | reload" >&2
+	echo "usage: dkms.sh add | build [KERNEL]... | remove | discard [KERNEL] | unload | reload" >&2
 	exit 2 ;;
 esac

@@ -8,7 +8,8 @@
 # lockmon-uninstall removes lockmon again.
 #
 # Run it from a newer source tree to upgrade. That reloads the module if it is
-# loaded, and restarts lockmon.service if it is running.
+# loaded, and restarts lockmon.service if it is running. If the new module cannot
+# be built for the running kernel, the old installation stays as it is.
 #
 # --no-deps  installs no packages. docs/install.md lists those that are needed.
 #            libdw, libiberty and ncurses are optional.
@@ -21,6 +22,8 @@ top=$(cd "$(dirname "$0")/.." && pwd)
 # Lists each file installed and each directory created, for the uninstaller.
 RECORD=/usr/local/share/lockmon/installed
 SETTINGS=/etc/lockmon.conf
+# This path is fixed, so that a compiler cache can serve the build that is made there.
+TRIAL=/var/cache/lockmon
 
 die()
 {
@@ -96,6 +99,17 @@ is_packaged()
 		rpm -q "$1" &>/dev/null
 }
 
+# Builds the staged module for the running kernel, in a DKMS tree of its own.
+try_build()
+{
+	rm -rf "$TRIAL"
+	mkdir -p "$TRIAL"
+	dkms build "lockmon/$version" -k "$(uname -r)" --sourcetree "$work/stage/usr/src" \
+		--dkmstree "$TRIAL" && return
+	tail -n 20 "$TRIAL/lockmon/$version/build/make.log" >&2 || true
+	die "the new module does not build for the running kernel, so nothing was upgraded"
+}
+
 # Copies the staged tree into place. Each path is recorded before it is created,
 # so that an interrupted installation can still be uninstalled.
 copy_in()
@@ -125,12 +139,16 @@ done
 (($#)) || install_dependencies
 command -v dkms >/dev/null || die "dkms is not installed"
 
+version=$(sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' "$top/dkms.conf")
+
 # Build the tool first, so that a failure leaves an earlier installation as it was.
 work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
+trap 'rm -rf "$work" "$TRIAL"' EXIT
 make -s "-j$(nproc)" -C "$top/packaging" install "O=$work/build" "DESTDIR=$work/stage" \
 	PREFIX=/usr/local
 install -D "$top/scripts/uninstall.sh" "$work/stage/usr/local/sbin/lockmon-uninstall"
+# The uninstaller compares the settings with this copy, to learn whether they were edited.
+cp "$work/stage$SETTINGS" "$work/stage${RECORD%/*}"
 mkdir -p "$work/stage/var/lib/prometheus/node-exporter"
 # On Enterprise Linux, sudo does not look under /usr/local.
 if grep -s '^Defaults.*secure_path' /etc/sudoers | grep -qv /usr/local/bin; then
@@ -138,22 +156,19 @@ if grep -s '^Defaults.*secure_path' /etc/sudoers | grep -qv /usr/local/bin; then
 	ln -s /usr/local/bin/lockmon /usr/local/sbin/lockmon-uninstall "$work/stage/usr/sbin"
 fi
 
-[[ ! -f $RECORD ]] || "$top/scripts/uninstall.sh" --for-upgrade
+if [[ -f $RECORD ]]; then
+	[[ ! -e /lib/modules/$(uname -r)/build/Makefile ]] || try_build
+	"$top/packaging/preinst"
+	"$top/scripts/uninstall.sh" --for-upgrade
+fi
 copy_in
 [[ ! -d /run/systemd/system ]] || systemctl daemon-reload
 
-# A failed build is an error only for the running kernel. In a chroot, where that
-# kernel is not installed, one successful build is enough.
-dkms_script=/usr/src/$(basename "$work"/stage/usr/src/lockmon-*)/scripts/dkms.sh
-"$dkms_script" add || true
-if [[ -d /lib/modules/$(uname -r) ]]; then
-	modinfo lockmon &>/dev/null || {
-		/usr/local/bin/lockmon doctor >&2 || true
-		die "the tool is installed, but the module could not be built for the running kernel"
-	}
-elif [[ $(dkms status lockmon) != *installed* ]]; then
-	die "the tool is installed, but the module could not be built for any kernel"
-fi
+dkms_script=/usr/src/lockmon-$version/scripts/dkms.sh
+"$dkms_script" add || {
+	/usr/local/bin/lockmon doctor >&2 || true
+	die "the tool is installed, but the module could not be built"
+}
 echo "lockmon is installed. Run 'sudo lockmon doctor' to check this host," \
 	"or 'sudo lockmon-uninstall' to remove lockmon."
 # The installation is complete even if this fails. It then prints what to do.

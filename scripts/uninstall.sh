@@ -1,10 +1,10 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# Removes everything that install.sh installed. It is installed as lockmon-uninstall.
+# Removes everything that install.sh installed, except /etc/lockmon.conf if that was
+# edited. It is installed as lockmon-uninstall.
 #
-# install.sh passes --for-upgrade, which keeps /etc/lockmon.conf and leaves the
-# services running and the module loaded.
+# install.sh passes --for-upgrade, which leaves the services running and the module loaded.
 
 set -euo pipefail
 PATH=$PATH:/usr/local/bin:/usr/sbin:/sbin
@@ -47,9 +47,11 @@ if (($# == 0)); then
 	for_each_source unload || true
 fi
 for_each_source remove
+(($#)) || for_each_source discard || true
 
+! cmp -s "$SETTINGS" "${RECORD%/*}/${SETTINGS##*/}" || rm "$SETTINGS"
 for path in "${paths[@]}"; do
-	[[ -d $path || ($path == "$SETTINGS" && $# == 1) ]] || rm -f "$path"
+	[[ -d $path || $path == "$SETTINGS" ]] || rm -f "$path"
 done
 (($#)) || rm "$RECORD"
 for path in "${paths[@]}"; do
@@ -61,5 +63,6 @@ done
 if (($# == 0)); then
 	! has_systemd || systemctl daemon-reload
 	echo "lockmon is removed. The compiler, DKMS and the kernel headers are still installed."
+	[[ ! -e $SETTINGS ]] || echo "Your settings are still in $SETTINGS."
 	[[ ! -d /var/lib/lockmon ]] || echo "The history is still in /var/lib/lockmon."
 fi

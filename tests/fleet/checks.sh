@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 #
-# Helpers that run inside the Debian system, shared by sandbox.sh and guest.sh.
+# Helpers that run inside the Debian system, shared by sandbox.sh, upgrades.sh and guest.sh.
 
 set -euo pipefail
 shopt -s inherit_errexit
@@ -21,6 +21,19 @@ die()
 same()
 {
 	[[ $2 == "$3" ]] || die "$1: got '$2', wanted '$3'"
+}
+
+# pretend_to_run RELEASE: "uname -r" prints that until the sandbox ends.
+pretend_to_run()
+{
+	mount -t tmpfs tmpfs /mnt
+	cp /usr/bin/uname /mnt
+	install /dev/stdin /mnt/pretend <<-EOF
+	#!/bin/sh
+	[ "\$*" = -r ] || exec /mnt/uname "\$@"
+	echo $1
+	EOF
+	mount --bind /mnt/pretend /usr/bin/uname
 }
 
 install_packages()

@@ -46,12 +46,19 @@ in_root()
 		--setenv DEBIAN_FRONTEND noninteractive "$@"
 }
 
+# in_root_run SCRIPT [ARGUMENT]...: runs that script of this directory there, beside the packages.
+# If DKMS is set, that program replaces the system's.
+in_root_run()
+{
+	mkdir -p "$ROOT/root/test"
+	cp "$TOP"/tests/fleet/*.sh "$FLEET"/packages/* "$ROOT/root/test"
+	in_root ${DKMS:+--ro-bind "$DKMS" /usr/sbin/dkms} bash "/root/test/$1" "${@:2}"
+}
+
 # in_root_do STAGE: runs that function of sandbox.sh there.
 in_root_do()
 {
-	mkdir -p "$ROOT/root/test"
-	cp "$TOP"/tests/fleet/{checks,sandbox,guest}.sh "$FLEET"/packages/* "$ROOT/root/test"
-	in_root bash /root/test/sandbox.sh "$1"
+	in_root_run sandbox.sh "$1"
 }
 
 make_disk()

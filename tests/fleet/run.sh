@@ -17,6 +17,16 @@
 PACKAGES=$FLEET/packages
 VERSION=$(sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' "$TOP/dkms.conf")
 
+set_version()
+{
+	sed -i "s/^PACKAGE_VERSION=.*/PACKAGE_VERSION=\"$1\"/" dkms.conf
+}
+
+dkms_of()
+{
+	echo "$(cached "dkms-$1" unpack "$1" amd64 . dkms)/usr/sbin/dkms"
+}
+
 # Also builds a later release for the upgrade tests. It has another version and
 # another protocol number, so its tool cannot talk to the earlier module.
 debs_pass_lintian()
@@ -33,7 +43,7 @@ debs_pass_lintian()
 	lintian --fail-on error,warning "$PACKAGES"/*.deb
 
 	rm -rf .git
-	sed -i "s/^PACKAGE_VERSION=.*/PACKAGE_VERSION=\"$VERSION.1\"/" dkms.conf
+	set_version "$VERSION.1"
 	sed -Ei 's/^(#define LOCKMON_PROTOCOL\s+)[0-9]+/\199/' include/uapi/*.h
 	grep -E '^#define LOCKMON_PROTOCOL\s+99' include/uapi/*.h
 	scripts/package.sh dist "$PACKAGES"
@@ -74,6 +84,29 @@ rpms_build()
 	"$TOP/scripts/package.sh" rpm "$PACKAGES"
 }
 
+# Two releases for upgrades.sh. Their tool is a script that prints its version.
+stub_packages_build()
+{
+	local version kind
+
+	tar -xf "$("$TOP/scripts/package.sh" dist "$scratch")" -C "$scratch" --strip-components=1
+	cd "$scratch"
+	cat >user/Makefile <<-'EOF'
+	VERSION := $(shell sed -n 's/^PACKAGE_VERSION=//p' ../dkms.conf)
+	all:
+	install: ; for file in bin/lockmon share/man/man8/lockmon.8 share/bash-completion/completions/lockmon; \
+	do printf '#!/bin/sh\necho $(VERSION)\n' | install -D /dev/stdin $(DESTDIR)$(PREFIX)/$$file; done
+	EOF
+	mkdir -p "$PACKAGES"
+	printf '%s\n' 9.1 9.2 >"$PACKAGES/stub-versions"
+	for version in $(<"$PACKAGES/stub-versions"); do
+		set_version "$version"
+		for kind in dist deb rpm; do
+			scripts/package.sh $kind "$PACKAGES"
+		done
+	done
+}
+
 installs_from_a_clone()
 {
 	fresh_root
@@ -89,14 +122,20 @@ debs_install()			{ in_root_do fetch_second_kernel; in_root_do from_debs; }
 no_kernel_is_blocked()		{ in_root_do unsupported_kernels; }
 debs_purge()			{ in_root_do purge_debs; }
 
-# Uses the oldest DKMS available. gcc is replaced by "false", so any use of it fails.
+installer_upgrades()		{ in_root_run upgrades.sh installer; }
+debs_upgrade()			{ in_root_run upgrades.sh debs; }
+rpms_upgrade()			{ in_root_run upgrades.sh rpms; }
+upgrades_with_older_dkms()	{ DKMS=$(dkms_of bullseye) installer_upgrades; }
+upgrades_with_newer_dkms()	{ DKMS=$(dkms_of trixie) installer_upgrades; }
+
+# Uses Debian 12's DKMS. gcc is replaced by "false", so any use of it fails.
 dkms_builds_with_clang()
 {
 	local headers release dkms
 
 	headers=$(kernel clang)/build
 	release=$(<"$headers/../release")
-	dkms=$(cached dkms-bookworm unpack bookworm amd64 . dkms)/usr/sbin/dkms
+	dkms=$(dkms_of bookworm)
 	make -s -C "$TOP/packaging" install-dkms "DESTDIR=$scratch"
 	mkdir "$scratch"/{bin,state}
 	ln -s /usr/bin/false "$scratch/bin/gcc"
@@ -123,9 +162,10 @@ guest_boots_it_and_purges()	{ boot second purge; }
 guest_installs_from_source()	{ boot first from_source; }
 
 ((EUID == 0)) || exec sudo --preserve-env=LOCKMON_NO_KVM "$0" "$@"
-(($#)) || set -- debs_pass_lintian rpms_build builds_on_a_backported_kernel \
+(($#)) || set -- debs_pass_lintian rpms_build stub_packages_build builds_on_a_backported_kernel \
 	changed_members_cost_only_their_names module_lints_can_fail \
 	tool_builds_on_old_systems dkms_builds_with_clang installs_from_a_clone \
+	installer_upgrades debs_upgrade rpms_upgrade upgrades_with_older_dkms upgrades_with_newer_dkms \
 	installs_from_a_tarball installs_with_dnf rpms_install debs_install no_kernel_is_blocked debs_purge \
 	guest_installs guest_loses_power guest_explains_stalls guest_upgrades_a_capture \
 	guest_gets_a_kernel guest_boots_it_and_purges guest_installs_from_source

@@ -23,10 +23,13 @@ from_tarball_twice()
 	install_from_tarball "$OLD"
 	echo '# a setting' >>/etc/lockmon.conf
 	systemctl enable lockmon.service lockmon-metrics.timer
+	# The installer makes a trial build only for the running kernel.
+	pretend_to_run "$FIRST_KERNEL"
 	install_from_tarball "$NEW"
-	grep 'a setting' /etc/lockmon.conf
 	systemctl is-enabled lockmon.service
-	lockmon-uninstall
+	lockmon-uninstall | grep 'settings are still in /etc/lockmon.conf'
+	grep 'a setting' /etc/lockmon.conf
+	rm /etc/lockmon.conf
 	nothing_is_left
 }
 
