@@ -6,6 +6,8 @@
 #define OLDEST_KERNEL "4.19"
 /* Enterprise Linux 8.3, whose 4.18 has most of what came after. */
 #define OLDEST_EL8 "4.18.0-240"
+/* Where an upgrade keeps a module until the new one is built; see packaging/preinst. */
+#define OLD_MODULE "lockmon-old/lockmon.ko"
 
 struct distribution {
 	const char *id;		/* in os-release's ID or ID_LIKE */
@@ -47,13 +49,32 @@ static const char *fix_install(struct doctor *doc)
 			  distribution(&doc->host)->install);
 }
 
+static bool has_headers(struct doctor *doc, const char *release)
+{
+	return host_exists(&doc->host, doc_printf(doc, "/lib/modules/%s/build/Makefile", release));
+}
+
+/* This script, unlike "dkms install", also deletes a module that an upgrade has kept. */
+static const char *fix_build(struct doctor *doc, const char *release)
+{
+	if (!has_headers(doc, release))
+		return fix_headers(doc, release);
+	return doc_printf(doc, "sudo /usr/src/lockmon-%s/scripts/dkms.sh build %s",
+			  doc->dkms_version, release);
+}
+
 const char *fix_rebuild(struct doctor *doc)
 {
+	const char *release = doc->host.release;
+
 	if (!*doc->dkms_version)
 		return fix_install(doc);
+	/* Without headers, removing the module would leave none. */
+	if (!has_headers(doc, release))
+		return fix_headers(doc, release);
 	/* Older releases of DKMS have no "unbuild". */
-	return doc_printf(doc, "sudo dkms remove lockmon/%s -k %s; sudo dkms install lockmon/%s",
-			  doc->dkms_version, doc->host.release, doc->dkms_version);
+	return doc_printf(doc, "sudo dkms remove lockmon/%s -k %s; %s", doc->dkms_version, release,
+			  fix_build(doc, release));
 }
 
 static bool has_module(const struct doctor *doc)
@@ -108,7 +129,7 @@ struct finding check_headers(struct doctor *doc)
 {
 	const char *release = doc->host.release;
 
-	if (host_exists(&doc->host, "/lib/modules/@/build/Makefile"))
+	if (has_headers(doc, release))
 		return found(CHECK_OK, doc_printf(doc, "/lib/modules/%s/build", release), NULL);
 	if (has_module(doc))
 		return found(CHECK_SKIPPED, "not installed, and not needed to run", NULL);
@@ -126,12 +147,11 @@ struct finding check_headers(struct doctor *doc)
 		     fix_headers(doc, release));
 }
 
-static const char *fix_build(struct doctor *doc, const char *release)
+static struct finding found_old_module(struct doctor *doc, const char *release)
 {
-	if (!host_exists(&doc->host, doc_printf(doc, "/lib/modules/%s/build/Makefile", release)))
-		return fix_headers(doc, release);
-	return doc_printf(doc, "sudo dkms install lockmon/%s -k %s --force", doc->dkms_version,
-			  release);
+	return found(CHECK_WARN,
+		     doc_printf(doc, "kernel %s still has the module from before an upgrade", release),
+		     fix_build(doc, release));
 }
 
 /* A kernel installs even if lockmon fails to build for it, so warn before it is booted. */
@@ -139,10 +159,12 @@ static struct finding check_newest_kernel(struct doctor *doc)
 {
 	struct host *host = &doc->host;
 	const char *newest = host_newest(host, "/lib/modules/*/kernel");
-	const char *index = doc_printf(doc, "/lib/modules/%s/modules.dep", newest);
+	const char *index = host_read(host, doc_printf(doc, "/lib/modules/%s/modules.dep", newest), NULL);
+	bool is_newer = strverscmp(newest, host->release) > 0;
 
-	if (strverscmp(newest, host->release) > 0 &&
-	    !strstr(host_read(host, index, NULL), "/lockmon.ko"))
+	if (is_newer && strstr(index, OLD_MODULE))
+		return found_old_module(doc, newest);
+	if (is_newer && !strstr(index, "/lockmon.ko"))
 		return found(CHECK_WARN,
 			     doc_printf(doc, "no module is built for the newer kernel %s", newest),
 			     fix_build(doc, newest));
@@ -164,6 +186,8 @@ struct finding check_dkms(struct doctor *doc)
 	if (!*doc->dkms_version)
 		return found(CHECK_FAIL, "no module is installed, and DKMS has no source for it",
 			     fix_install(doc));
+	if (strstr(host->module.path, OLD_MODULE))
+		return found_old_module(doc, host->release);
 	if (*host->module.path)
 		return check_newest_kernel(doc);
 

@@ -118,14 +118,24 @@ static const char *dkms_setting(struct host *host, const char *key)
 	return host_setting(host, "/etc/dkms/{framework.conf,framework.conf.d/*.conf}", key);
 }
 
+/* Whether this release of DKMS knows a setting. */
+static bool dkms_knows(struct host *host, const char *name)
+{
+	return strstr(host_read(host, "/usr/sbin/dkms", NULL), name);
+}
+
+static bool has_sign_tool(struct host *host)
+{
+	return dkms_knows(host, "sign_tool") && *dkms_setting(host, "sign_tool=");
+}
+
 /* DKMS 2 signs only with a tool that it is given, or on Ubuntu. */
 static bool dkms_signs(struct doctor *doc)
 {
 	struct host *host = &doc->host;
 
-	return *doc->dkms_version &&
-	       (strstr(host_read(host, "/usr/sbin/dkms", NULL), "mok_certificate") ||
-		*dkms_setting(host, "sign_tool=") || host_exists(host, UBUNTU_KEY));
+	return *doc->dkms_version && (dkms_knows(host, "mok_certificate") || has_sign_tool(host) ||
+				      host_exists(host, UBUNTU_KEY));
 }
 
 /* A signature goes inside the compression, so a compressed module is unpacked first. */
@@ -138,7 +148,7 @@ static const char *fix_by_signing(struct doctor *doc)
 	return doc_printf(doc, "%ssudo /lib/modules/%s/build/scripts/sign-file sha256 KEY CERTIFICATE %.*s%s",
 			  unpack ? doc_printf(doc, "sudo %s %s && sudo depmod && ", unpack, path) : "",
 			  doc->host.release, (int)(strlen(path) - (unpack ? strlen(suffix) : 0)), path,
-			  *doc->dkms_version ?
+			  *doc->dkms_version && dkms_knows(&doc->host, "sign_tool") ?
 			  "   # DKMS 2 signs later builds only if /etc/dkms/framework.conf sets sign_tool" : "");
 }
 
@@ -164,16 +174,39 @@ struct finding check_signature(struct doctor *doc)
 		     fix_signature(doc));
 }
 
-/* Where DKMS keeps the certificate that it signs with. */
-static const char *certificate_path(struct host *host)
+/* Returns the certificate of the key that DKMS made on this host, or NULL if it signs with another. */
+static const char *host_certificate(struct doctor *doc)
 {
-	const char *chosen = dkms_setting(host, "mok_certificate=");
+	struct host *host = &doc->host;
 
-	if (*chosen)
-		return chosen;
+	if (!*doc->dkms_version || *dkms_setting(host, "mok_certificate=") || has_sign_tool(host))
+		return NULL;
 	if (host_exists(host, UBUNTU_KEY))
 		return UBUNTU_KEY;
-	return host_exists(host, DKMS_KEY) ? DKMS_KEY : "CERTIFICATE";
+	return host_exists(host, DKMS_KEY) ? DKMS_KEY : NULL;
+}
+
+/* Returns the certificate that the module should be signed with, or a placeholder. */
+static const char *certificate_path(struct doctor *doc)
+{
+	const char *chosen = dkms_setting(&doc->host, "mok_certificate=");
+
+	return host_certificate(doc) ?: *doc->dkms_version && *chosen ? chosen : "CERTIFICATE";
+}
+
+/* Whoever is root on a host can sign any module with a key that is kept there. */
+static const char *fix_enrolment(struct doctor *doc)
+{
+	const char *enrol = doc_printf(doc, "sudo mokutil --import %s   # %s", certificate_path(doc),
+				       "then reboot, and choose \"Enroll MOK\" on the console");
+
+	if (!host_certificate(doc))
+		return enrol;
+	return doc_printf(doc, "sudoedit /etc/dkms/framework.conf   # set %s for your fleet's key, %s: %s",
+			  dkms_knows(&doc->host, "mok_certificate") ?
+			  "mok_signing_key and mok_certificate" : "sign_tool",
+			  "as in secure-boot.md. Or enrol DKMS's own, whose private key stays on this host",
+			  enrol);
 }
 
 static bool is_enrolled(struct host *host, const char *path)
@@ -188,7 +221,7 @@ static bool is_enrolled(struct host *host, const char *path)
 static struct finding explain_refusal(struct doctor *doc)
 {
 	struct host *host = &doc->host;
-	const char *path = certificate_path(host);
+	const char *path = certificate_path(doc);
 	const char *text = doc_printf(doc, "the module's key, \"%s\", is not enrolled",
 				      host->module.signer);
 
@@ -204,9 +237,7 @@ static struct finding explain_refusal(struct doctor *doc)
 					"with another key, or this kernel does not trust enrolled keys"),
 			     doc_printf(doc, "%s   # if that is not enough: mokutil --trust-mok",
 					fix_signature(doc)));
-	return found(CHECK_FAIL, text,
-		     doc_printf(doc, "sudo mokutil --import %s   # %s", path,
-				"then reboot, and choose \"Enroll MOK\" on the console"));
+	return found(CHECK_FAIL, text, fix_enrolment(doc));
 }
 
 struct finding check_key(struct doctor *doc)
