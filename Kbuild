@@ -8,20 +8,21 @@ lockmon-y := module/main.o
 lockmon-y += $(call in,netlink,family.o request.o access.o dump.o read.o waits.o \
 	encode.o await.o)
 lockmon-y += $(call in,capture,capture.o fold.o store.o resolve.o label.o in_progress.o \
-	budget.o quiet_mutex.o watchdog.o stall_log.o stall_blame.o stall_print.o)
+	budget.o quiet_mutex.o watchdog.o stall_log.o stall_blame.o stall_print.o arena.o varint.o \
+	expiry.o)
 lockmon-y += $(call in,scan,scan.o holder.o task.o running.o)
 lockmon-y += $(call in,source,attach.o attachment.o stage.o tracepoint.o)
-lockmon-y += $(call in,control,state.o active.o table_swap.o filter.o table.o waiter.o \
-	holder.o ustack.o timeline.o orc_cache.o)
+lockmon-y += $(call in,control,state.o active.o collect.o filter.o table.o waiter.o \
+	holder.o ustack.o timeline.o orc_cache.o follow.o)
 lockmon-y += $(call in,naming,members.o slab.o location.o caller.o inner.o symbol.o \
-	function.o sleep.o)
+	function.o sleep.o frame.o)
 lockmon-y += $(call in,probe,event.o active.o cpu_state.o wait.o account.o waiter.o filter.o \
-	table.o table_swap.o holder.o owner.o ustack.o delay.o stack.o context.o dims.o \
+	table.o holder.o owner.o ustack.o delay.o stack.o context.o dims.o \
 	sleep.o woken.o sample.o staged.o peek.o share.o profile.o timeline.o \
 	suspect.o dim_table.o watchdog.o)
 lockmon-y += $(call in,probe/handler,tracepoint.o sched.o)
 lockmon-y += $(call in,probe/naming,lock_name.o members.o typecheck.tried.o slab.o \
-	function.o search.o queue.o)
+	function.o search.o queue.o area.o)
 
 lockmon-$(CONFIG_CGROUPS) += module/naming/cgroup.o module/probe/naming/cgroup.o
 lockmon-$(CONFIG_X86_64) += module/probe/x86_unwind.o
@@ -40,9 +41,9 @@ else ifneq ($(CONFIG_X86_64)$(CONFIG_ARM64),)
 lockmon-y += module/probe/records.o
 endif
 
-# The test build, which checks every quick unwind against the kernel's own.
+# The test build, which checks every quick unwind against the kernel's own, and times the probes.
 ifeq ($(LOCKMON_VERIFY),1)
-lockmon-y += module/probe/stack_verify.o
+lockmon-y += module/probe/stack_verify.o module/probe/stopwatch.o
 ccflags-y += -DLM_VERIFY
 endif
 

@@ -2,6 +2,7 @@
 #include <linux/module.h>
 
 #include "capture/capture.h"
+#include "capture/expiry.h"
 #include "naming/function.h"
 #include "naming/location.h"
 #include "naming/members.h"
@@ -13,29 +14,39 @@
 
 static int __init lockmon_init(void)
 {
-	int err;
+	int err = lm_location_init();
+
+	if (err)
+		return err;
 
 	lm_access_init();
 	lm_slab_init();
 	lm_members_init();
-	lm_location_init();
 	lm_functions_init();
 	lm_tracepoints_init();
 	lm_watchdog_module_init(lm_netlink_announce);
-	err = lm_captures_init();
+
+	err = lm_expiry_init();
 	if (err)
-		return err;
+		goto free_locations;
 	err = lm_netlink_init();
-	if (err)
-		lm_captures_exit();
+	if (!err)
+		return 0;
+
+	lm_expiry_exit();
+free_locations:
+	lm_location_exit();
 	return err;
 }
 
 static void __exit lockmon_exit(void)
 {
 	lm_netlink_exit();
+	lm_captures_stop_all();
+	lm_expiry_exit();
 	lm_captures_exit();
 	lm_running_exit();
+	lm_location_exit();
 }
 
 module_init(lockmon_init);

@@ -28,6 +28,7 @@
 #define LOCKMON_MAX_ROWS	262144
 #define LOCKMON_MAX_IDS		4096	/* pids, and tids, in a filter */
 #define LOCKMON_MAX_TERMS	64	/* cgroups, locks or delays */
+#define LOCKMON_MAX_PATH	1024	/* of a cgroup, with its NUL */
 #define LOCKMON_MAX_DELAY_NS	10000000
 #define LOCKMON_MAX_STALLS	128	/* in a capture's log */
 #define LOCKMON_MIN_STALL_NS	1000000
@@ -50,8 +51,9 @@
 #define LOCKMON_F_KRETPROBES	0x004
 #define LOCKMON_F_SLAB_NAMES	0x040
 #define LOCKMON_F_DATA_SYMBOLS	0x080	/* CONFIG_KALLSYMS_ALL */
-#define LOCKMON_F_CGROUP_V1	0x100
+#define LOCKMON_F_CGROUP_V1	0x100	/* cgroups are those of the perf_event hierarchy */
 #define LOCKMON_F_USER_STACKS	0x200
+#define LOCKMON_F_CGROUP_SYSTEMD 0x400	/* or of name=systemd; with neither, of cgroup2 */
 
 /*
  * Dimensions: what tells rows apart, besides the lock type. The comments give the
@@ -146,7 +148,7 @@ enum lockmon_loss {
 	LOCKMON_LOST_WAITERS,	/* too many tasks were waiting */
 	LOCKMON_LOST_NESTED,	/* it began inside a probe, or inside too many other waits */
 	LOCKMON_LOST_MISSED,	/* a kprobe or tracepoint did not run */
-	LOCKMON_LOST_OVERFLOW,	/* a full table had no room for a sleep's stack, and so its type */
+	LOCKMON_LOST_OVERFLOW,	/* no table had room for it, or for the stack that gives its type */
 	LOCKMON_LOST_COUNT
 };
 

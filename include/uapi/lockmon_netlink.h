@@ -46,8 +46,8 @@
  * @LOCKMON_CMD_START: Starts a capture, named if NAME is given. A socket owns
  *	one temporary capture at most. Takes DIMS, DEPTH, ROWS, PROBE, NOTE,
  *	DELAYS, EVENTS_ONLY, RETEST, THRESHOLD and the filters TYPES, CPUS, PIDS, TIDS,
- *	CGROUPS, RANGES, CLASSES and MIN_WAIT. A wait must pass every filter given, except
- *	that PIDS and TIDS form one filter, as do RANGES and CLASSES. Replies with
+ *	CGROUPS, SUBPATHS, RANGES, CLASSES and MIN_WAIT. A wait must pass every filter given,
+ *	except that PIDS and TIDS form one filter, as do RANGES and CLASSES. Replies with
  *	CAPTURE.
  * @LOCKMON_CMD_STOP: Ends the capture NAME, or the socket's own.
  * @LOCKMON_CMD_STATUS: A dump, with one CAPTURE in each message.
@@ -99,16 +99,17 @@ enum lockmon_cmd {
  * @LOCKMON_A_CPUS: u32[], CPUs on which a wait may begin
  * @LOCKMON_A_PIDS: u32[], processes, with all that they start from now on
  * @LOCKMON_A_TIDS: u32[], threads
- * @LOCKMON_A_CGROUPS: u64[], cgroup ids (inode numbers), with descendants. The
- *	hierarchy is perf_event's if LOCKMON_F_CGROUP_V1, else the unified one.
- * @LOCKMON_A_RANGES: struct lockmon_range[], lock addresses
+ * @LOCKMON_A_CGROUPS: u64[], cgroup ids (inode numbers), with descendants. FEATURES
+ *	says in which hierarchy. The filter follows each one's path from then on.
+ * @LOCKMON_A_RANGES: struct lockmon_range[], lock addresses. One that is in a module
+ *	follows its symbol when the module is loaded again.
  * @LOCKMON_A_CLASSES: strings end to end, each with its NUL. In HELLO's reply,
  *	an empty string comes before the names that are only known once a wait is
  *	over. A filter cannot take those, so the reader must filter by them itself.
  *	A filter also takes "&NAME", for any lock in the slab cache of that name.
  * @LOCKMON_A_MIN_WAIT: u64, shorter waits are left out
  * @LOCKMON_A_DELAYS: struct lockmon_delay[]. Needs CAP_SYS_ADMIN, a temporary
- *	capture and no lockdown. Delays take at most a fifth of any CPU's
+ *	capture and no lockdown. All delays together take at most a fifth of the
  *	time, and cease ten minutes into the capture.
  * @LOCKMON_A_READ_FLAGS: u32, LOCKMON_READ_*
  * @LOCKMON_A_CAPTURE: nest of enum lockmon_capture_attr
@@ -128,6 +129,9 @@ enum lockmon_cmd {
  * @LOCKMON_A_SINCE: u64, a moment
  * @LOCKMON_A_WANT_IDS: a flag, for READ, SCAN and STALLS. Send no address for a
  *	frame, and an id for a lock, even if addresses may pass.
+ * @LOCKMON_A_SUBPATHS: strings end to end, one for each of CGROUPS. Each is added to
+ *	that cgroup's path, to name a cgroup that need not exist yet. It is empty, or
+ *	begins with a slash.
  *
  * Waits in interrupts belong to no task or cgroup, and pass no filter on them.
  */
@@ -164,6 +168,7 @@ enum lockmon_attr {
 	LOCKMON_A_STALL,
 	LOCKMON_A_SINCE,
 	LOCKMON_A_WANT_IDS,
+	LOCKMON_A_SUBPATHS,
 	LOCKMON_A_COUNT
 };
 
@@ -173,7 +178,12 @@ enum lockmon_attr {
 #define LOCKMON_READ_DRAIN	0x2
 /* Waits in progress, as ROW records with IN_PROGRESS. No read holds a wait twice. */
 #define LOCKMON_READ_IN_PROGRESS 0x4
-#define LOCKMON_READ_ALL	0x7
+/*
+ * No sum of finished waits by type, lock or lock and cgroup is less than in an earlier such read,
+ * unless it is absent. Once one has been merged into 'other', its later waits are sent there too.
+ */
+#define LOCKMON_READ_COUNTERS	0x8
+#define LOCKMON_READ_ALL	0xf
 
 enum lockmon_capture_attr {
 	LOCKMON_C_UNSPEC,
@@ -198,6 +208,12 @@ enum lockmon_capture_attr {
 	LOCKMON_C_UNVERIFIED,	/* u64, covered types for which no staged wait has been seen */
 	LOCKMON_C_TESTING,	/* a flag: waits are still being staged */
 	LOCKMON_C_STALLS,	/* u64, since the start, whether or not the log still has them */
+	/* u64, time in lock waits that lost their caller or cgroup while they were recent */
+	LOCKMON_C_DETAIL_LOST,
+	/* These three are for a named capture with a filter that can match nothing at present. */
+	LOCKMON_C_NO_CGROUP,	/* string: the first path that has no cgroup */
+	LOCKMON_C_NO_LOCK,	/* string: the first lock whose module is gone; may be empty */
+	LOCKMON_C_NO_TASK,	/* a flag: all of the tasks have exited */
 	LOCKMON_C_COUNT
 };
 

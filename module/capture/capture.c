@@ -1,14 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/module.h>
 #include <linux/pid_namespace.h>
 #include <linux/random.h>
 
 #include "capture/budget.h"
 #include "capture/capture.h"
 #include "control/filter.h"
-#include "control/orc_cache.h"
+#include "control/follow.h"
 #include "control/state.h"
-#include "naming/members.h"
+#include "naming/cgroup.h"
 #include "util/memory.h"
 
 /* Guards the two lists. It is a spinlock, as closing any generic netlink socket takes it. */
@@ -23,7 +22,9 @@ static void free_capture(struct lm_capture *capture)
 	lm_watchdog_free(&capture->watchdog);
 	lm_fold_free(&capture->fold);
 	lm_probe_state_free(&capture->state);
-	kfree(capture);
+	if (IS_ENABLED(CONFIG_CGROUPS) && capture->uses_cgroups)
+		lm_cgroups_put();
+	kvfree(capture);
 }
 
 static void destroy(struct kref *references)
@@ -158,7 +159,7 @@ static void configure(struct lm_capture *capture, const struct lm_capture_config
 static int launch(struct lm_capture *capture, const struct lm_capture_config *config,
 		  const char **why)
 {
-	unsigned int rows = config->rows;
+	struct lm_store_limits limits;
 	int err;
 
 	/* A capture that is being stopped may still hold memory. */
@@ -167,17 +168,26 @@ static int launch(struct lm_capture *capture, const struct lm_capture_config *co
 	if (err)
 		return err;
 	capture->memory = lm_budget_plan(&capture->state, lm_sources_size(&capture->state, config->probe),
-					 &rows);
-	if (capture->memory / PAGE_SIZE > si_mem_available() / 2) {
+					 config->rows, !lm_capture_is_named(capture), &limits);
+	if ((capture->memory + num_online_cpus() * capture->state.table_size) / PAGE_SIZE >
+	    si_mem_available() / 2) {
 		*why = "the capture would need too much memory (limit: half of what is available)";
 		return -ENOMEM;
 	}
-	err = lm_probe_state_init(&capture->state) ?:
-	      lm_fold_init(&capture->fold, &capture->state, rows, lm_capture_is_named(capture)) ?:
+	capture->uses_cgroups = !IS_ENABLED(CONFIG_CGROUPS) || !lm_cgroups_get();
+	err = !capture->uses_cgroups ? -ENOMEM : lm_probe_state_init(&capture->state) ?:
+	      lm_fold_init(&capture->fold, &capture->state, limits, lm_capture_is_named(capture)) ?:
 	      lm_watchdog_init(&capture->watchdog, &capture->state, config->threshold) ?:
 	      lm_attach(&capture->attachment, config->retest, why);
 	if (err)
 		return err;
+	err = lm_follow_cgroups(capture->state.filter);
+	if (err) {
+		*why = err == -ENOENT ? "no such cgroup" : NULL;
+		lm_detach(&capture->attachment);
+		return err;
+	}
+
 	capture->started = ktime_get_ns();
 	kref_get(&capture->references);
 	spin_lock(&list_lock);
@@ -188,7 +198,8 @@ static int launch(struct lm_capture *capture, const struct lm_capture_config *co
 
 struct lm_capture *lm_capture_start(const struct lm_capture_config *config, const char **why)
 {
-	struct lm_capture *capture = kzalloc(struct_size(capture, note, config->note_size), LM_GFP);
+	struct lm_capture *capture = kvzalloc(struct_size(capture, note, config->note_size),
+					      GFP_KERNEL | __GFP_NOWARN);
 	int err;
 
 	if (!capture) {
@@ -206,54 +217,23 @@ struct lm_capture *lm_capture_start(const struct lm_capture_config *config, cons
 	return ERR_PTR(err);
 }
 
-/*
- * A module's init text is freed just after it goes live, and the rest of it just after it
- * is unloaded. So fold now, while addresses in it can still be named, and then forget
- * what those addresses meant.
- */
-static int on_module_change(struct notifier_block *block, unsigned long state, void *module)
+void lm_captures_await_start(void)
 {
-	struct lm_capture *captures[LOCKMON_MAX_CAPTURES];
-	unsigned int count;
-
-	/* Wait for any capture that is starting: it has probes, but is not on the list yet. */
 	mutex_lock(&start_mutex);
-	count = lm_capture_get_all(captures);
 	mutex_unlock(&start_mutex);
-	while (count--) {
-		struct lm_watchdog_worker *watchdog = &captures[count]->watchdog;
-		struct lm_fold *fold = &captures[count]->fold;
-
-		lm_quiet_mutex_lock(&fold->mutex);
-		lm_fold_now(fold);
-		lm_resolver_expire(&fold->store->resolver);
-		lm_quiet_mutex_unlock(&fold->mutex);
-		lm_quiet_mutex_lock(&watchdog->mutex);
-		lm_watchdog_update(watchdog);
-		lm_resolver_expire(&watchdog->log->resolver);
-		lm_quiet_mutex_unlock(&watchdog->mutex);
-		lm_capture_put(captures[count]);
-	}
-	lm_orc_cache_clear();
-	lm_members_forget_caches();
-	return NOTIFY_DONE;
 }
 
-static struct notifier_block module_notifier = { .notifier_call = on_module_change };
-
-int lm_captures_init(void)
+void lm_captures_stop_all(void)
 {
-	return register_module_notifier(&module_notifier);
-}
-
-void lm_captures_exit(void)
-{
-	unregister_module_notifier(&module_notifier);
 	spin_lock(&list_lock);
 	list_splice_init(&running, &stopped);
 	spin_unlock(&list_lock);
 	cancel_work_sync(&reaper);
 	reap(&reaper);
+}
+
+void lm_captures_exit(void)
+{
 	lm_sources_exit();
 	lm_fold_module_exit();
 	lm_watchdog_module_exit();

@@ -48,15 +48,21 @@ struct lm_capture {
 	struct lm_attachment attachment;
 	u64 random_id;	/* lets a reader tell that two snapshots are of this capture */
 	u64 started;
-	size_t memory;
+	size_t memory;	/* leaving out the tables that come and go with CPUs */
+	bool uses_cgroups;
 	pid_t starter;
 	size_t note_size;
 	u8 note[];
 };
 
-int lm_captures_init(void);
 /* Stops every capture. The caller has made sure that no more requests can arrive. */
+void lm_captures_stop_all(void);
+
+/* Call this once nobody has a reference to a capture. */
 void lm_captures_exit(void);
+
+/* A capture that is starting has probes, but cannot be found yet. This waits until it can. */
+void lm_captures_await_start(void);
 
 /* Returns a reference to the new capture, or an error. *@why may then explain the error. */
 struct lm_capture *lm_capture_start(const struct lm_capture_config *config, const char **why);

@@ -48,9 +48,13 @@ int lm_in_progress_collect(struct lm_in_progress *list, const struct lm_probe_st
 	for (i = 0; i < LM_WAITER_SLOTS; i++)
 		if (unlikely(READ_ONCE(lm_waiter_at(waiters, i)->began)))
 			err = err ?: collect(list, lm_waiter_at(waiters, i));
-	for_each_possible_cpu(cpu)
-		for (i = 0; !err && i < LM_MAX_SPINS; i++)
-			err = collect(list, per_cpu_ptr(state->cpu, cpu)->spins[i]);
+	for_each_online_cpu(cpu) {
+		struct lm_waiter *const *spins = per_cpu_ptr(state->cpu, cpu)->spins;
+
+		for (i = 0; i < LM_MAX_SPINS; i++)
+			if (unlikely(READ_ONCE(spins[i]->began)))
+				err = err ?: collect(list, spins[i]);
+	}
 	return err;
 }
 
@@ -59,20 +63,22 @@ void lm_in_progress_free(struct lm_in_progress *list)
 	kvfree(list->waits);
 }
 
-bool lm_in_progress_prune(struct lm_in_progress *list)
+u64 lm_in_progress_prune(struct lm_in_progress *list)
 {
-	unsigned int before = list->count, i = 0;
+	u64 earliest = U64_MAX;
+	unsigned int i = 0;
 
 	while (i < list->count) {
 		struct lm_in_progress_wait *wait = lm_in_progress_at(list, i);
 
-		if (lm_waiter_in_progress(wait->original, wait->copy.began))
+		if (lm_waiter_in_progress(wait->original, wait->copy.began)) {
 			i++;
-		else
-			memmove((u8 *)wait, (u8 *)lm_in_progress_at(list, --list->count),
-				list->stride);
+			continue;
+		}
+		earliest = min(earliest, wait->copy.began);
+		memmove((u8 *)wait, (u8 *)lm_in_progress_at(list, --list->count), list->stride);
 	}
-	return list->count != before;
+	return earliest;
 }
 
 int lm_in_progress_add_to_scan(struct lm_scan *scan, const struct lm_probe_state *state)

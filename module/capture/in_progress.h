@@ -25,8 +25,8 @@ struct lm_in_progress {
 /* Free the list with lm_in_progress_free(), even if this fails. */
 int lm_in_progress_collect(struct lm_in_progress *list, const struct lm_probe_state *state);
 void lm_in_progress_free(struct lm_in_progress *list);
-/* Removes the waits that have ended since they were copied. Returns whether there were any. */
-bool lm_in_progress_prune(struct lm_in_progress *list);
+/* Removes the waits that have ended since. Returns when the oldest of those began, or U64_MAX. */
+u64 lm_in_progress_prune(struct lm_in_progress *list);
 /* Tells @scan of the waits in progress that the capture counts. */
 int lm_in_progress_add_to_scan(struct lm_scan *scan, const struct lm_probe_state *state);
 

@@ -31,8 +31,9 @@ struct lm_label {
 	u32 generation;		/* the last one in which the name was known to be right */
 	u32 read;		/* the last read that it was sent in */
 	bool used;
-	bool ends_stack;	/* a frame at which an interrupt enters the kernel */
+	u8 frame;		/* for a frame: enum lm_frame_kind */
 	struct lm_sleep_hint hint;	/* for a frame, once it has been seen in a sleep */
+	u64 cgroup;		/* for a path, the id of the last cgroup that had it */
 	const char *module;	/* may be empty */
 	char text[];
 };
@@ -57,6 +58,11 @@ void lm_labels_free(struct lm_labels *labels);
 static inline void lm_labels_expire(struct lm_labels *labels)
 {
 	labels->generation++;
+}
+
+static inline void lm_label_expire(struct lm_label *label)
+{
+	label->generation--;
 }
 
 /* Returns a number for a new read, which no label has as its @read yet. */

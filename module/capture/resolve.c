@@ -4,6 +4,7 @@
 
 #include "capture/resolve.h"
 #include "naming/caller.h"
+#include "naming/frame.h"
 #include "naming/inner.h"
 #include "naming/members.h"
 #include "naming/slab.h"
@@ -12,14 +13,12 @@
 #define SUBJECT(kind_name, ...) \
 	((struct lm_subject){ .kind = LOCKMON_LABEL_##kind_name, __VA_ARGS__ })
 
-void lm_resolver_init(struct lm_resolver *resolver, unsigned int depth, u32 extra_words, u32 types,
-		      bool cgroup_v1)
+void lm_resolver_init(struct lm_resolver *resolver, unsigned int depth, u32 extra_words, u32 types)
 {
 	lm_labels_init(&resolver->labels);
 	resolver->depth = depth;
 	resolver->extra_words = extra_words;
 	resolver->types = types;
-	resolver->cgroup_v1 = cgroup_v1;
 }
 
 void lm_resolver_expire(struct lm_resolver *resolver)
@@ -44,8 +43,13 @@ static struct lm_label *frame_label(struct lm_resolver *resolver, unsigned long 
 	lm_symbol_find_caller(symbol, address);
 	label = lm_label_add(&resolver->labels, subject, symbol->name, symbol->module,
 			     symbol->offset);
-	if (label)
-		label->ends_stack = lm_is_interrupt_entry(label->text);
+	if (!label)
+		return NULL;
+
+	label->frame = lm_frame_kind(label->text);
+	/* Code that is generated can be replaced at any time, and nothing tells of that. */
+	if (!label->text[0] || !strcmp(label->module, "bpf"))
+		lm_label_expire(label);
 	return label;
 }
 
@@ -69,12 +73,15 @@ static unsigned int resolve_frames(struct lm_resolver *resolver, struct lm_frame
 				   const struct lm_frame *from, unsigned int depth)
 {
 	unsigned int count = 0, i;
+	bool in_exception = false;
 
 	for (i = 0; i < depth; i++) {
 		const struct lm_label *label = frame_label(resolver, from[i].value);
 
+		if (label && label->frame == LM_FRAME_TRACER)
+			continue;
 		to[count++].value = id_of(label);
-		if (!label || !label->ends_stack)
+		if (!label || !lm_frame_begins_interrupt(label->frame, &in_exception))
 			continue;
 		if (i + 1 == depth || !shows_preemption(resolver, to, count))
 			break;
@@ -119,17 +126,21 @@ static struct lm_label *add_alias(struct lm_resolver *resolver, struct lm_subjec
 
 static struct lm_label *cgroup_label(struct lm_resolver *resolver, u64 id)
 {
-	struct lm_subject subject = ALIAS(CGROUP, id);
-	const struct lm_label *alias = lm_label_find(&resolver->labels, subject);
+	struct lm_label *label = follow_alias(resolver, ALIAS(CGROUP, id));
 
-	if (alias)
-		return lm_label_by_id(&resolver->labels, alias->offset);
-	if (IS_ENABLED(CONFIG_CGROUPS) && lm_cgroup_path(id, resolver->cgroup_v1, resolver->text))
-		return add_alias(resolver, subject,
-				 name_label(resolver, LOCKMON_LABEL_CGROUP, resolver->text, "", 0));
-	/* Remember the failure: the cgroup is gone, and each search walks the whole hierarchy. */
-	lm_label_add(&resolver->labels, subject, "", "", 0);
-	return NULL;
+	if (label || !IS_ENABLED(CONFIG_CGROUPS) || !lm_cgroup_path(id, resolver->text))
+		return label;
+
+	label = name_label(resolver, LOCKMON_LABEL_CGROUP, resolver->text, "", 0);
+	if (label && lm_cgroup_exists(id))
+		label->cgroup = id;
+	return add_alias(resolver, ALIAS(CGROUP, id), label);
+}
+
+bool lm_resolver_cgroup_exists(struct lm_resolver *resolver, u32 id)
+{
+	return IS_ENABLED(CONFIG_CGROUPS) &&
+	       lm_cgroup_exists(lm_label_by_id(&resolver->labels, id)->cgroup);
 }
 
 static struct lm_label *class_label(struct lm_resolver *resolver, const char *name)
@@ -157,7 +168,7 @@ static const char *class_by_caller(struct lm_resolver *resolver, const struct lm
 
 		if (!frame)
 			break;
-		if (!lm_is_acquiring_lock(frame->text, key->type))
+		if (frame->frame != LM_FRAME_TRACER && !lm_is_acquiring_lock(frame->text, key->type))
 			return lm_class_by_caller(frame->text, key, location);
 	}
 	return NULL;
@@ -252,7 +263,8 @@ static struct lm_label *find_label(struct lm_resolver *resolver, const struct lm
 		return slab_label(resolver, key);
 	if (location.variable)
 		return percpu_label(resolver, &location);
-	return may_be_static(key->lock) ? static_label(resolver, key->lock) : NULL;
+	return key->lock_kind == LM_LOCK_ADDRESS && may_be_static(key->lock) ?
+	       static_label(resolver, key->lock) : NULL;
 }
 
 /*
@@ -267,6 +279,8 @@ static int inner_offset(struct lm_resolver *resolver, const struct lm_key *key)
 	for (i = 0; key->type == LOCKMON_TYPE_SPINLOCK && i < key->depth; i++) {
 		const struct lm_label *frame = frame_label(resolver, key->frames[i].value);
 
+		if (frame && frame->frame == LM_FRAME_TRACER)
+			continue;
 		if (!frame || frame->module[0])
 			break;
 		if (offset < 0 && (lm_is_acquiring_lock(frame->text, key->type) ||
@@ -289,7 +303,8 @@ static struct lm_label *inner_label(struct lm_resolver *resolver, const struct l
 	struct lm_subject subject;
 	char position[16] = "";
 
-	if (offset < 0 || (key->lock_kind == LM_LOCK_SLAB && key->lock_offset < offset))
+	if (offset < 0 || key->lock_kind == LM_LOCK_ALLOCATED ||
+	    (key->lock_kind == LM_LOCK_SLAB && key->lock_offset < offset))
 		return NULL;
 	if (key->lock_kind == LM_LOCK_SLAB)
 		outer_key.lock_offset = key->lock_offset - offset;
@@ -318,7 +333,7 @@ static struct lm_label *inner_label(struct lm_resolver *resolver, const struct l
 enum lockmon_type lm_resolve_type(struct lm_resolver *resolver, const struct lm_key *key)
 {
 	struct lm_sleep_hint hints[LM_SLEEP_DEPTH];
-	unsigned int i;
+	unsigned int count = 0, i;
 
 	if (key->type != LOCKMON_TYPE_BLOCKED_MISC)
 		return key->type;
@@ -329,9 +344,10 @@ enum lockmon_type lm_resolve_type(struct lm_resolver *resolver, const struct lm_
 			break;
 		if (frame->hint.role == LM_ROLE_UNDECIDED)
 			frame->hint = lm_sleep_hint(frame->text, frame->module);
-		hints[i] = frame->hint;
+		if (frame->frame != LM_FRAME_TRACER)
+			hints[count++] = frame->hint;
 	}
-	return lm_sleep_type(hints, i);
+	return lm_sleep_type(hints, count);
 }
 
 static struct lm_label *lock_label(struct lm_resolver *resolver, const struct lm_key *key,

@@ -30,17 +30,15 @@ struct lm_resolver {
 	unsigned int depth;	/* frames to keep; any more only serve to name the wait */
 	u32 extra_words;	/* which words the keys have; see lm_dims_words() */
 	u32 types;		/* the types that the capture wants */
-	bool cgroup_v1;		/* the hierarchy that ids are from */
 	/* Recently seen static tables, so that their many locks need only one look-up. */
 	struct lockmon_range tables[LM_KNOWN_TABLES];
 	unsigned int next_table;
 	struct lm_symbol symbol;
-	char text[LM_CGROUP_PATH_LEN];	/* room for a label's text while it is put together */
+	char text[LOCKMON_MAX_PATH];	/* room for a label's text while it is put together */
 };
 
 /* @resolver is zeroed. lm_labels_free() frees all that it comes to own. */
-void lm_resolver_init(struct lm_resolver *resolver, unsigned int depth, u32 extra_words, u32 types,
-		      bool cgroup_v1);
+void lm_resolver_init(struct lm_resolver *resolver, unsigned int depth, u32 extra_words, u32 types);
 /* Call this when a module is loaded or unloaded, after resolving all earlier keys. */
 void lm_resolver_expire(struct lm_resolver *resolver);
 
@@ -52,6 +50,9 @@ enum lockmon_type lm_resolve_type(struct lm_resolver *resolver, const struct lm_
  */
 bool lm_resolve(struct lm_resolver *resolver, struct lm_label_key *result,
 		const struct lm_key *from);
+
+/* Whether the path that is the label @id still has the cgroup that it was last seen with. */
+bool lm_resolver_cgroup_exists(struct lm_resolver *resolver, u32 id);
 
 /* Calls @visit on each label in @label_key, other than 0. */
 void lm_visit_labels(struct lm_labels *labels, const struct lm_label_key *label_key,

@@ -45,8 +45,7 @@ struct lm_stall_log *lm_stall_log_alloc(const struct lm_probe_state *state)
 	if (!log)
 		return NULL;
 	log->state = state;
-	lm_resolver_init(&log->resolver, depth_for(state), U32_MAX, LM_ALL_TYPES,
-			 state->filter->cgroup_v1);
+	lm_resolver_init(&log->resolver, depth_for(state), U32_MAX, LM_ALL_TYPES);
 	room = (u8 *)log->keys;
 	for (stall = log->stalls; stall < log->stalls + LOCKMON_MAX_STALLS; stall++) {
 		stall->waiter = take_key(&room, key_size(state));

@@ -1,56 +1,80 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/bitops.h>
 #include <linux/jiffies.h>
 
 #include "capture/store.h"
 #include "probe/dim_table.h"
 #include "util/memory.h"
 
-/* Labels may take a fixed amount of memory, and some more for each row. */
+/* Every store has this much for labels, and room for the rows of all types. */
 #define LABEL_BASE_BYTES	SZ_256K
-#define LABEL_ROW_BYTES		96
+#define ROW_BASE_BYTES		SZ_64K
 
-/* Heat loses a sixteenth each minute, and so halves in about eleven. */
+/* What a packed row takes besides its key: as a rule, and hardly ever more than. */
+#define USUAL_ROW_BYTES		96
+#define LARGE_ROW_BYTES		320
+
+#define MIN_DEFAULT_BYTES	SZ_1M
+#define MAX_DEFAULT_ROWS	65536
+
+/*
+ * A row's heat is its wait time, in units of 256 ns. It loses a sixteenth each minute, and so
+ * halves in about eleven.
+ */
+#define HEAT_SHIFT		8
 #define COOLING_PERIOD		(60 * HZ)
-#define COOLING_SHIFT		4
+#define COOLING_SHARE		16
 
 /* Blocked waits are far longer than lock waits, and at full weight would crowd those out. */
 #define BLOCKED_SHIFT		8
 
-static size_t stride_for(u32 dims, unsigned int depth)
+#define MAX_RECORD_SIZE \
+	(sizeof(struct lm_record) + 2 * LM_RECORD_SLACK + \
+	 LM_PACKED_SIZE(LM_KEY_MAX_SIZE + sizeof(struct lm_figures)))
+
+struct lm_store_limits lm_store_limits_for_rows(u32 dims, unsigned int depth, unsigned int rows)
 {
-	return offsetof(struct lm_store_row, key) + lm_key_max_size(dims, depth);
+	return (struct lm_store_limits){
+		.rows = rows,
+		.row_bytes = ROW_BASE_BYTES + rows * (LARGE_ROW_BYTES + lm_key_max_size(dims, depth)),
+		.label_bytes = LABEL_BASE_BYTES + (size_t)rows * USUAL_ROW_BYTES,
+	};
 }
 
-size_t lm_store_row_cost(u32 dims, unsigned int depth)
+struct lm_store_limits lm_store_limits_for_memory(u32 dims, unsigned int depth, long memory)
 {
-	return stride_for(dims, depth) + 2 * sizeof(struct hlist_head) + LABEL_ROW_BYTES;
+	size_t row = USUAL_ROW_BYTES + lm_key_max_size(dims, depth) / 3, bytes;
+
+	/* Labels get a tenth as much as rows do, and the buckets need less than half of that. */
+	memory -= lm_store_size((struct lm_store_limits){ LOCKMON_MIN_ROWS, 0, LABEL_BASE_BYTES });
+	bytes = clamp_t(long, memory / 23 * 20, MIN_DEFAULT_BYTES, MAX_DEFAULT_ROWS * row / 7 * 8);
+	return (struct lm_store_limits){ bytes / 8 * 7 / row, bytes, LABEL_BASE_BYTES + bytes / 10 };
 }
 
-size_t lm_store_base_cost(void)
+size_t lm_store_size(struct lm_store_limits limits)
 {
 	/* The extra is for rounding up to pages, and for one key's labels beyond the limit. */
-	return sizeof(struct lm_store) + LABEL_BASE_BYTES + SZ_64K;
+	return sizeof(struct lm_store) + limits.row_bytes + lm_arena_index_size(limits.rows) +
+	       limits.label_bytes + SZ_64K;
 }
 
-struct lm_store *lm_store_alloc(u32 dims, unsigned int depth, unsigned int max_rows, u32 types,
-				bool cgroup_v1)
+struct lm_store *lm_store_alloc(u32 dims, unsigned int depth, struct lm_store_limits limits,
+				u32 types)
 {
 	struct lm_store *store = lm_alloc_large(sizeof(*store));
+	size_t key_size = lm_key_max_size(LOCKMON_DIM_ALL, depth);
 
 	if (!store)
 		return NULL;
+
 	lm_resolver_init(&store->resolver, dims & LOCKMON_DIM_STACK ? depth : 0,
-			 lm_dims_words(dims), types, cgroup_v1);
+			 lm_dims_words(dims), types);
 	store->dims = dims;
-	store->max_rows = max_rows;
-	store->stride = stride_for(dims, depth);
-	store->bucket_mask = roundup_pow_of_two(max_rows) - 1;
+	store->limits = limits;
 	store->next_cooling = jiffies + COOLING_PERIOD;
-	/* Rows are cleared as they are taken, so that a short capture starts quickly. */
-	store->rows = lm_vmalloc(max_rows * store->stride, LM_GFP);
-	store->buckets = lm_alloc_large((store->bucket_mask + 1) * sizeof(*store->buckets));
-	store->key = kmalloc(lm_key_max_size(LOCKMON_DIM_ALL, depth), LM_GFP);
-	if (!store->rows || !store->buckets || !store->key) {
+	store->key = kmalloc(key_size, LM_GFP);
+	store->row = kzalloc(offsetof(struct lm_store_row, key) + key_size, LM_GFP);
+	if (!store->key || !store->row || lm_arena_init(&store->arena, limits.row_bytes, limits.rows)) {
 		lm_store_free(store);
 		return NULL;
 	}
@@ -61,61 +85,45 @@ void lm_store_free(struct lm_store *store)
 {
 	if (!store)
 		return;
+
 	lm_labels_free(&store->resolver.labels);
+	lm_arena_free(&store->arena);
+	kfree(store->row);
 	kfree(store->key);
-	vfree(store->buckets);
-	vfree(store->rows);
 	vfree(store);
 }
 
-struct lm_store_row *lm_store_next(const struct lm_store *store, struct lm_store_row *row)
+static struct lm_bytes pack_key(struct lm_store *store, const struct lm_label_key *key)
 {
-	u8 *end = store->rows + store->rows_touched * store->stride;
-	u8 *next = row ? (u8 *)row + store->stride : store->rows;
+	size_t count = lm_key_size(&key->labels) / sizeof(u32);
 
-	cond_resched();
-	for (; next < end; next += store->stride)
-		if (((struct lm_store_row *)next)->in_use)
-			return (struct lm_store_row *)next;
-	return NULL;
+	return (struct lm_bytes){ store->packed_key,
+				  lm_pack32(store->packed_key, (const u32 *)key, count) };
 }
 
-static struct hlist_head *bucket_of(const struct lm_store *store, const struct lm_label_key *key)
+static const struct lm_label_key *unpack_key(struct lm_store *store, const struct lm_record *record)
 {
-	return &store->buckets[lm_key_hash(&key->labels) & store->bucket_mask];
+	u8 *key = (u8 *)store->row + offsetof(struct lm_store_row, key);
+
+	/* Everything after the last key that was here is still zero. */
+	memset(key, 0, lm_key_size(&store->row->key.labels));
+	lm_unpack32((u32 *)key, record->bytes, record->key_size);
+	return &store->row->key;
 }
 
-static struct lm_store_row *find(const struct lm_store *store, const struct lm_label_key *key)
+/* @record may be NULL, for a row that has no figures yet. */
+static void unpack_figures(struct lm_figures *figures, const struct lm_record *record)
 {
-	struct lm_store_row *row;
-
-	hlist_for_each_entry(row, bucket_of(store, key), node)
-		if (lm_key_equal(&key->labels, &row->key.labels))
-			return row;
-	return NULL;
+	memset(figures, 0, sizeof(*figures));
+	if (record)
+		lm_unpack64((u64 *)figures, record->bytes + record->key_size, record->value_size);
 }
 
-static void link_row(struct lm_store *store, struct lm_store_row *row,
-		     const struct lm_label_key *key)
+struct lm_store_row *lm_store_unpack(struct lm_store *store, const struct lm_record *record)
 {
-	memcpy((u8 *)row + offsetof(struct lm_store_row, key), key, lm_key_size(&key->labels));
-	hlist_add_head(&row->node, bucket_of(store, key));
-}
-
-/* The caller has made sure that there is room for a row. */
-static struct lm_store_row *create(struct lm_store *store, const struct lm_label_key *key)
-{
-	struct lm_store_row *row = hlist_entry_safe(store->free_rows.first, typeof(*row), node);
-
-	if (row)
-		hlist_del(&row->node);
-	else
-		row = (struct lm_store_row *)(store->rows + store->rows_touched++ * store->stride);
-	memset(row, 0, sizeof(*row));
-	row->in_use = true;
-	link_row(store, row, key);
-	store->nr_rows++;
-	return row;
+	unpack_key(store, record);
+	unpack_figures(&store->row->figures, record);
+	return store->row;
 }
 
 static void merge_times(struct lockmon_times *to, const struct lockmon_times *from)
@@ -142,57 +150,146 @@ static void merge_tally(struct lm_tally *to, const struct lm_tally *from)
 	to->sampled += from->sampled;
 }
 
-/* Merges @row into the next coarser row, or turns it into that row if there is none. */
-static void coarsen(struct lm_store *store, struct lm_store_row *row)
+/* Adds @figures and @heat to the row for @key, for which there must be room. */
+static struct lm_record *merge(struct lm_store *store, const struct lm_label_key *key,
+			       const struct lm_figures *figures, u64 heat)
 {
-	enum lockmon_detail detail = row->key.labels.detail + 1;
-	struct lm_store_row *parent;
-	struct lm_label_key key;
+	struct lm_bytes packed = pack_key(store, key), value = { store->packed_figures };
+	struct lm_record *record = lm_arena_find(&store->arena, packed);
 	unsigned int i;
+
+	if (record) {
+		unpack_figures(&store->sum, record);
+		merge_tally(&store->sum.tally, &figures->tally);
+		for (i = 0; i < LOCKMON_BUCKETS; i++)
+			store->sum.histogram[i] += figures->histogram[i];
+		figures = &store->sum;
+	}
+
+	value.size = lm_pack64(store->packed_figures, (const u64 *)figures,
+			       sizeof(*figures) / sizeof(u64));
+	record = lm_arena_set(&store->arena, record, packed, value);
+	record->detail = key->labels.detail;
+	record->heat = min_t(u64, record->heat + heat, U32_MAX);
+	return record;
+}
+
+static bool is_blocked(const struct lm_key *key)
+{
+	return LOCKMON_BLOCKED_TYPES & BIT(key->type);
+}
+
+static void note_detail_lost(struct lm_store *store, const struct lm_key *key, u64 time)
+{
+	if (!is_blocked(key))
+		WRITE_ONCE(store->detail_lost, store->detail_lost + time);
+}
+
+/* Labels get new numbers as they come and go, but their subjects depend only on their names. */
+static u64 subject_of(struct lm_store *store, u32 id)
+{
+	const struct lm_label *label = lm_label_by_id(&store->resolver.labels, id);
+
+	return label ? label->subject.value + label->subject.is_inner : 0;
+}
+
+/* Tests, or also sets, the two bits for the sum at @detail to which @key belongs. */
+static bool was_merged(struct lm_store *store, const struct lm_key *key, enum lockmon_detail detail,
+		       bool set)
+{
+	unsigned long *filter = store->merged[detail - LOCKMON_DETAIL_CGROUP];
+	u64 hash = (subject_of(store, lm_key_lock_label(key)) << 8 | key->type) * GOLDEN_RATIO_64;
+	u32 first, second;
+
+	if (detail == LOCKMON_DETAIL_CGROUP)
+		hash = (hash ^ subject_of(store, key->cgroup)) * GOLDEN_RATIO_64;
+	first = hash >> (64 - LM_MERGED_BITS);
+	second = (hash >> (64 - 2 * LM_MERGED_BITS)) % BIT(LM_MERGED_BITS);
+	if (set) {
+		__set_bit(first, filter);
+		__set_bit(second, filter);
+	}
+	return test_bit(first, filter) && test_bit(second, filter);
+}
+
+void lm_store_retire(struct lm_store *store, struct lm_label_key *key)
+{
+	enum lockmon_detail detail;
+
+	for (detail = LOCKMON_DETAIL_CGROUP; detail < LOCKMON_DETAIL_TYPE; detail++)
+		if (key->labels.detail <= detail && was_merged(store, &key->labels, detail, false))
+			lm_key_coarsen(&key->labels, &key->labels, detail + 1);
+}
+
+static bool cgroup_is_gone(struct lm_store *store, const struct lm_key *key)
+{
+	return key->cgroup && !lm_resolver_cgroup_exists(&store->resolver, key->cgroup);
+}
+
+/* Merges @record into the next coarser row. */
+static void coarsen(struct lm_store *store, struct lm_record *record)
+{
+	struct lm_store_row *row = lm_store_unpack(store, record);
+	enum lockmon_detail detail = record->detail + 1;
+	const struct lm_key *key = &row->key.labels;
+	struct lm_label_key coarse;
+
+	/* Containers come and go without end, and would fill a Bloom filter. */
+	if (record->detail == LOCKMON_DETAIL_FULL)
+		note_detail_lost(store, key, (u64)record->heat << HEAT_SHIFT);
+	else if (!cgroup_is_gone(store, key))
+		was_merged(store, key, record->detail, true);
 
 	if (detail == LOCKMON_DETAIL_CGROUP && !(store->dims & LOCKMON_DIM_CGROUP))
 		detail++;
-	lm_key_coarsen(&key.labels, &row->key.labels, detail);
-	hlist_del(&row->node);
-	parent = find(store, &key);
-	if (!parent) {
-		/* Finer rows may belong under it now, so do not pick it again in this pass. */
-		row->has_children = true;
-		link_row(store, row, &key);
-		return;
-	}
-	merge_tally(&parent->tally, &row->tally);
-	for (i = 0; i < LOCKMON_BUCKETS; i++)
-		parent->histogram[i] += row->histogram[i];
-	parent->heat += row->heat;
-	row->in_use = false;
-	hlist_add_head(&row->node, &store->free_rows);
-	store->nr_rows--;
+	lm_key_coarsen(&coarse.labels, key, detail);
+	lm_arena_remove(&store->arena, record);
+	/* Finer rows may belong under it now, so do not pick it in this pass. */
+	merge(store, &coarse, &row->figures, record->heat)->has_children = true;
 }
 
 static void mark_parents(struct lm_store *store)
 {
-	struct lm_store_row *row, *parent;
+	struct lm_record *record, *parent;
 	enum lockmon_detail detail;
-	struct lm_label_key key;
+	struct lm_label_key coarse;
 
-	lm_for_each_store_row(row, store)
-		row->has_children = row->key.labels.detail == LOCKMON_DETAIL_TYPE;
-	lm_for_each_store_row(row, store) {
-		for (detail = row->key.labels.detail + 1; detail < LOCKMON_DETAIL_TYPE; detail++) {
-			lm_key_coarsen(&key.labels, &row->key.labels, detail);
-			parent = find(store, &key);
+	lm_for_each_record(record, &store->arena)
+		record->has_children = record->detail == LOCKMON_DETAIL_TYPE;
+
+	lm_for_each_record(record, &store->arena) {
+		const struct lm_label_key *key = unpack_key(store, record);
+
+		for (detail = record->detail + 1; detail < LOCKMON_DETAIL_TYPE; detail++) {
+			lm_key_coarsen(&coarse.labels, &key->labels, detail);
+			parent = lm_arena_find(&store->arena, pack_key(store, &coarse));
 			if (parent)
 				parent->has_children = true;
 		}
 	}
 }
 
-static bool is_candidate(const struct lm_store_row *row, bool coarse)
+static bool is_candidate(const struct lm_record *record, bool coarse)
 {
 	if (coarse)
-		return row->key.labels.detail != LOCKMON_DETAIL_FULL && !row->has_children;
-	return row->key.labels.detail == LOCKMON_DETAIL_FULL;
+		return record->detail != LOCKMON_DETAIL_FULL && !record->has_children;
+	return record->detail == LOCKMON_DETAIL_FULL;
+}
+
+/* Rows of a low rank are merged first. Among coarse rows, those of removed cgroups are lowest. */
+static unsigned int rank_of(struct lm_store *store, const struct lm_record *record)
+{
+	unsigned int rank = lockmon_bucket((u64)record->heat << HEAT_SHIFT);
+
+	if (record->detail == LOCKMON_DETAIL_FULL)
+		return rank;
+	return rank / 2 +
+	       (cgroup_is_gone(store, &unpack_key(store, record)->labels) ? 0 : LOCKMON_BUCKETS / 2);
+}
+
+static bool has_room_for_record(const struct lm_arena *arena, size_t limit)
+{
+	return arena->end + MAX_RECORD_SIZE <= limit;
 }
 
 /*
@@ -201,102 +298,106 @@ static bool is_candidate(const struct lm_store_row *row, bool coarse)
  */
 static bool coarsen_coldest(struct lm_store *store, bool coarse)
 {
-	unsigned int counts[LOCKMON_BUCKETS] = {}, quota = store->max_rows / 8, edge, done = 0;
-	struct lm_store_row *row;
+	unsigned int counts[LOCKMON_BUCKETS] = {}, edge, rank, done = 0;
+	unsigned int quota = DIV_ROUND_UP(store->arena.count, 8);
+	struct lm_record *record;
 
 	if (coarse)
 		mark_parents(store);
-	lm_for_each_store_row(row, store)
-		counts[lockmon_bucket(row->heat)] += is_candidate(row, coarse);
+	lm_for_each_record(record, &store->arena)
+		if (is_candidate(record, coarse))
+			counts[rank_of(store, record)]++;
 	for (edge = 0; edge < LOCKMON_BUCKETS - 1 && counts[edge] < quota; edge++)
 		quota -= counts[edge];
 
-	lm_for_each_store_row(row, store) {
-		unsigned int bucket = lockmon_bucket(row->heat);
-
-		if (!is_candidate(row, coarse) || bucket > edge || (bucket == edge && !quota))
+	lm_for_each_record(record, &store->arena) {
+		if (!has_room_for_record(&store->arena, store->arena.size))
+			break;
+		rank = is_candidate(record, coarse) ? rank_of(store, record) : LOCKMON_BUCKETS;
+		if (rank > edge || (rank == edge && !quota))
 			continue;
-		quota -= bucket == edge;
-		coarsen(store, row);
+		quota -= rank == edge;
+		coarsen(store, record);
 		done++;
 	}
+	lm_arena_compact(&store->arena);
 	return done;
 }
 
-/* Coarse rows may fill half of the store. Returns false once only rows for types are left. */
+/* Coarse rows may be half of all rows. Returns false once only rows for types are left. */
 static bool reduce_detail(struct lm_store *store)
 {
 	unsigned int nr_coarse = 0;
-	struct lm_store_row *row;
+	struct lm_record *record;
 	bool coarse;
 
-	lm_for_each_store_row(row, store)
-		nr_coarse += row->key.labels.detail != LOCKMON_DETAIL_FULL;
-	coarse = nr_coarse > store->nr_rows / 2;
+	lm_for_each_record(record, &store->arena)
+		nr_coarse += record->detail != LOCKMON_DETAIL_FULL;
+	coarse = nr_coarse > store->arena.count / 2;
 	return coarsen_coldest(store, coarse) || coarsen_coldest(store, !coarse);
 }
 
 static void sweep_labels(struct lm_store *store)
 {
-	struct lm_store_row *row;
+	struct lm_record *record;
 
-	lm_for_each_store_row(row, store)
-		lm_mark_labels_used(&store->resolver.labels, &row->key);
+	lm_for_each_record(record, &store->arena)
+		lm_mark_labels_used(&store->resolver.labels, unpack_key(store, record));
 	lm_labels_sweep(&store->resolver.labels);
 }
 
 /* This frees many rows or labels at once, so that its passes over the store are rare. */
 static void make_room(struct lm_store *store)
 {
-	size_t label_bytes = LABEL_BASE_BYTES + store->max_rows * LABEL_ROW_BYTES;
 	const struct lm_labels *labels = &store->resolver.labels;
+	const struct lm_store_limits *limits = &store->limits;
+	struct lm_arena *arena = &store->arena;
 
-	if (store->nr_rows == store->max_rows)
-		while (store->nr_rows > store->max_rows - store->max_rows / 16 &&
-		       reduce_detail(store))
+	/* The last sixteenth is for the rows that merging writes. */
+	if (!has_room_for_record(arena, arena->size / 16 * 15)) {
+		lm_arena_compact(arena);
+		while (!has_room_for_record(arena, arena->size / 8 * 7) && reduce_detail(store))
 			;
-	if (labels->size > label_bytes)
+	}
+	if (arena->count == limits->rows)
+		while (arena->count > limits->rows - limits->rows / 16 && reduce_detail(store))
+			;
+	if (labels->size > limits->label_bytes)
 		do
 			sweep_labels(store);
-		while (labels->size > label_bytes - label_bytes / 8 && reduce_detail(store));
+		while (labels->size > limits->label_bytes / 8 * 7 && reduce_detail(store));
 }
 
 void lm_store_add(struct lm_store *store, const struct lm_table_row *from)
 {
-	struct lm_store_row *row;
+	u64 time = from->tally.wait.total + from->tally.sampled;
+	struct lm_figures *figures = &store->row->figures;
+	const struct lm_key *key = &store->key->labels;
 	unsigned int i;
 
 	make_room(store);
 	if (!lm_resolve(&store->resolver, store->key, &from->key))
 		return;
-	row = find(store, store->key) ?: create(store, store->key);
-	merge_tally(&row->tally, &from->tally);
+
+	if (key->detail != LOCKMON_DETAIL_FULL || (from->key.cgroup && !key->cgroup))
+		note_detail_lost(store, key, time);
+	figures->tally = from->tally;
 	for (i = 0; i < LOCKMON_BUCKETS; i++)
-		row->histogram[i] += from->histogram[i];
-	row->heat += (from->tally.wait.total + from->tally.sampled) >>
-		     (LOCKMON_BLOCKED_TYPES & BIT(row->key.labels.type) ? BLOCKED_SHIFT : 0);
+		figures->histogram[i] = from->histogram[i];
+	merge(store, store->key, figures,
+	      DIV_ROUND_UP(time >> (is_blocked(key) ? BLOCKED_SHIFT : 0), BIT(HEAT_SHIFT)));
 }
 
 void lm_store_maintain(struct lm_store *store)
 {
-	struct lm_store_row *row;
+	struct lm_record *record;
 
 	/* Reading the waits in progress creates labels that no row uses. */
 	make_room(store);
 	if (time_before(jiffies, store->next_cooling))
 		return;
+
 	store->next_cooling = jiffies + COOLING_PERIOD;
-	lm_for_each_store_row(row, store)
-		row->heat -= row->heat >> COOLING_SHIFT;
-}
-
-void lm_store_clear(struct lm_store *store)
-{
-	struct lm_store_row *row;
-
-	lm_for_each_store_row(row, store)
-		hlist_del(&row->node);
-	INIT_HLIST_HEAD(&store->free_rows);
-	store->rows_touched = 0;
-	store->nr_rows = 0;
+	lm_for_each_record(record, &store->arena)
+		record->heat -= DIV_ROUND_UP((u64)record->heat, COOLING_SHARE);
 }

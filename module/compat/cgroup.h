@@ -1,79 +1,97 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/*
- * A task's cgroup. Any context, unless marked otherwise; no locks.
- *
- * Waits are charged to cgroups of the perf_event controller if that is mounted as a v1
- * hierarchy, which is what @v1 says, and otherwise to those of the unified hierarchy.
- */
+/* A task's cgroup in one hierarchy. Any context; no locks. Hold off RCU, or preemption. */
 #ifndef LM_COMPAT_CGROUP_H
 #define LM_COMPAT_CGROUP_H
 
 #include <linux/cgroup.h>
 
 #ifdef CONFIG_CGROUPS
-/* The caller must be in an RCU read-side section, or have preemption off. */
-static __always_inline struct cgroup *lm_cgroup_of(const struct task_struct *task, bool v1)
-{
-	struct css_set *set = rcu_dereference_raw(task->cgroups);
 
+/* No host has more hierarchies than this. */
+#define LM_MAX_HIERARCHIES 32
+
+/* The kernel's private struct cgrp_cset_link. A css_set has one for each hierarchy. */
+struct lm_cgroup_link {
+	struct cgroup *cgroup;
+	struct css_set *set;
+	struct list_head in_cgroup;
+	struct list_head in_set;
+};
+
+/*
+ * Returns the cgroup that @set has in the hierarchy before the one at *@at, and moves that on.
+ * Begin with the head of the set's list. Returns NULL at the end.
+ *
+ * Links are freed, with no grace period, once the set's last task has left it. So nothing that was
+ * read from one is followed unless the set was still in use afterwards.
+ */
+static __always_inline struct cgroup *lm_cgroup_previous(struct css_set *set, struct list_head **at)
+{
+	struct list_head *node = READ_ONCE_NOCHECK((*at)->prev);
+	const struct lm_cgroup_link *link = container_of(node, struct lm_cgroup_link, in_set);
+	struct cgroup *cgroup;
+
+	smp_rmb();	/* see above */
+	if (node == &set->cgrp_links || (unsigned long)node < PAGE_OFFSET ||
+	    !refcount_read(&set->refcount) || READ_ONCE_NOCHECK(link->set) != set)
+		return NULL;
+
+	*at = node;
+	cgroup = READ_ONCE_NOCHECK(link->cgroup);
+	smp_rmb();	/* see above */
+	return refcount_read(&set->refcount) ? cgroup : NULL;
+}
+
+/*
+ * @hierarchy is a version 1 one, which is only compared. The links of the oldest hierarchies come
+ * last, and systemd mounts its own first. If the task is moved meanwhile, this looks once more.
+ */
+static inline struct cgroup *lm_cgroup_in_v1(const struct task_struct *task,
+					     const struct cgroup_root *hierarchy)
+{
+	struct css_set *set = NULL;
+	struct cgroup *cgroup = NULL;
+	struct list_head *at;
+	unsigned int step;
+
+	for (step = 0; step < 2 * LM_MAX_HIERARCHIES; step++) {
+		if (!cgroup) {
+			set = rcu_dereference_raw(task->cgroups);
+			at = &set->cgrp_links;
+		}
+		cgroup = lm_cgroup_previous(set, &at);
+		if (cgroup && cgroup->root == hierarchy)
+			return cgroup;
+	}
+	return &cgrp_dfl_root.cgrp;
+}
+
+static __always_inline struct cgroup *lm_cgroup_in_v2(const struct task_struct *task)
+{
+	return rcu_dereference_raw(task->cgroups)->dfl_cgrp;
+}
+
+#define lm_cgroup_id		cgroup_ino
+#define lm_cgroup_is_in		cgroup_is_descendant
+
+static inline bool lm_cgroup_is_perf_events(const struct cgroup *cgroup)
+{
 #ifdef CONFIG_CGROUP_PERF
-	if (unlikely(v1))
-		return set->subsys[perf_event_cgrp_id]->cgroup;
-#endif
-	return set->dfl_cgrp;
-}
-
-static __always_inline u64 lm_cgroup_id_of(const struct task_struct *task, bool v1)
-{
-	return cgroup_ino(lm_cgroup_of(task, v1));
-}
-
-static __always_inline bool lm_cgroup_current_is_in(struct cgroup *ancestor, bool v1)
-{
-	return cgroup_is_descendant(lm_cgroup_of(current, v1), ancestor);
-}
-
-static inline void lm_cgroup_put(struct cgroup *cgroup)
-{
-	cgroup_put(cgroup);
-}
-
-static inline struct cgroup *lm_cgroup_root(bool v1)
-{
-	return &lm_cgroup_of(current, v1)->root->cgrp;
-}
-
-/* Process context. A capture asks once, and passes the answer as @v1 from then on. */
-static inline bool lm_cgroup_is_v1(void)
-{
-	bool v1;
-
-	rcu_read_lock();
-	v1 = lm_cgroup_root(true) != &cgrp_dfl_root.cgrp;
-	rcu_read_unlock();
-	return v1;
-}
+	return cgroup->root->subsys_mask & BIT(perf_event_cgrp_id);
 #else
+	return false;
+#endif
+}
+
+#else
+
 struct cgroup;
+struct cgroup_root;
 
-static inline bool lm_cgroup_is_v1(void)
-{
-	return false;
-}
+#define lm_cgroup_in_v2(task)			((struct cgroup *)NULL)
+#define lm_cgroup_id(cgroup)			((void)(cgroup), 0)
+#define lm_cgroup_is_in(cgroup, ancestor)	((void)(cgroup), false)
 
-static inline u64 lm_cgroup_id_of(const struct task_struct *task, bool v1)
-{
-	return 0;
-}
-
-static inline bool lm_cgroup_current_is_in(struct cgroup *ancestor, bool v1)
-{
-	return false;
-}
-
-static inline void lm_cgroup_put(struct cgroup *cgroup)
-{
-}
 #endif
 
 #endif /* LM_COMPAT_CGROUP_H */

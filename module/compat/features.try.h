@@ -16,6 +16,7 @@
 #include <linux/mmzone.h>
 #include <linux/percpu-rwsem.h>
 #include <linux/rtmutex.h>
+#include <linux/sched/isolation.h>
 #include <linux/security.h>
 #include <linux/semaphore.h>
 #include <linux/slab.h>
@@ -61,6 +62,7 @@ FEATURE(PAGE_OFFLINE, PageOffline);
 FEATURE(KFREE_SENSITIVE, kfree_sensitive);
 FEATURE(STR_HAS_PREFIX, str_has_prefix);
 FEATURE(TOTALRAM_FUNCTION, totalram_pages());
+FEATURE(HOUSEKEEPING_TYPES, HK_TYPE_DOMAIN);
 FEATURE(OBJPOOL, ((struct objpool_head *)0)->cpu_slots);
 FEATURE(LRUVEC_LOCK, ((struct lruvec *)0)->lru_lock);
 FEATURE(LIST_LRU_ONE_LOCK, ((struct list_lru_one *)0)->lock);

@@ -7,6 +7,9 @@
 #include <linux/spinlock.h>
 
 #include "compat/compat.h"
+#include "compat/isolation.h"
+
+#define LM_CALL_OPCODE 0xe8
 
 /* Each of these keeps its arguments only on a kernel that has those slow paths. */
 #ifdef CONFIG_PARAVIRT_SPINLOCKS
@@ -28,6 +31,52 @@
  * has the machinery of jprobes would go on with preemption off, and the kprobe in progress.
  */
 #define LM_KPROBES_CAN_DIVERT (!__is_defined(LM_HAVE_JPROBES))
+
+/*
+ * Whether a kprobe on a spinning lock's slow path is safe. On an arm64 CPU in nohz_full, the entry
+ * to a breakpoint's handler can take one of RCU's spinlocks, and would hit the breakpoint again.
+ * Process context.
+ */
+static inline bool lm_kprobes_suit_spinlocks(void)
+{
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu)
+		if (IS_ENABLED(CONFIG_ARM64) && lm_cpu_is_tickless(cpu))
+			return false;
+	return LM_KPROBES_CAN_DIVERT;
+}
+
+/*
+ * Whether another kprobe's handler runs before that of @probe. Those at one address are on a list,
+ * newest first, whose head is the only one that is in the kernel's hash table. Call it in a handler.
+ */
+static inline bool lm_kprobe_comes_later(const struct kprobe *probe)
+{
+	const struct kprobe *before = list_entry(READ_ONCE(probe->list.prev), struct kprobe, list);
+	unsigned long link;
+
+	if (before == probe || READ_ONCE(probe->list.prev) == LIST_POISON2)
+		return false;
+	link = (unsigned long)READ_ONCE(before->hlist.pprev);
+	return !link || link == (unsigned long)LIST_POISON2;
+}
+
+/*
+ * Whether another user of ftrace, such as a tracer or a BPF program, hooks the function that @probe
+ * is on. A function that has just one calls a trampoline, which is not in the kernel's image.
+ */
+static inline bool lm_kprobe_shares_ftrace(struct kprobe *probe)
+{
+#ifdef CONFIG_X86_64
+	const u8 *call = probe->addr;
+
+	return kprobe_ftrace(probe) && *call == LM_CALL_OPCODE &&
+	       (unsigned long)call + 1 + sizeof(s32) + *(const s32 *)(call + 1) < MODULES_VADDR;
+#else
+	return false;
+#endif
+}
 
 #ifndef LM_HAVE_KERNEL_ARGUMENTS
 /* At a function's first instruction, returns its argument @n, which here must be 0 or 1. */

@@ -5,10 +5,16 @@
 
 #include <linux/memory_hotplug.h>
 #include <linux/mm.h>
+#include <linux/sched/task.h>
+#include <linux/sizes.h>
 #include <linux/uaccess.h>
 #include <linux/vmalloc.h>
 
 #include "compat/compat.h"
+
+#ifdef CONFIG_ARCH_HAS_CC_PLATFORM
+#include <linux/cc_platform.h>
+#endif
 
 #ifdef CONFIG_KFENCE
 #include <linux/kfence.h>
@@ -23,6 +29,18 @@ static inline bool is_kfence_address(const void *address)
 static inline bool lm_is_linear(unsigned long address)
 {
 	return address >= PAGE_OFFSET && address < (unsigned long)high_memory;
+}
+
+/* Whether @address may be in the kernel's image or in a module, which must be within reach of it. */
+static inline bool lm_is_near_kernel(unsigned long address)
+{
+#if defined(CONFIG_X86_64)
+	return address >= __START_KERNEL_map;
+#elif defined(CONFIG_ARM64)
+	return address - ((unsigned long)&init_task - SZ_2G) < 2UL * SZ_2G;
+#else
+	return true;
+#endif
 }
 
 /* Returns the word at a kernel address, or 0 if it cannot be read. */
@@ -116,6 +134,19 @@ static inline bool lm_copy_guess(void *to, unsigned long address, size_t size)
 	return IS_ALIGNED(address, min(size, sizeof(long))) && lm_is_safe_to_read(address) &&
 	       (!((address ^ last) & PAGE_MASK) || lm_is_safe_to_read(last)) &&
 	       !copy_from_kernel_nofault(to, (const void *)address, size);
+}
+
+/*
+ * A quicker test than lm_is_safe_to_read(), for what can only be a slab object. The linear map has
+ * no device registers, but a confidential guest's has memory that has not been accepted.
+ */
+static inline bool lm_may_be_object(unsigned long address)
+{
+#ifdef CONFIG_ARCH_HAS_CC_PLATFORM
+	if (unlikely(cc_platform_has(CC_ATTR_GUEST_MEM_ENCRYPT)))
+		return lm_is_allocated(address);
+#endif
+	return lm_is_linear(address);
 }
 
 /* Whether lm_is_safe_to_read() accepts static locks and tasks' stacks. */

@@ -31,6 +31,7 @@ enum { LCB_F_MUTEX = 32 };
 #ifdef CONFIG_CGROUPS
 #include <trace/events/cgroup.h>
 #else
+#define check_trace_callback_type_cgroup_mkdir(handler)
 #define check_trace_callback_type_cgroup_rmdir(handler)
 #endif
 

@@ -2,7 +2,7 @@
 #include <linux/threads.h>
 
 #include "control/filter.h"
-#include "naming/cgroup.h"
+#include "control/follow.h"
 #include "naming/members.h"
 #include "util/memory.h"
 
@@ -13,22 +13,25 @@ struct lm_filter *lm_filter_alloc(void)
 {
 	struct lm_filter *filter = kzalloc(sizeof(*filter), LM_GFP);
 
-	if (filter) {
-		filter->types = LM_ALL_TYPES;
-		filter->highest_lock = ULONG_MAX;
-		filter->cgroup_v1 = lm_cgroup_is_v1();
-	}
-	return filter;
+	if (!filter)
+		return NULL;
+
+	filter->types = LM_ALL_TYPES;
+	filter->highest_lock = ULONG_MAX;
+	filter->following = kzalloc(sizeof(*filter->following), LM_GFP);
+	if (filter->following)
+		return filter;
+
+	kfree(filter);
+	return NULL;
 }
 
 void lm_filter_free(struct lm_filter *filter)
 {
-	unsigned int i;
-
 	if (!filter)
 		return;
-	for (i = 0; i < filter->nr_cgroups; i++)
-		lm_cgroup_put(filter->cgroups[i]);
+
+	lm_follow_free(filter);
 	bitmap_free(filter->cpus);
 	vfree(filter->processes);
 	vfree(filter->threads);
@@ -105,16 +108,16 @@ int lm_filter_add_class(struct lm_filter *filter, const char *name)
 	return err;
 }
 
-int lm_filter_add_cgroup(struct lm_filter *filter, u64 id)
+void lm_filter_add_cgroup(struct lm_filter *filter, u64 id)
 {
-	struct cgroup *cgroup = IS_ENABLED(CONFIG_CGROUPS) ?
-				lm_cgroup_get(id, filter->cgroup_v1) : NULL;
-
-	if (!cgroup)
-		return -ENOENT;
-	filter->cgroups[filter->nr_cgroups++] = cgroup;
+	filter->following->cgroup_ids[filter->nr_cgroups++] = id;
 	filter->has_more = true;
-	return 0;
+}
+
+int lm_filter_set_subpath(struct lm_filter *filter, unsigned int index, const char *subpath)
+{
+	filter->following->subpaths[index] = kstrdup(subpath, LM_GFP);
+	return filter->following->subpaths[index] ? 0 : -ENOMEM;
 }
 
 void lm_filter_add_range(struct lm_filter *filter, struct lockmon_range range)

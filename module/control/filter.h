@@ -23,7 +23,10 @@ int lm_filter_add_thread(struct lm_filter *filter, u32 id);
  * any range. A class may also be "&cache", for any lock in that slab cache.
  */
 int lm_filter_add_class(struct lm_filter *filter, const char *name);
-int lm_filter_add_cgroup(struct lm_filter *filter, u64 id);
+void lm_filter_add_cgroup(struct lm_filter *filter, u64 id);
 void lm_filter_add_range(struct lm_filter *filter, struct lockmon_range range);
+
+/* Makes the cgroup that was added as number @index stand for the one at @subpath below it. */
+int lm_filter_set_subpath(struct lm_filter *filter, unsigned int index, const char *subpath);
 
 #endif /* LM_CONTROL_FILTER_H */

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/pid_namespace.h>
 
+#include "compat/isolation.h"
+#include "control/collect.h"
 #include "control/filter.h"
 #include "control/holder.h"
 #include "control/state.h"
@@ -23,7 +25,7 @@ void lm_workspace_init(struct lm_workspace *workspace, const struct lm_probe_sta
 					       lm_key_max_size(LOCKMON_DIM_ALL, state->depth));
 }
 
-static size_t cpu_size(const struct lm_probe_state *state)
+size_t lm_probe_cpu_size(const struct lm_probe_state *state)
 {
 	return sizeof(struct lm_probe_cpu) + (LM_MAX_SPINS + 1) * lm_waiter_size(state->depth) +
 	       lm_workspace_size(state);
@@ -31,8 +33,8 @@ static size_t cpu_size(const struct lm_probe_state *state)
 
 size_t lm_probe_state_size(const struct lm_probe_state *state)
 {
-	size_t size = num_possible_cpus() * (cpu_size(state) + state->table_size) +
-		      state->reserve.count * state->table_size +
+	size_t size = num_possible_cpus() * lm_probe_cpu_size(state) +
+		      state->reserve.count * state->table_size + LM_TABLE_MIN_SIZE +
 		      LM_WAITER_SLOTS * lm_waiter_size(state->depth) +
 		      lm_filter_size(state->filter);
 
@@ -43,7 +45,7 @@ size_t lm_probe_state_size(const struct lm_probe_state *state)
 	return size;
 }
 
-static int init_cpu(struct lm_probe_state *state, unsigned int id)
+static void init_cpu(struct lm_probe_state *state, unsigned int id)
 {
 	struct lm_probe_cpu *cpu = per_cpu_ptr(state->cpu, id);
 	u64 *buffer = cpu->buffers;
@@ -55,26 +57,30 @@ static int init_cpu(struct lm_probe_state *state, unsigned int id)
 	}
 	cpu->long_spin = (struct lm_waiter *)buffer;
 	buffer += lm_waiter_size(state->depth) / sizeof(*buffer);
+	cpu->id = id;
+	cpu->state = state;
+	cpu->is_isolated = lm_cpu_is_isolated(id);
+	cpu->parked = state->no_table;
 	cpu->next_ended = cpu->ended;
+	cpu->ended_full = cpu->ended + (cpu->is_isolated ? 1 : LM_MAX_ENDED);
 	/* A holder must be noted, and a delay must run, while the lock is still held. */
-	cpu->ended_limit = cpu->ended +
-			  (state->dims & LOCKMON_DIM_HOLDER || state->delays ? 1 : LM_MAX_ENDED);
+	cpu->ended_limit = state->dims & LOCKMON_DIM_HOLDER || state->delays ? cpu->ended + 1 :
+									       cpu->ended_full;
 	lm_workspace_init(&cpu->workspace, state, buffer);
-	cpu->table = lm_table_alloc(state->table_size, cpu_to_node(id));
-	return cpu->table ? 0 : -ENOMEM;
 }
 
 static int init_reserve(struct lm_reserve *reserve, size_t table_size)
 {
+	struct lm_table *table;
 	unsigned int i;
 
-	reserve->slots = kcalloc(reserve->count, sizeof(*reserve->slots), LM_GFP);
-	for (i = 0; reserve->slots && i < reserve->count; i++) {
-		reserve->slots[i] = lm_table_alloc(table_size, NUMA_NO_NODE);
-		if (!reserve->slots[i])
+	for (i = 0; i < reserve->count; i++) {
+		table = lm_table_alloc(table_size, NUMA_NO_NODE);
+		if (!table)
 			return -ENOMEM;
+		lm_reserve_return(reserve, table);
 	}
-	return reserve->slots ? 0 : -ENOMEM;
+	return 0;
 }
 
 int lm_probe_state_init(struct lm_probe_state *state)
@@ -85,18 +91,16 @@ int lm_probe_state_init(struct lm_probe_state *state)
 	atomic_set(&state->reasons_for_timelines, !!(state->dims & LOCKMON_DIM_HOLDER_STATE));
 	state->fast_path = (state->dims & ~LOCKMON_DIM_CGROUP) == LM_FAST_PATH_DIMS &&
 			  !state->filter->has_classes && !state->filter->cpus;
-	state->cpu = __alloc_percpu_gfp(cpu_size(state), SMP_CACHE_BYTES,
+	state->no_table = lm_table_alloc(LM_TABLE_MIN_SIZE, NUMA_NO_NODE);
+	state->cpu = __alloc_percpu_gfp(lm_probe_cpu_size(state), SMP_CACHE_BYTES,
 					GFP_KERNEL | __GFP_NOWARN);
-	if (!state->cpu || lm_waiters_init(&state->waiters, state->depth) ||
+	if (!state->no_table || !state->cpu || lm_waiters_init(&state->waiters, state->depth) ||
 	    init_reserve(&state->reserve, state->table_size))
 		return -ENOMEM;
 	for_each_possible_cpu(id)
-		if (init_cpu(state, id))
-			return -ENOMEM;
+		init_cpu(state, id);
 	if (state->dims & LOCKMON_DIM_HOLDER) {
-		state->holders = lm_holders_alloc((struct lm_holder_form){
-			state->ns, state->dims, state->filter->cgroup_v1
-		});
+		state->holders = lm_holders_alloc((struct lm_holder_form){ state->ns, state->dims });
 		if (!state->holders)
 			return -ENOMEM;
 	}
@@ -108,9 +112,9 @@ int lm_probe_state_init(struct lm_probe_state *state)
 	return 0;
 }
 
-static void free_tables(struct lm_table *table)
+static void free_tables(const struct lm_probe_state *state, struct lm_table *table)
 {
-	while (table) {
+	while (table && table != state->no_table) {
 		struct lm_table *filled = table->filled;
 
 		kvfree(table);
@@ -123,13 +127,14 @@ void lm_probe_state_free(struct lm_probe_state *state)
 	unsigned int id;
 
 	if (state->cpu) {
+		lm_collect_finish(state);
 		for_each_possible_cpu(id)
-			free_tables(per_cpu_ptr(state->cpu, id)->table);
+			free_tables(state, per_cpu_ptr(state->cpu, id)->parked);
 		free_percpu(state->cpu);
 	}
-	for (id = 0; state->reserve.slots && id < state->reserve.count; id++)
+	for (id = 0; id < state->reserve.count; id++)
 		kvfree(state->reserve.slots[id]);
-	kfree(state->reserve.slots);
+	kvfree(state->no_table);
 	lm_waiters_free(&state->waiters);
 	lm_ustack_pool_free(state->ustacks);
 	vfree(state->holders);

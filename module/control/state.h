@@ -8,7 +8,11 @@
 
 #include "probe/state.h"
 
-/* Before these two, set @filter, @ns, @dims, @depth, @table_size and @reserve.count. */
+/*
+ * Before these three, set @filter, @ns, @dims, @depth, @table_size and @reserve.count. The CPUs'
+ * tables are left to the fold.
+ */
+size_t lm_probe_cpu_size(const struct lm_probe_state *state);
 size_t lm_probe_state_size(const struct lm_probe_state *state);
 int lm_probe_state_init(struct lm_probe_state *state);
 /* Call this once no probe uses @state, even if lm_probe_state_init() failed or was never called. */

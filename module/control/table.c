@@ -40,10 +40,12 @@ struct lm_table_row *lm_table_next(struct lm_table *table, struct lm_table_row *
 
 void lm_reserve_return(struct lm_reserve *reserve, struct lm_table *table)
 {
-	struct lm_table **slot = reserve->slots;
+	unsigned int slot = 0;
 
-	while (READ_ONCE(*slot))
+	while (READ_ONCE(reserve->slots[slot]))
 		slot++;
-	/* Pairs with lm_reserve_take(), so that a probe sees the table as empty. */
-	smp_store_release(slot, table);
+	WRITE_ONCE(reserve->slots[slot], table);
+	/* Pairs with lm_reserve_take(), so that a probe sees the table, and sees it empty. */
+	smp_mb__before_atomic();
+	set_bit(slot, &reserve->available);
 }

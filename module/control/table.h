@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * Allocates and reads the tables that probes fill. Process context. The caller must own
- * the table, which means that no CPU is filling it; see table_swap.h.
+ * the table, which means that no CPU is filling it; see collect.h.
  */
 #ifndef LM_CONTROL_TABLE_H
 #define LM_CONTROL_TABLE_H
@@ -21,11 +21,5 @@ struct lm_table_row *lm_table_next(struct lm_table *table, struct lm_table_row *
 
 /* Puts an empty table back in the reserve. The caller serialises calls to this. */
 void lm_reserve_return(struct lm_reserve *reserve, struct lm_table *table);
-
-/* This one is safe on a table that a CPU is filling, though the answer may be out of date. */
-static inline bool lm_table_is_empty(const struct lm_table *table)
-{
-	return READ_ONCE(table->next_row) == table->first_row && !READ_ONCE(table->filled);
-}
 
 #endif /* LM_CONTROL_TABLE_H */

@@ -3,7 +3,6 @@
 #include <linux/mutex.h>
 #include <linux/wait.h>
 
-#include "compat/regs.h"
 #include "naming/caller.h"
 #include "naming/sleep.h"
 #include "naming/symbol.h"
@@ -146,26 +145,10 @@ bool lm_is_acquiring_lock(const char *function, enum lockmon_type type)
 	return false;
 }
 
-static const char *const interrupt_entries[] = {
-	"asm_sysvec_", "asm_common_interrupt", "asm_spurious_interrupt", "asm_exc_nmi",
-	"end_repeat_nmi", "asm_fred_entrypoint_kernel", "el1h_64_irq", "el1h_64_fiq", "el1_irq",
-	LM_OLD_INTERRUPT_ENTRIES
-};
-
-bool lm_is_interrupt_entry(const char *function)
-{
-	unsigned int i;
-
-	for (i = 0; i < ARRAY_SIZE(interrupt_entries); i++)
-		if (str_has_prefix(function, interrupt_entries[i]))
-			return true;
-	return false;
-}
-
 static u32 memory_of(const struct lm_key *key, const struct lm_location *location)
 {
 	bool in_slab = key->lock_kind == LM_LOCK_SLAB;
-	unsigned long offset = in_slab ? key->lock_offset : key->lock;
+	unsigned long offset = key->lock_kind == LM_LOCK_ADDRESS ? key->lock : key->lock_offset;
 	u32 memory = in_slab ? SLAB : ELSEWHERE;
 
 	if (location->place == LOCKMON_PLACE_CPU)

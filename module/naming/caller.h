@@ -23,7 +23,4 @@ const char *lm_class_by_caller(const char *function, const struct lm_key *key,
 
 /* Lists the names that this file and location.h can give, with repeats, and then NULL. */
 const char *lm_fold_class(unsigned int index);
-/* Whether @function is where an interrupt enters the kernel. */
-bool lm_is_interrupt_entry(const char *function);
-
 #endif /* LM_NAMING_CALLER_H */

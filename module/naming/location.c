@@ -5,6 +5,8 @@
 #include "compat/fields.tried.h"
 #include "naming/location.h"
 #include "naming/symbol.h"
+#include "probe/naming/area.h"
+#include "util/memory.h"
 
 /* Modules' per-CPU variables come after the kernel's, so this one shows roughly where. */
 static DEFINE_PER_CPU(long, landmark);
@@ -39,46 +41,67 @@ static noinline_for_stack void find_kernel_percpu_end(void)
 	kernel_percpu_end = lowest;
 }
 
-static bool find_in_nodes(struct lm_location *location, unsigned long address)
+static void __init add_area(struct lm_area area)
 {
-	int id;
+	unsigned long block = round_down(area.start, BIT(LM_AREA_BLOCK_SHIFT));
+	unsigned int step;
 
-	for_each_online_node(id) {
-		const struct pglist_data *node = NODE_DATA(id);
-
-		if (address - (unsigned long)node >= sizeof(*node))
-			continue;
-		location->place = LOCKMON_PLACE_NODE;
-		location->place_id = id;
-		if (lm_is_lruvec_lock(node, address) || lm_is_node_lru_lock(node, address))
-			location->class = LM_LRU_LOCK;
-		else if (lm_is_zone_lock(node, address))
-			location->class = LM_ZONE_LOCK;
-		return true;
+	for (; block < area.start + area.size; block += BIT(LM_AREA_BLOCK_SHIFT)) {
+		for (step = 0; step < LM_AREA_MAX_STEPS - 1 && lm_area_entry(block, step)->size; step++)
+			;
+		*lm_area_entry(block, step) = area;
 	}
-	return false;
 }
 
-static void find_in_cpus(struct lm_location *location, unsigned long address)
+static int __init find_areas(void)
 {
 	/* The bounds of the static per-CPU area are not exported, but these lie within it. */
 	unsigned long lowest = ADDRESS_OF(kstat);
-	unsigned long highest = ADDRESS_OF(landmark) + PERCPU_MODULE_RESERVE;
-	unsigned int cpu;
+	size_t size = ADDRESS_OF(landmark) + PERCPU_MODULE_RESERVE - lowest;
+	size_t entries = num_possible_cpus() * (2 + (size >> LM_AREA_BLOCK_SHIFT)) +
+			 num_online_nodes() * (2 + (sizeof(struct pglist_data) >> LM_AREA_BLOCK_SHIFT));
+	unsigned int id;
 
-	for_each_possible_cpu(cpu) {
-		unsigned long variable = address - per_cpu_offset(cpu);
+	lm_areas.bits = order_base_2(2 * entries + LM_AREA_MAX_STEPS);
+	lm_areas.entries = lm_alloc_large(sizeof(struct lm_area) << lm_areas.bits);
+	if (!lm_areas.entries)
+		return -ENOMEM;
 
-		if (variable < lowest || variable >= highest)
-			continue;
-		location->place = LOCKMON_PLACE_CPU;
-		location->place_id = cpu;
-		location->variable = variable;
-		location->variable_has_symbol = variable < kernel_percpu_end;
-		if (variable - rq_head < rq_head_size || variable == READ_ONCE(rq_lock_variable))
-			location->class = LM_RQ_LOCK;
-		return;
+	lm_areas.first_cpu = lowest + per_cpu_offset(0);
+	for_each_possible_cpu(id)
+		add_area((struct lm_area){ lowest + per_cpu_offset(id), size, LOCKMON_PLACE_CPU, id });
+	for_each_online_node(id)
+		add_area((struct lm_area){ (unsigned long)NODE_DATA(id), sizeof(struct pglist_data),
+					   LOCKMON_PLACE_NODE, id });
+	return 0;
+}
+
+struct lm_location lm_location_of(unsigned long address)
+{
+	const struct lm_area *area = lm_area_of(address);
+	struct lm_location location = {};
+	const struct pglist_data *node;
+
+	if (!area)
+		return location;
+
+	location.place = area->place;
+	location.place_id = area->id;
+	if (area->place == LOCKMON_PLACE_CPU) {
+		location.variable = address - per_cpu_offset(area->id);
+		location.variable_has_symbol = location.variable < kernel_percpu_end;
+		if (location.variable - rq_head < rq_head_size ||
+		    location.variable == READ_ONCE(rq_lock_variable))
+			location.class = LM_RQ_LOCK;
+		return location;
 	}
+
+	node = (const struct pglist_data *)area->start;
+	if (lm_is_lruvec_lock(node, address) || lm_is_node_lru_lock(node, address))
+		location.class = LM_LRU_LOCK;
+	else if (lm_is_zone_lock(node, address))
+		location.class = LM_ZONE_LOCK;
+	return location;
 }
 
 /*
@@ -88,10 +111,9 @@ static void find_in_cpus(struct lm_location *location, unsigned long address)
  */
 static noinline_for_stack void find_rq_head(void)
 {
-	struct lm_location cfs_rq = {};
+	struct lm_location cfs_rq = lm_location_of(lm_boot_cfs_rq());
 	struct lm_symbol symbol;
 
-	find_in_cpus(&cfs_rq, lm_boot_cfs_rq());
 	if (cfs_rq.variable_has_symbol && lm_symbol_find(&symbol, cfs_rq.variable) &&
 	    !strcmp(symbol.name, "runqueues")) {
 		rq_head = cfs_rq.variable - symbol.offset;
@@ -99,19 +121,21 @@ static noinline_for_stack void find_rq_head(void)
 	}
 }
 
-void lm_location_init(void)
+int __init lm_location_init(void)
 {
+	int err = find_areas();
+
+	if (err)
+		return err;
+
 	find_kernel_percpu_end();
 	find_rq_head();
+	return 0;
 }
 
-struct lm_location lm_location_of(unsigned long address)
+void lm_location_exit(void)
 {
-	struct lm_location location = {};
-
-	if (!find_in_nodes(&location, address))
-		find_in_cpus(&location, address);
-	return location;
+	vfree(lm_areas.entries);
 }
 
 bool lm_location_claim_rq_lock(const struct lm_location *location)

@@ -32,7 +32,8 @@ struct lm_location {
 	bool variable_has_symbol;
 };
 
-void lm_location_init(void);
+int lm_location_init(void);
+void lm_location_exit(void);
 struct lm_location lm_location_of(unsigned long address);
 
 /*

@@ -90,6 +90,13 @@ void lm_slab_init(void)
 	kmem_cache_destroy(cache);
 }
 
+/* What was a destroyed cache may now point anywhere. Some kernels cannot tell their own data. */
+static bool may_be_name(const char *text)
+{
+	return LM_CAN_SEARCH_STACKS ? lm_is_safe_to_read((unsigned long)text) :
+	       lm_is_linear((unsigned long)text) || lm_is_near_kernel((unsigned long)text);
+}
+
 bool lm_cache_describe(const struct kmem_cache *cache, char name[LM_CACHE_NAME_LEN], int *users)
 {
 	const u8 *fields = (const u8 *)cache;
@@ -102,11 +109,11 @@ bool lm_cache_describe(const struct kmem_cache *cache, char name[LM_CACHE_NAME_L
 		return false;
 	/* The name may end just before a page that is not there. */
 	readable = min_t(size_t, LM_CACHE_NAME_LEN, PAGE_SIZE - offset_in_page(text));
-	if (copy_from_kernel_nofault(name, text, readable))
+	if (!may_be_name(text) || copy_from_kernel_nofault(name, text, readable))
 		return false;
 	for (i = 0; i < LM_CACHE_NAME_LEN; i++) {
-		if (i == readable &&
-		    copy_from_kernel_nofault(name + i, text + i, LM_CACHE_NAME_LEN - i))
+		if (i == readable && (!may_be_name(text + i) ||
+				      copy_from_kernel_nofault(name + i, text + i, LM_CACHE_NAME_LEN - i)))
 			return false;
 		if (!isascii(name[i]) || !isprint(name[i]))
 			return i && !name[i];

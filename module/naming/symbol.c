@@ -4,6 +4,7 @@
 #include <linux/string.h>
 
 #include "compat/compat.h"
+#include "naming/frame.h"
 #include "naming/symbol.h"
 
 bool lm_symbol_find(struct lm_symbol *symbol, unsigned long address)
@@ -30,8 +31,15 @@ bool lm_symbol_find(struct lm_symbol *symbol, unsigned long address)
 
 void lm_symbol_find_caller(struct lm_symbol *symbol, unsigned long address)
 {
-	if (lm_symbol_find(symbol, address - 1))
-		symbol->offset++;
+	bool found = lm_symbol_find(symbol, address - 1);
+
+	/* A tracer's trampoline is returned to, though nothing before it has called anything. */
+	if (!found || symbol->offset + 1 == symbol->size) {
+		if (lm_symbol_find(symbol, address) && lm_frame_kind(symbol->name) == LM_FRAME_TRACER)
+			return;
+		found = lm_symbol_find(symbol, address - 1);
+	}
+	symbol->offset += found;
 }
 
 /*
@@ -53,21 +61,71 @@ static struct list_head *module_list(struct lm_symbol *scratch)
 	return head;
 }
 
-static bool find_in_module(struct lm_symbol *symbol, struct module *module, unsigned long address)
+static void describe(struct lm_symbol *symbol, const struct module *module,
+		     const struct mod_kallsyms *table, const Elf_Sym *entry, unsigned long address)
+{
+	strscpy(symbol->name, table->strtab + entry->st_name, sizeof(symbol->name));
+	strscpy(symbol->module, module->name, sizeof(symbol->module));
+	symbol->offset = address - entry->st_value;
+	symbol->size = entry->st_size;
+}
+
+/* The caller holds the RCU read lock. Returns the entry, or NULL. */
+static const Elf_Sym *find_in_module(struct lm_symbol *symbol, struct module *module,
+				     unsigned long address)
 {
 	const struct mod_kallsyms *table = rcu_dereference(module->kallsyms);
 	const Elf_Sym *each;
 
 	for (each = table->symtab; each < table->symtab + table->num_symtab; each++) {
-		if (address - each->st_value >= each->st_size)
-			continue;
-		strscpy(symbol->name, table->strtab + each->st_name, sizeof(symbol->name));
-		strscpy(symbol->module, module->name, sizeof(symbol->module));
-		symbol->offset = address - each->st_value;
-		symbol->size = each->st_size;
-		return true;
+		if (address - each->st_value < each->st_size) {
+			describe(symbol, module, table, each, address);
+			return each;
+		}
 	}
-	return false;
+	return NULL;
+}
+
+/* The caller holds the RCU read lock. Returns the next entry called @name after @entry, or NULL. */
+static const Elf_Sym *next_called(struct module *module, const Elf_Sym *entry, const char *name)
+{
+	const struct mod_kallsyms *table = rcu_dereference(module->kallsyms);
+
+	for (entry = entry ? entry + 1 : table->symtab; entry < table->symtab + table->num_symtab; entry++)
+		if (entry->st_size && !strcmp(table->strtab + entry->st_name, name))
+			return entry;
+	return NULL;
+}
+
+bool lm_symbol_save(struct lm_saved_symbol *saved, struct module *module, unsigned long address)
+{
+	const Elf_Sym *entry, *each = NULL;
+
+	rcu_read_lock();
+	entry = find_in_module(&saved->symbol, module, address);
+	saved->namesakes = 0;
+	while (entry && (each = next_called(module, each, saved->symbol.name)) && each != entry)
+		saved->namesakes++;
+	rcu_read_unlock();
+	return entry;
+}
+
+struct lockmon_range lm_symbol_restore(const struct lm_saved_symbol *saved, struct module *module)
+{
+	struct lockmon_range range = {};
+	unsigned int skip = saved->namesakes;
+	const Elf_Sym *entry = NULL;
+
+	if (strcmp(module->name, saved->symbol.module))
+		return range;
+
+	rcu_read_lock();
+	while ((entry = next_called(module, entry, saved->symbol.name)) && skip--)
+		;
+	if (entry)
+		range = (struct lockmon_range){ entry->st_value, entry->st_value + entry->st_size };
+	rcu_read_unlock();
+	return range;
 }
 
 /*

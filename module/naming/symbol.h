@@ -9,6 +9,10 @@
 #include <linux/kallsyms.h>
 #include <linux/module.h>
 
+#include "uapi/lockmon.h"
+
+struct module;
+
 struct lm_symbol {
 	char name[KSYM_SYMBOL_LEN];
 	char module[MODULE_NAME_LEN];	/* empty for the kernel itself */
@@ -23,6 +27,18 @@ void lm_symbol_find_caller(struct lm_symbol *symbol, unsigned long address);
 
 /* The same for a variable, on a kernel with CONFIG_KALLSYMS_ALL. */
 bool lm_symbol_find_variable(struct lm_symbol *symbol, unsigned long address);
+
+/* A module's variable, by name. @namesakes is how many before it in the module have that name. */
+struct lm_saved_symbol {
+	struct lm_symbol symbol;
+	unsigned int namesakes;
+};
+
+/* Returns false if @module, which is still loaded, has no variable at @address. */
+bool lm_symbol_save(struct lm_saved_symbol *saved, struct module *module, unsigned long address);
+
+/* Returns where that variable is in @module, or an empty range. */
+struct lockmon_range lm_symbol_restore(const struct lm_saved_symbol *saved, struct module *module);
 
 #define LM_FUNCTIONS(...) ((const char *const []){ __VA_ARGS__, NULL })
 

@@ -5,7 +5,7 @@
 #include "probe/clock.h"
 #include "util/memory.h"
 
-#define CHUNK_SIZE SKB_WITH_OVERHEAD(SZ_16K)
+#define SMALL_RECORD 256
 
 /* The memory in all dumps together. It has a limit, as readers may never collect them. */
 static atomic_long_t bytes_held;
@@ -17,6 +17,7 @@ struct lm_dump *lm_dump_alloc(const struct sk_buff *request)
 	if (dump) {
 		__skb_queue_head_init(&dump->chunks);
 		dump->reader = lm_reader_of(request);
+		dump->largest = LM_RECORD_ROOM;
 	}
 	return dump;
 }
@@ -58,14 +59,16 @@ struct sk_buff *lm_dump_room(struct lm_dump *dump, size_t size)
 
 	if (dump->err)
 		return NULL;
+	dump->largest = max(dump->largest, size);
 	if (chunk && skb_tailroom(chunk) >= size)
 		return chunk;
+
 	cond_resched();
 	if (atomic_long_read(&bytes_held) / PAGE_SIZE > totalram_pages() / 8) {
 		dump->err = -EBUSY;
 		return NULL;
 	}
-	chunk = alloc_skb(max_t(size_t, size, CHUNK_SIZE), LM_GFP);
+	chunk = alloc_skb(max_t(size_t, size, LM_RECORD_ROOM), LM_GFP);
 	if (!chunk) {
 		dump->err = -ENOMEM;
 		return NULL;
@@ -73,6 +76,12 @@ struct sk_buff *lm_dump_room(struct lm_dump *dump, size_t size)
 	atomic_long_add(chunk->truesize, &bytes_held);
 	__skb_queue_tail(&dump->chunks, chunk);
 	return chunk;
+}
+
+/* Most records are small, so try each in what is left of the last chunk first. */
+static struct sk_buff *leftover(struct lm_dump *dump)
+{
+	return lm_dump_room(dump, SMALL_RECORD);
 }
 
 void lm_dump_capture(struct lm_dump *dump, const struct lm_capture *capture, u64 now)
@@ -103,6 +112,9 @@ static void add_label(struct lm_label *label, void *context)
 	if (label->read == dump->serial)
 		return;
 	label->read = dump->serial;
+	skb = leftover(dump);
+	if (!skb || !lm_put_label(skb, &dump->reader, label))
+		return;
 	skb = lm_dump_room(dump, LM_RECORD_ROOM);
 	if (skb)
 		dump->err = lm_put_label(skb, &dump->reader, label);
@@ -119,7 +131,10 @@ void lm_dump_row(struct lm_dump *dump, struct lm_labels *labels, struct pid_name
 		lm_visit_labels(labels, row->stall->holder.key, add_label, dump);
 		lm_visit_labels(labels, row->stall->culprit.key, add_label, dump);
 	}
-	skb = lm_dump_room(dump, row->stall ? 2 * LM_RECORD_ROOM : LM_RECORD_ROOM);
+	skb = leftover(dump);
+	if (!skb || !lm_put_row(skb, &dump->reader, ns, row))
+		return;
+	skb = lm_dump_room(dump, LM_RECORD_ROOM);
 	if (skb)
 		dump->err = lm_put_row(skb, &dump->reader, ns, row);
 }

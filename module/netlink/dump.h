@@ -16,12 +16,14 @@
  * struct lm_dump - records that are waiting to be sent
  * @chunks: the records
  * @reader: who they are for
+ * @largest: no record is larger than this
  * @serial: marks the labels that are in it
  * @err: -ENOMEM, or -EBUSY if unread dumps hold too much memory. Nothing more is written then.
  */
 struct lm_dump {
 	struct sk_buff_head chunks;
 	struct lm_reader reader;
+	size_t largest;
 	u32 serial;
 	int err;
 };

@@ -1,12 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "compat/user.h"
+#include "control/follow.h"
 #include "control/state.h"
 #include "naming/caller.h"
+#include "naming/cgroup.h"
 #include "naming/members.h"
 #include "netlink/access.h"
 #include "netlink/encode.h"
 #include "probe/actor.h"
 #include "probe/dim_table.h"
+
+/* A term of a filter is cut to this length, so that its record fits in a page. */
+#define LONGEST_TERM 400
 
 struct lm_reader lm_reader_of(const struct sk_buff *request)
 {
@@ -23,7 +28,7 @@ static u32 features_for(const struct lm_reader *reader)
 	return lm_sources_features() | (gets_addresses(reader) ? LOCKMON_F_ADDRESSES : 0) |
 	       (lm_slab_layout.known ? LOCKMON_F_SLAB_NAMES : 0) |
 	       (IS_ENABLED(CONFIG_KALLSYMS_ALL) ? LOCKMON_F_DATA_SYMBOLS : 0) |
-	       (lm_cgroup_is_v1() ? LOCKMON_F_CGROUP_V1 : 0) |
+	       (IS_ENABLED(CONFIG_CGROUPS) ? lm_cgroups_features() : 0) |
 	       (LM_CAN_COPY_USER_STACKS ? LOCKMON_F_USER_STACKS : 0);
 }
 
@@ -168,6 +173,15 @@ static int put_coverage(struct sk_buff *skb, const struct lm_attachment *attachm
 	       put_u64_if_set(skb, LOCKMON_C_SAMPLED, READ_ONCE(state->sampled_types));
 }
 
+static int put_unmatched(struct sk_buff *skb, const struct lm_filter *filter)
+{
+	const char *cgroup = lm_follow_missing_cgroup(filter), *lock = lm_follow_missing_lock(filter);
+
+	return (cgroup && put_text(skb, LOCKMON_C_NO_CGROUP, cgroup, LONGEST_TERM)) ||
+	       (lock && put_text(skb, LOCKMON_C_NO_LOCK, lock, LONGEST_TERM)) ||
+	       (lm_follow_tasks_are_gone(filter) && nla_put_flag(skb, LOCKMON_C_NO_TASK));
+}
+
 int lm_put_capture(struct sk_buff *skb, const struct lm_reader *reader,
 		   const struct lm_capture *capture, u64 now)
 {
@@ -179,12 +193,15 @@ int lm_put_capture(struct sk_buff *skb, const struct lm_reader *reader,
 			put_u64(skb, LOCKMON_C_STARTED, capture->started) ||
 			put_u64(skb, LOCKMON_C_NOW, now) || put_lost(skb, capture) ||
 			put_u64_if_set(skb, LOCKMON_C_MIN_WAIT, state->filter->min_wait) ||
-			put_u64(skb, LOCKMON_C_MEMORY, capture->memory) ||
+			put_u64(skb, LOCKMON_C_MEMORY,
+				capture->memory + READ_ONCE(capture->fold.nr_tables) * state->table_size) ||
+			put_u64_if_set(skb, LOCKMON_C_DETAIL_LOST, READ_ONCE(store->detail_lost)) ||
+			(lm_capture_is_named(capture) && put_unmatched(skb, state->filter)) ||
 			put_u64(skb, LOCKMON_C_DIMS, state->dims) ||
 			(state->dims & LOCKMON_DIM_STACK &&
 			 nla_put_u32(skb, LOCKMON_C_DEPTH, state->lock_depth)) ||
-			nla_put_u32(skb, LOCKMON_C_ROWS, READ_ONCE(store->nr_rows)) ||
-			nla_put_u32(skb, LOCKMON_C_MAX_ROWS, store->max_rows) ||
+			nla_put_u32(skb, LOCKMON_C_ROWS, READ_ONCE(store->arena.count)) ||
+			nla_put_u32(skb, LOCKMON_C_MAX_ROWS, store->limits.rows) ||
 			put_coverage(skb, &capture->attachment) ||
 			put_u64(skb, LOCKMON_C_STALLS, READ_ONCE(capture->watchdog.log->count)) ||
 			nla_put_u32(skb, LOCKMON_C_FEATURES, features_for(reader)) ||

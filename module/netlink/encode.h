@@ -2,7 +2,7 @@
 /*
  * Writes the protocol's records, showing only what one reader may see. This is the only
  * way in which an address or a task id leaves the module. Each function fails with
- * -EMSGSIZE unless @skb has the room that is given below.
+ * -EMSGSIZE, and leaves @skb as it was, if that has too little room.
  *
  * Process context, in the reader's own task. The caller holds a reference to the capture
  * and, for labels and rows, the fold's mutex.
@@ -15,10 +15,9 @@
 #include "capture/capture.h"
 #include "scan/found.h"
 
-/* The room that a record needs, other than a user stack or the reply to HELLO. */
-#define LM_RECORD_ROOM	(LOCKMON_MAX_NOTE + 512)
+/* Any record but a user stack fits in one page, with its headers. So does the reply to HELLO. */
+#define LM_RECORD_ROOM	(SKB_WITH_OVERHEAD(SZ_4K) - 128)
 #define LM_USTACK_ROOM	(LOCKMON_SAMPLE_BYTES + 384)
-#define LM_HELLO_ROOM	SZ_8K
 
 struct lm_reader {
 	bool sees_addresses;
@@ -32,7 +31,7 @@ struct lm_row_record {
 	const struct lm_tally *tally;	/* only for a ROW record */
 	const u64 *histogram;		/* NULL unless the row is of ended waits */
 	const struct lm_scan_wait *wait;	/* only for a WAIT record */
-	const struct lm_stall *stall;	/* only for a STALL record, which needs twice the room */
+	const struct lm_stall *stall;	/* only for a STALL record */
 };
 
 struct lm_reader lm_reader_of(const struct sk_buff *request);

@@ -35,8 +35,7 @@ static int admit(struct lm_request *request, const struct nlmsghdr *header)
 /* Replies with a CAPTURE record or, if @capture is NULL, as to HELLO. */
 static int reply(struct sk_buff *request, struct genl_info *info, const struct lm_capture *capture)
 {
-	struct sk_buff *skb = genlmsg_new(capture ? LM_RECORD_ROOM : LM_HELLO_ROOM,
-					  GFP_KERNEL | __GFP_NOWARN);
+	struct sk_buff *skb = genlmsg_new(LM_RECORD_ROOM, GFP_KERNEL | __GFP_NOWARN);
 	struct lm_reader reader = lm_reader_of(request);
 	void *header;
 
@@ -203,9 +202,11 @@ static int dump_start(struct netlink_callback *cb)
 	struct netlink_ext_ack extack = {};
 	int err = make_dump(cb, &extack);
 
-	cb->min_dump_alloc = nlmsg_total_size(genlmsg_total_size(LM_USTACK_ROOM));
-	if (!err)
+	if (!err) {
+		cb->min_dump_alloc = nlmsg_total_size(genlmsg_total_size(dump_of(cb)->largest));
 		return 0;
+	}
+
 	netlink_ack(cb->skb, (struct nlmsghdr *)cb->nlh, err, &extack);
 	return -EINTR;
 }

@@ -11,6 +11,9 @@
 
 #define MAX_FOLDS 4
 
+/* A wait that is younger than this was in no earlier read, and can be left for the next. */
+#define YOUNG_NS (10 * NSEC_PER_MSEC)
+
 /* One read of one capture. The fold's mutex is held throughout. */
 struct reading {
 	struct lm_dump *dump;
@@ -34,12 +37,20 @@ static void add_row(struct reading *reading, const struct lm_row_record *row)
 	lm_dump_row(reading->dump, &reading->store->resolver.labels, reading->capture->state.ns, row);
 }
 
-static void add_stored_rows(struct reading *reading)
+static void add_stored_rows(struct reading *reading, u32 flags)
 {
+	struct lm_store *store = reading->store;
+	struct lm_record *record;
 	struct lm_store_row *row;
 
-	lm_for_each_store_row(row, reading->store)
-		add_row(reading, &(struct lm_row_record){ &row->key, &row->tally, row->histogram });
+	lm_for_each_record(record, &store->arena) {
+		row = lm_store_unpack(store, record);
+		memcpy((u8 *)store->key, (const u8 *)&row->key, lm_key_size(&row->key.labels));
+		if (flags & LOCKMON_READ_COUNTERS)
+			lm_store_retire(store, store->key);
+		add_row(reading, &(struct lm_row_record){ store->key, &row->figures.tally,
+							  row->figures.histogram });
+	}
 }
 
 /* The result is left in store->key. Returns false if the wait is not wanted. */
@@ -151,23 +162,24 @@ static void drain(struct reading *reading)
 		return;
 	for_each_set_bit(i, sent, LM_USTACK_POOL_SIZE)
 		lm_ustack_recycle(ustacks->pool[i]);
-	lm_store_clear(reading->store);
+	lm_arena_clear(&reading->store->arena);
 }
 
 /*
  * Folds so that each wait is either in @list or in the store, and never in both. A wait
  * that is still in progress after a fold cannot be in the store. One that has ended is
- * dropped from @list, but may have just missed the fold, so fold again. If waits keep
- * ending, give up and leave the last few for the next read.
+ * dropped from @list, but may have just missed the fold, so fold again unless it was
+ * young. If old ones keep ending, give up and leave the last few for the next read.
  */
 static void fold_around(struct reading *reading, struct lm_in_progress *list)
 {
+	u64 young = lm_now() - YOUNG_NS;
 	unsigned int folds = 0;
 
 	do {
 		lm_fold_now(&reading->capture->fold);
 		reading->now = lm_now();
-	} while (lm_in_progress_prune(list) && ++folds < MAX_FOLDS);
+	} while (lm_in_progress_prune(list) < young && ++folds < MAX_FOLDS);
 }
 
 static int read_locked(struct reading *reading, u32 flags)
@@ -186,7 +198,7 @@ static int read_locked(struct reading *reading, u32 flags)
 	lm_dump_capture(reading->dump, reading->capture, reading->now);
 	add_in_progress(reading, &list);
 	if (rows)
-		add_stored_rows(reading);
+		add_stored_rows(reading, flags);
 	if (flags & LOCKMON_READ_DRAIN)
 		drain(reading);
 	err = reading->dump->err;

@@ -34,6 +34,7 @@ const struct nla_policy lm_policy[LOCKMON_A_COUNT] = {
 	[LOCKMON_A_THRESHOLD] = { .type = NLA_U64 },
 	[LOCKMON_A_SINCE] = { .type = NLA_U64 },
 	[LOCKMON_A_WANT_IDS] = { .type = NLA_FLAG },
+	[LOCKMON_A_SUBPATHS] = { .type = NLA_BINARY },
 };
 
 static int invalid(const struct lm_request *request, const char *why)
@@ -90,7 +91,8 @@ static int take_thread(struct lm_capture_config *config, const union element *el
 
 static int take_cgroup(struct lm_capture_config *config, const union element *element)
 {
-	return lm_filter_add_cgroup(config->filter, element->cgroup);
+	lm_filter_add_cgroup(config->filter, element->cgroup);
+	return 0;
 }
 
 static int take_lock(struct lm_capture_config *config, const union element *element)
@@ -129,7 +131,7 @@ static const struct list {
 	{ LOCKMON_A_TIDS, sizeof(u32), LOCKMON_MAX_IDS, take_thread,
 	  "a filter takes 1 to " LIMIT(MAX_IDS) " threads", "no such thread" },
 	{ LOCKMON_A_CGROUPS, sizeof(u64), LOCKMON_MAX_TERMS, take_cgroup,
-	  "a filter takes 1 to " LIMIT(MAX_TERMS) " cgroups", "no such cgroup" },
+	  "a filter takes 1 to " LIMIT(MAX_TERMS) " cgroups" },
 	{ LOCKMON_A_RANGES, sizeof(struct lockmon_range), LOCKMON_MAX_TERMS, take_lock,
 	  "a filter takes 1 to " LIMIT(MAX_TERMS) " locks", "a range of addresses is empty" },
 	{ LOCKMON_A_DELAYS, sizeof(struct lockmon_delay), LOCKMON_MAX_TERMS, take_delay,
@@ -180,6 +182,30 @@ static int parse_classes(const struct lm_request *request, struct lm_capture_con
 	return 0;
 }
 
+static int parse_subpaths(const struct lm_request *request, struct lm_filter *filter)
+{
+	const struct nlattr *attr = request->attrs[LOCKMON_A_SUBPATHS];
+	const char *subpath, *end;
+	unsigned int i;
+	size_t length;
+
+	if (!attr)
+		return 0;
+
+	subpath = nla_data(attr);
+	end = subpath + nla_len(attr);
+	for (i = 0; i < filter->nr_cgroups; i++, subpath += length + 1) {
+		length = strnlen(subpath, end - subpath);
+		if (subpath + length == end || length >= LOCKMON_MAX_PATH || (length && *subpath != '/'))
+			break;
+		if (lm_filter_set_subpath(filter, i, subpath))
+			return lm_refuse(request->extack, -ENOMEM, "out of memory");
+	}
+	if (i < filter->nr_cgroups || subpath != end)
+		return invalid(request, "each cgroup needs one subpath, of under " LIMIT(MAX_PATH) " bytes");
+	return 0;
+}
+
 static int parse_filter(const struct lm_request *request, struct lm_capture_config *config)
 {
 	u64 types = get_u64(request, LOCKMON_A_TYPES, LM_ALL_TYPES);
@@ -194,7 +220,7 @@ static int parse_filter(const struct lm_request *request, struct lm_capture_conf
 	err = parse_classes(request, config);
 	for (i = 0; !err && i < ARRAY_SIZE(lists); i++)
 		err = parse_list(request, config, &lists[i]);
-	return err;
+	return err ?: parse_subpaths(request, config->filter);
 }
 
 static int parse_shape(const struct lm_request *request, struct lm_capture_config *config)

@@ -28,8 +28,7 @@ static int write_waits(struct lm_dump *dump, struct lm_scan *scan)
 	if (!writer)
 		return -ENOMEM;
 	labels = (struct lm_label_key *)writer->labels;
-	lm_resolver_init(&writer->resolver, LOCKMON_SCAN_DEPTH, U32_MAX, LM_ALL_TYPES,
-			 scan->form.cgroup_v1);
+	lm_resolver_init(&writer->resolver, LOCKMON_SCAN_DEPTH, U32_MAX, LM_ALL_TYPES);
 	skb = lm_dump_room(dump, LM_RECORD_ROOM);
 	if (skb)
 		dump->err = lm_put_scan(skb, &dump->reader, lm_now());

@@ -108,36 +108,62 @@ void lm_account_in_progress(const struct lm_probe_state *state, const struct lm_
 	add_rows(state, waiter, lm_account_until(waiter, now), workspace, sink, sink->row);
 }
 
-static noinline struct lm_table_row *search(struct lm_probe_state *state,
-					    struct lm_probe_cpu *cpu, const struct lm_key *key,
-					    u32 hash)
+/* This is a full barrier, so the CPU sees all that the fold did before it gave this table. */
+static __always_inline void unpark_table(struct lm_probe_cpu *cpu)
+{
+	cpu->table = xchg(&cpu->parked, NULL);
+}
+
+static __always_inline void park_table(struct lm_probe_cpu *cpu)
+{
+	/* Pairs with lm_collect_table(). */
+	smp_store_release(&cpu->parked, cpu->table);
+}
+
+static void ask_for_fold(struct lm_probe_state *state, const struct lm_probe_cpu *cpu)
+{
+	cpumask_set_cpu(cpu->id, &state->wants_fold);
+	/* A CPU that is going offline might never run the irq_work. */
+	if (cpu_online(raw_smp_processor_id()))
+		irq_work_queue(state->fold_request);
+}
+
+static noinline struct lm_table_row *search(struct lm_probe_state *state, struct lm_probe_cpu *cpu,
+					    const struct lm_key *key, u32 hash)
 {
 	struct lm_table *table = cpu->table, *borrowed;
-	struct lm_table_row *row = lm_table_search(table, key, hash);
+	struct lm_table_row *row;
 
-	/* A CPU that is going offline might never run the irq_work. */
-	if (!table->fold_asked && lm_table_is_filling(table) &&
-	    cpu_online(raw_smp_processor_id())) {
-		table->fold_asked = true;
-		irq_work_queue(state->fold_request);
+	if (!cpumask_test_cpu(cpu->id, &state->has_rows))
+		cpumask_set_cpu(cpu->id, &state->has_rows);
+
+	if (unlikely(table == state->no_table)) {
+		ask_for_fold(state, cpu);
+	} else {
+		row = lm_table_search(table, key, hash);
+		if (!table->fold_asked && lm_table_is_filling(table)) {
+			table->fold_asked = true;
+			ask_for_fold(state, cpu);
+		}
+		if (row)
+			return row;
 	}
-	if (row)
-		return row;
-	borrowed = table->reserve_empty ? NULL : lm_reserve_take(&state->reserve);
-	if (!borrowed) {
-		table->reserve_empty = true;
+
+	borrowed = lm_reserve_take(&state->reserve);
+	if (borrowed) {
+		borrowed->filled = table;
+		cpu->table = borrowed;
+		return lm_table_search(borrowed, key, hash);
+	}
+
+	/* What is written to this row is never read. */
+	if (table == state->no_table)
+		row = lm_table_at(table, table->first_row);
+	else
 		row = lm_table_coarse_row(table, key);
-		if (lm_key_is_undecidable(&row->key, state->filter->types))
-			this_cpu_inc(state->cpu->lost[LOCKMON_LOST_OVERFLOW]);
-		return row;
-	}
-	borrowed->filled = table;
-	/*
-	 * Set ->filled before publishing the table, or a fold on another CPU may see an
-	 * empty table and skip this CPU.
-	 */
-	smp_store_release(&cpu->table, borrowed);
-	return lm_table_search(borrowed, key, hash);
+	if (table == state->no_table || lm_key_is_undecidable(&row->key, state->filter->types))
+		this_cpu_inc(state->cpu->lost[LOCKMON_LOST_OVERFLOW]);
+	return row;
 }
 
 static __always_inline struct lm_table_row *find_row(struct lm_probe_state *state,
@@ -225,6 +251,7 @@ static __always_inline u64 count(struct lm_probe_state *state, struct lm_probe_c
 
 void lm_account_ended(struct lm_probe_state *state, struct lm_probe_cpu *cpu)
 {
+	unpark_table(cpu);
 	while (cpu->next_ended != cpu->ended) {
 		struct lm_waiter *waiter = cpu->next_ended[-1];
 
@@ -237,19 +264,27 @@ void lm_account_ended(struct lm_probe_state *state, struct lm_probe_cpu *cpu)
 		 */
 		smp_store_release(&cpu->next_ended, cpu->next_ended - 1);
 	}
+	park_table(cpu);
 }
 
-void lm_account_woken(struct lm_probe_state *state, struct lm_probe_cpu *cpu)
+void lm_account_woken(struct lm_probe_state *state, struct lm_probe_cpu *cpu,
+		      struct lm_probe_cpu *from)
 {
-	struct lm_waiter *waiter = cpu->woken.waiter;
+	struct lm_waiter *waiter = READ_ONCE(from->woken.waiter);
 
 	if (!waiter)
 		return;
-	/* The queue is never left full. */
-	*cpu->next_ended++ = waiter;
-	lm_account_ended(state, cpu);
-	/* Update the table first, so that a fold on another CPU sees the wait in one of them. */
-	smp_store_release(&cpu->woken.waiter, NULL);
+
+	/*
+	 * Queue it first, so that a reader on another CPU sees the wait in one place or the
+	 * other. The queue is never left full.
+	 */
+	*cpu->next_ended = waiter;
+	WRITE_ONCE(cpu->next_ended, cpu->next_ended + 1);
+	if (likely(cmpxchg(&from->woken.waiter, waiter, NULL) == waiter))
+		lm_account_ended(state, cpu);
+	else
+		WRITE_ONCE(cpu->next_ended, cpu->next_ended - 1);
 }
 
 /* Nobody spins for a holder that is not running, so that one's last tick says where it is. */
@@ -291,5 +326,7 @@ void lm_account_sample(struct lm_probe_state *state, struct lm_probe_cpu *cpu,
 		if (state->holders)
 			set_spun_holder(state, cpu, at, waiter);
 	}
+	unpark_table(cpu);
 	find_row(state, cpu, key)->tally.sampled += time;
+	park_table(cpu);
 }

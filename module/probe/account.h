@@ -40,8 +40,9 @@ void lm_account_in_progress(const struct lm_probe_state *state, const struct lm_
 
 /* Counts the waits in @cpu->ended, and frees their slots. The caller owns @cpu. */
 void lm_account_ended(struct lm_probe_state *state, struct lm_probe_cpu *cpu);
-/* The same for the wait in @cpu->woken, if there is one. */
-void lm_account_woken(struct lm_probe_state *state, struct lm_probe_cpu *cpu);
+/* The same for the wait in @from->woken, if there is one. @from may be any CPU's. */
+void lm_account_woken(struct lm_probe_state *state, struct lm_probe_cpu *cpu,
+		      struct lm_probe_cpu *from);
 /* Adds @time of sampled spinning to the row of @waiter, which has LM_WAITER_SAMPLED. */
 void lm_account_sample(struct lm_probe_state *state, struct lm_probe_cpu *cpu,
 		       const struct lm_waiter *waiter, u64 time);

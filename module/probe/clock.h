@@ -25,6 +25,8 @@ struct lm_clock {
 	u64 ns;
 	u64 good_for;	/* in cycles; 0 if the TSC is not to be used */
 	u64 scale;	/* nanoseconds in 2^32 cycles */
+	u64 offset;	/* with an unstable TSC, what to add to local_clock() */
+	u64 offset_taken;
 };
 
 DECLARE_PER_CPU(struct lm_clock, lm_clock);

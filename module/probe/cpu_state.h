@@ -5,8 +5,8 @@
  * Between lm_probe_enter() and lm_probe_leave(), interrupts are off and the CPU is marked
  * busy. Only an NMI can break in, and its probe gives up when it sees the mark. The CPU
  * therefore owns this state, and its part of each capture, with no lock. An IPI cannot
- * arrive in the middle of a probe either, so process context uses IPIs to swap tables and
- * to wait for probes to finish, and probes need no barriers for that.
+ * arrive in the middle of a probe either, so process context uses IPIs to have waits counted
+ * and to wait for probes to finish, and probes need no barriers for that.
  */
 #ifndef LM_PROBE_CPU_STATE_H
 #define LM_PROBE_CPU_STATE_H
@@ -14,6 +14,7 @@
 #include <linux/irqflags.h>
 #include <linux/percpu.h>
 
+#include "probe/stopwatch.h"
 #include "uapi/lockmon.h"
 #include "util/origin.h"
 
@@ -58,11 +59,13 @@ static __always_inline bool lm_probe_claim(void)
 		return false;
 	raw_cpu_write(lm_cpu_state.busy, true);
 	barrier();
+	lm_stopwatch_start();
 	return true;
 }
 
 static __always_inline void lm_probe_unclaim(void)
 {
+	lm_stopwatch_stop(LM_STRETCH_PROBE);
 	barrier();
 	raw_cpu_write(lm_cpu_state.busy, false);
 }

@@ -7,15 +7,21 @@
 #include "probe/naming/cgroup.h"
 #include "probe/wait.h"
 
-/* Counts a wait as lost, because it came inside another probe or too many other waits. */
-static noinline void lose_nested(unsigned long lock, enum lockmon_type type, enum lm_origin origin)
+void lm_event_lost(unsigned long lock, enum lockmon_type type, enum lm_origin origin,
+		   enum lockmon_loss reason)
 {
 	struct lm_probe_state *state;
 
 	lm_for_each_active(state)
 		if (lm_probe_state_takes(state, type, origin) &&
 		    lm_filter_wants(state->filter, lock, type))
-			this_cpu_inc(state->cpu->lost[LOCKMON_LOST_NESTED]);
+			this_cpu_inc(state->cpu->lost[reason]);
+}
+
+/* The wait came inside another probe, or inside too many other waits. */
+static noinline void lose_nested(unsigned long lock, enum lockmon_type type, enum lm_origin origin)
+{
+	lm_event_lost(lock, type, origin, LOCKMON_LOST_NESTED);
 }
 
 static __always_inline enum lm_wait_mode mode_for(bool wanted)
@@ -265,8 +271,8 @@ void lm_event_waking(struct task_struct *task, struct lm_stack_start start)
 			continue;
 		lm_holders_wake(state->holders, waiter, lm_event_time(), start, cpu->scratch);
 		/* While a queue drains, no wait begins, and only this is done without the lock. */
-		if (unlikely(cpu->woken.waiter))
-			lm_account_woken(state, cpu);
+		if (unlikely(READ_ONCE(cpu->woken.waiter)))
+			lm_account_woken(state, cpu, cpu);
 		lm_wait_count_ended(state, cpu);
 	}
 	lm_probe_unclaim();
@@ -284,17 +290,33 @@ void lm_event_fork(const struct task_struct *parent, const struct task_struct *c
 	lm_probe_leave(flags);
 }
 
-void lm_event_cgroup_removed(struct cgroup *cgroup, const char *path)
+void lm_event_cgroup_made(struct cgroup *cgroup, const char *path)
 {
 	struct lm_probe_state *state;
 	unsigned long flags;
 
-	if (!lm_probe_enter(&flags))
+	if (!IS_ENABLED(CONFIG_CGROUPS) || !lm_cgroup_is_charged(cgroup) || !lm_probe_enter(&flags))
 		return;
-	if (IS_ENABLED(CONFIG_CGROUPS) && lm_cgroup_remember(cgroup, path)) {
-		lm_for_each_active(state)
-			if (state->dims & LOCKMON_DIM_CGROUP)
-				irq_work_queue(state->fold_request);
-	}
+
+	/* This is a full barrier, so either this sees a new filter's paths or that sees the cgroup. */
+	lm_cgroup_add(cgroup);
+	lm_for_each_active(state)
+		lm_filter_cgroup_made(state->filter, cgroup, path);
+	lm_probe_leave(flags);
+}
+
+void lm_event_cgroup_removed(struct cgroup *cgroup)
+{
+	struct lm_probe_state *state;
+	unsigned long flags;
+
+	if (!IS_ENABLED(CONFIG_CGROUPS) || !lm_probe_enter(&flags))
+		return;
+
+	/* Whoever stores the cgroup after the loads below will then see that it is removed. */
+	smp_mb();
+	lm_cgroup_note_removal(cgroup);
+	lm_for_each_active(state)
+		lm_filter_cgroup_removed(state->filter, cgroup);
 	lm_probe_leave(flags);
 }

@@ -19,11 +19,16 @@ void lm_event_begin(unsigned long lock, enum lockmon_type type, struct lm_stack_
 void lm_event_mutex_sleep(unsigned long lock);
 /* A wait ends, whichever origin began it. @error is not 0 if the waiter did not get the lock. */
 void lm_event_end(unsigned long lock, int error);
+/* A wait cannot be followed. Call this with preemption off. */
+void lm_event_lost(unsigned long lock, enum lockmon_type type, enum lm_origin origin,
+		   enum lockmon_loss reason);
+
 /* @task is being woken. Call it only if lm_event_waking_matters(). */
 void lm_event_waking(struct task_struct *task, struct lm_stack_start start);
 void lm_event_release(unsigned long lock, struct lm_stack_start start);
 void lm_event_fork(const struct task_struct *parent, const struct task_struct *child);
-void lm_event_cgroup_removed(struct cgroup *cgroup, const char *path);
+void lm_event_cgroup_made(struct cgroup *cgroup, const char *path);
+void lm_event_cgroup_removed(struct cgroup *cgroup);
 
 /* Returns false only if no capture of holders has @task as a waiter. */
 static __always_inline bool lm_event_waking_matters(const struct task_struct *task)

@@ -19,6 +19,29 @@ void lm_filter_fork(struct lm_filter *filter, const struct task_struct *parent,
 		update_bit(filter->threads, child->pid, false);
 }
 
+void lm_filter_cgroup_made(struct lm_filter *filter, struct cgroup *cgroup, const char *path)
+{
+	const char *wanted;
+	unsigned int i;
+
+	for (i = 0; i < filter->nr_cgroups; i++) {
+		/* Pairs with lm_follow_cgroups(). */
+		wanted = smp_load_acquire(&filter->paths[i]);
+		if (wanted && !strcmp(wanted, path))
+			WRITE_ONCE(filter->cgroups[i], cgroup);
+	}
+}
+
+/* The filter holds no reference. The cgroup is freed only after a grace period. */
+void lm_filter_cgroup_removed(struct lm_filter *filter, const struct cgroup *cgroup)
+{
+	unsigned int i;
+
+	for (i = 0; i < filter->nr_cgroups; i++)
+		if (READ_ONCE(filter->cgroups[i]) == cgroup)
+			WRITE_ONCE(filter->cgroups[i], NULL);
+}
+
 static bool has_cache_of(const struct lm_filter *filter, unsigned long lock)
 {
 	struct lm_slab_object object;

@@ -4,14 +4,15 @@
  * locks.
  *
  * The probe state owns its filter, which control/filter.c builds. Once probes can see it,
- * the only change is that forks update its sets of tasks, with atomic bit operations.
+ * it changes only to follow what it names: forks update its sets of tasks, and cgroups and
+ * locks come and go (see control/follow.h). Each such change is one atomic write.
  */
 #ifndef LM_PROBE_FILTER_H
 #define LM_PROBE_FILTER_H
 
 #include <linux/cpumask.h>
 
-#include "compat/cgroup.h"
+#include "probe/naming/cgroup.h"
 #include "probe/context.h"
 #include "probe/naming/lock_name.h"
 
@@ -21,7 +22,7 @@ struct lm_filter {
 	bool events_only;	/* as in LOCKMON_A_EVENTS_ONLY */
 	bool has_more;	/* it tests more than @types, @classes and @min_wait */
 	bool has_classes;	/* it tests @classes or @caches */
-	bool cgroup_v1;
+	bool all_cgroups;	/* one of the paths is the root's */
 	u64 min_wait;
 	unsigned long lowest_lock;	/* the bounds of @ranges, to reject a lock quickly */
 	unsigned long highest_lock;
@@ -31,14 +32,20 @@ struct lm_filter {
 	unsigned int nr_cgroups;
 	unsigned int nr_ranges;
 	unsigned int nr_caches;
-	struct cgroup *cgroups[LOCKMON_MAX_TERMS];
-	struct lockmon_range ranges[LOCKMON_MAX_TERMS];
+	struct cgroup *cgroups[LOCKMON_MAX_TERMS];	/* NULL while its path has none */
+	struct lockmon_range ranges[LOCKMON_MAX_TERMS];	/* ends at 0 while its module is gone */
+	const char *paths[LOCKMON_MAX_TERMS];		/* of @cgroups; NULL until they are known */
+	struct lm_following *following;			/* only for process context */
 	DECLARE_BITMAP(classes, LM_MAX_CLASSES);
 	char caches[LOCKMON_MAX_TERMS][LM_CACHE_NAME_LEN];
 };
 
 void lm_filter_fork(struct lm_filter *filter, const struct task_struct *parent,
 		    const struct task_struct *child);
+
+/* These are for cgroups in the hierarchy that waits are charged to. */
+void lm_filter_cgroup_made(struct lm_filter *filter, struct cgroup *cgroup, const char *path);
+void lm_filter_cgroup_removed(struct lm_filter *filter, const struct cgroup *cgroup);
 
 static inline bool lm_filter_follows_tasks(const struct lm_filter *filter)
 {
@@ -51,7 +58,7 @@ static __always_inline bool lm_filter_has_address(const struct lm_filter *filter
 	const struct lockmon_range *range = filter->ranges, *end = range + filter->nr_ranges;
 
 	for (; range < end; range++)
-		if (lock >= range->start && lock < range->end)
+		if (lock >= READ_ONCE(range->start) && lock < READ_ONCE(range->end))
 			return true;
 	return false;
 }
@@ -70,16 +77,19 @@ bool lm_filter_wants_class(const struct lm_filter *filter, unsigned long lock,
 /* Call this only if the filter has cgroups. */
 static __always_inline bool lm_filter_wants_cgroup(const struct lm_filter *filter)
 {
-	struct cgroup *const *first = filter->cgroups;
 	unsigned long left = filter->nr_cgroups;
+	struct cgroup *own, *wanted;
 
 	if (!lm_in_task())
 		return false;
+
 	rcu_read_lock_sched_notrace();
-	while (!lm_cgroup_current_is_in(first[left - 1], filter->cgroup_v1) && --left)
-		;
+	own = lm_cgroup_of(current);
+	do
+		wanted = READ_ONCE(*(filter->cgroups + left - 1));
+	while (!(wanted && lm_cgroup_is_in(own, wanted)) && --left);
 	rcu_read_unlock_sched_notrace();
-	return left;
+	return left || filter->all_cgroups;
 }
 
 static __always_inline bool lm_filter_wants_task(const struct lm_filter *filter)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "compat/cgroup.h"
+#include "probe/naming/cgroup.h"
 #include "compat/sched.h"
 #include "probe/owner.h"
 #include "util/locktype.h"
@@ -27,7 +27,7 @@ struct task_struct *lm_owner_task(unsigned long owner)
 	struct pid *pid;
 	pid_t id;
 
-	if (!lm_is_linear(owner) || copy_from_kernel_nofault(&id, &task->pid, sizeof(id)))
+	if (!lm_may_be_object(owner) || copy_from_kernel_nofault(&id, &task->pid, sizeof(id)))
 		return NULL;
 	/*
 	 * A probe runs with preemption off, which holds up RCU too. But lockdep lets pid_task() be
@@ -45,7 +45,7 @@ void lm_holder_describe(struct lm_holder *holder, const struct task_struct *task
 	*holder = (struct lm_holder){};
 	lm_actor_of(&holder->actor, task, form->ns);
 	if (form->dims & LOCKMON_DIM_HOLDER_CGROUP)
-		holder->cgroup = lm_cgroup_id_of(task, form->cgroup_v1);
+		holder->cgroup = lm_cgroup_id_of(task);
 	if (unlikely(task->flags & PF_WQ_WORKER))
 		lm_task_workqueue(task, holder->workqueue);
 }

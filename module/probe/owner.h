@@ -22,12 +22,10 @@ struct task_struct *lm_owner_task(unsigned long owner);
  * struct lm_holder_form - how a capture describes holders
  * @ns: the namespace of their ids
  * @dims: LOCKMON_DIM_*
- * @cgroup_v1: the hierarchy of their cgroups
  */
 struct lm_holder_form {
 	struct pid_namespace *ns;
 	u32 dims;
-	bool cgroup_v1;
 };
 
 /* Fills in all of @holder for @task. */

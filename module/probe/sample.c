@@ -146,7 +146,7 @@ static void watch_holders(const struct pt_regs *regs, bool spinning, u64 now)
 		else if (!spinning && !in_serving_softirq() &&
 			 !may_spin(instruction_pointer((struct pt_regs *)regs)))
 			lm_suspect_check(&state->suspects, state->holders, regs,
-					 state->filter->cgroup_v1, raw_cpu_ptr(state->cpu)->scratch, now);
+					 raw_cpu_ptr(state->cpu)->scratch, now);
 	}
 	if (!in_serving_softirq())
 		lm_timeline_tick(regs, lm_active_wants_timelines(), spinning || lock, now);

@@ -3,6 +3,7 @@
 
 #include "probe/context.h"
 #include "probe/stack.h"
+#include "probe/stopwatch.h"
 
 static atomic_t checked, differed, missed;
 
@@ -14,6 +15,7 @@ void lm_stack_verify(const struct lm_frame *frames, const struct lm_frame *end, 
 		     struct lm_stack_start start, unsigned long *scratch)
 {
 	struct lm_frame reference[LOCKMON_MAX_DEPTH];
+	cycles_t began = get_cycles();
 	unsigned int count, expected;
 
 	if (!end) {
@@ -27,4 +29,5 @@ void lm_stack_verify(const struct lm_frame *frames, const struct lm_frame *end, 
 	if (count > expected || (count < expected && lm_in_task()) ||
 	    memcmp(frames, reference, count * sizeof(*frames)))
 		atomic_inc(&differed);
+	raw_cpu_add(lm_stopwatch_started, get_cycles() - began);
 }

@@ -5,12 +5,13 @@
  * The capture owns it, and control/state.c allocates all of it before it is attached. Its
  * settings do not change after that, unless source/attach.c has to replace a source. Each
  * CPU's part belongs to that CPU, between lm_probe_enter() and lm_probe_leave(), and needs no
- * lock.
+ * lock; only its @parked and @woken.waiter may be taken by another, atomically.
  */
 #ifndef LM_PROBE_STATE_H
 #define LM_PROBE_STATE_H
 
 #include <linux/irq_work.h>
+#include <linux/smp.h>
 
 #include "probe/cpu_state.h"
 #include "probe/delay.h"
@@ -52,14 +53,22 @@ struct lm_woken {
 
 /**
  * struct lm_probe_cpu - one CPU's part of a probe state
- * @table: where this CPU's waits are counted
+ * @parked: this CPU's table, or NULL while the CPU is counting in it. So the fold can exchange it
+ *	for an empty one without disturbing the CPU, even one that is stuck.
+ * @table: that table, for as long as the CPU is counting
  * @next_ended: the first free entry in @ended
  * @ended_limit: once @next_ended has reached this, the end of a wait needs more work
+ * @ended_full: once it has reached this, those waits must be counted at once
  * @ended: waits that have ended here and are not yet counted. A wait usually ends with the
  *	lock held, so counting is left to the next task that has to wait on this CPU anyway,
- *	or to the next fold.
+ *	or to the next read.
  * @woken: a sleep that has ended here, but that goes on if its task sleeps again for the same
- *	thing. It is counted once another takes its place, or by the next fold.
+ *	thing. It is counted once another takes its place, or by the next read.
+ * @id: the CPU's number
+ * @is_isolated: it must not be interrupted, so it counts each wait as that ends
+ * @is_asked: @call has been sent, and is not answered yet
+ * @call: asks the CPU to count @ended
+ * @state: for @call
  * @spins: slots for spinning waits, one for each level of nesting
  * @long_spin: see watchdog.h
  * @workspace: used while a wait is counted
@@ -71,11 +80,18 @@ struct lm_woken {
  * @buffers: the memory for @spins, @long_spin and @workspace
  */
 struct lm_probe_cpu {
+	struct lm_table *parked;
 	struct lm_table *table;
 	struct lm_waiter **next_ended;
 	struct lm_waiter **ended_limit;
+	struct lm_waiter **ended_full;
 	struct lm_waiter *ended[LM_MAX_ENDED];
 	struct lm_woken woken;
+	unsigned int id;
+	bool is_isolated;
+	bool is_asked;
+	call_single_data_t call;
+	struct lm_probe_state *state;
 	struct lm_waiter *spins[LM_MAX_SPINS];
 	struct lm_waiter *long_spin;
 	struct lm_workspace workspace;
@@ -109,9 +125,12 @@ struct lm_probe_cpu {
  * @waiters: slots for sleeping waits
  * @table_size: the size of each table, in bytes
  * @reserve: spare tables, for bursts
+ * @no_table: stands in for the table of a CPU that was offline. It is never folded.
  * @fold_request: a probe queues this to ask for a fold soon; it belongs to the fold
  * @watchdog: finds stalls
  * @suspects: guesses who holds spinning locks
+ * @has_rows: the CPUs whose tables are not empty
+ * @wants_fold: those of them whose tables are filling up
  */
 struct lm_probe_state {
 	struct hlist_node node;
@@ -131,10 +150,13 @@ struct lm_probe_state {
 	struct lm_waiters waiters;
 	size_t table_size;
 	struct lm_reserve reserve;
+	struct lm_table *no_table;
 	struct irq_work *fold_request;
 	struct lm_watchdog watchdog;
 	atomic_t reasons_for_timelines ____cacheline_aligned;
 	struct lm_suspects suspects;
+	struct cpumask has_rows ____cacheline_aligned;
+	struct cpumask wants_fold;
 };
 
 static __always_inline bool lm_probe_state_takes(const struct lm_probe_state *state,
@@ -147,12 +169,6 @@ static __always_inline bool lm_probe_state_has_ended(const struct lm_probe_cpu *
 {
 	/* Pairs with lm_account_ended(). */
 	return smp_load_acquire(&cpu->next_ended) != cpu->ended;
-}
-
-static inline bool lm_probe_state_has_woken(const struct lm_probe_cpu *cpu)
-{
-	/* Pairs with lm_account_woken(). */
-	return smp_load_acquire(&cpu->woken.waiter);
 }
 
 static __always_inline struct lm_waiter *lm_probe_state_spin(const struct lm_probe_cpu *cpu,

@@ -67,7 +67,7 @@ void lm_suspect_calibrate(void)
 }
 
 static void sight(struct lm_spun_lock *spin, unsigned long lock, const struct pt_regs *regs,
-		  bool cgroup_v1, unsigned long *scratch, u64 now)
+		  unsigned long *scratch, u64 now)
 {
 	struct lm_activity activity = { .state = LOCKMON_STATE_RUNNING };
 	u32 sequence = READ_ONCE(spin->sequence) & ~1U;
@@ -78,13 +78,13 @@ static void sight(struct lm_spun_lock *spin, unsigned long lock, const struct pt
 		return;
 	spin->sighting = (struct lm_sighting){ lock, now, .activity = activity };
 	lm_holder_describe(&spin->sighting.holder, current,
-			   &(struct lm_holder_form){ &init_pid_ns, LOCKMON_HOLDER_DIMS, cgroup_v1 });
+			   &(struct lm_holder_form){ &init_pid_ns, LOCKMON_HOLDER_DIMS });
 	/* Pairs with lm_suspect_sighting(). */
 	smp_store_release(&spin->sequence, sequence + 2);
 }
 
 void lm_suspect_check(struct lm_suspects *suspects, struct lm_holders *holders,
-		      const struct pt_regs *regs, bool cgroup_v1, unsigned long *scratch, u64 now)
+		      const struct pt_regs *regs, unsigned long *scratch, u64 now)
 {
 	struct lm_spun_lock *spin;
 	unsigned long lock;
@@ -104,7 +104,7 @@ void lm_suspect_check(struct lm_suspects *suspects, struct lm_holders *holders,
 		if (holders)
 			lm_holders_suspect(holders, lock, now);
 		if ((s64)(now - READ_ONCE(spin->since)) >= SIGHTED_AFTER_NS)
-			sight(spin, lock, regs, cgroup_v1, scratch, now);
+			sight(spin, lock, regs, scratch, now);
 	}
 }
 

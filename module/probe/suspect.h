@@ -59,7 +59,7 @@ void lm_suspect_calibrate(void);
  * in @holders, unless that is NULL.
  */
 void lm_suspect_check(struct lm_suspects *suspects, struct lm_holders *holders,
-		      const struct pt_regs *regs, bool cgroup_v1, unsigned long *scratch, u64 now);
+		      const struct pt_regs *regs, unsigned long *scratch, u64 now);
 /* Returns the task that was lately suspected of holding @lock, or NULL. */
 struct task_struct *lm_suspect_of(const struct lm_suspects *suspects, unsigned long lock, u64 now);
 /* Copies the last sighting for @lock, and returns false if there is none. Any context. */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/atomic.h>
+#include <linux/bitops.h>
 #include <linux/string.h>
 
 #include "probe/table.h"
@@ -14,7 +15,7 @@ static struct lm_table_row *append(struct lm_table *table, const struct lm_key *
 
 	memcpy((u64 *)row + HEADER_WORDS, key, lm_key_size(key));
 	*entry = table->next_row;
-	WRITE_ONCE(table->next_row, table->next_row + HEADER_WORDS + key->words);
+	table->next_row += HEADER_WORDS + key->words;
 	return row;
 }
 
@@ -49,7 +50,7 @@ static unsigned int frames_needed(const struct lm_key *key)
 {
 	if (key->type == LOCKMON_TYPE_BLOCKED_MISC)
 		return LM_SLEEP_DEPTH;
-	if (key->lock_kind != LM_LOCK_ADDRESS)
+	if (key->lock_kind < LM_LOCK_ADDRESS)
 		return key->lock_kind == LM_LOCK_SLAB ? LM_NAMING_DEPTH : 0;
 	/* Outside slabs, naming/caller.c and naming/inner.c name only spinlocks. */
 	if (key->type == LOCKMON_TYPE_SPINLOCK ||
@@ -80,11 +81,11 @@ struct lm_table_row *lm_table_coarse_row(struct lm_table *table, const struct lm
 
 struct lm_table *lm_reserve_take(struct lm_reserve *reserve)
 {
-	struct lm_table *table = NULL;
-	unsigned int i;
+	unsigned long available = READ_ONCE(reserve->available);
 
-	for (i = 0; !table && i < reserve->count; i++)
-		if (READ_ONCE(reserve->slots[i]))
-			table = xchg(&reserve->slots[i], NULL);
-	return table;
+	/* This goes round again only if another CPU took the table first. */
+	for (; available; available &= available - 1)
+		if (test_and_clear_bit(__ffs(available), &reserve->available))
+			return xchg(&reserve->slots[__ffs(available)], NULL);
+	return NULL;
 }

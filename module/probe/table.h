@@ -6,8 +6,9 @@
  * with a new key is counted in a row for its lock alone or, failing that, for its type.
  * Room is kept for those, so every wait finds a row.
  *
- * Probe context. A table belongs to one CPU, and needs no lock, until the fold swaps it
- * for an empty one. The reserve is shared, and tables are taken from it atomically.
+ * Probe context. A table belongs to one CPU, and needs no lock, until the fold exchanges it
+ * for an empty one; see struct lm_probe_cpu. The reserve is shared, and tables are taken from
+ * it atomically.
  */
 #ifndef LM_PROBE_TABLE_H
 #define LM_PROBE_TABLE_H
@@ -29,15 +30,17 @@ struct lm_table {
 	u32 index_mask;
 	struct lm_table *filled;	/* the full table that this one was borrowed to follow */
 	bool fold_asked;
-	bool reserve_empty;
 	u16 by_type[LM_PROBE_TYPES];
 	u16 index[];
 };
 
+#define LM_MAX_RESERVE BITS_PER_LONG
+
 /* Empty tables that any CPU may borrow. A slot is NULL while its table is on loan. */
 struct lm_reserve {
 	unsigned int count;
-	struct lm_table **slots;
+	unsigned long available;	/* a bit for each slot that has a table */
+	struct lm_table *slots[LM_MAX_RESERVE];
 };
 
 /* Returns NULL if the reserve has no table left. */

@@ -60,7 +60,7 @@ u64 lm_wait_finish(struct lm_probe_state *state, struct lm_waiter *waiter)
 	const struct lm_probe_cpu *cpu = raw_cpu_ptr(state->cpu);
 
 	if (state->delays || state->dims & LOCKMON_DIM_HOLDER_STACK || lm_holders_end_matters(waiter) ||
-	    cpu->next_ended == cpu->ended + LM_MAX_ENDED)
+	    cpu->next_ended == cpu->ended_full)
 		return finish(state, waiter);
 	return 0;
 }

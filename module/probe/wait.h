@@ -90,7 +90,7 @@ static __always_inline void lm_wait_identify(const struct lm_probe_state *state,
 
 	key->cgroup = 0;
 	if (lm_actor_current(&waiter->actor, state->ns) && state->dims & LOCKMON_DIM_CGROUP)
-		key->cgroup = lm_cgroup_id_of(current, state->filter->cgroup_v1);
+		key->cgroup = lm_cgroup_id_of(current);
 	if (likely(named && dims & LOCKMON_DIM_LOCK))
 		name = lm_lock_name(lock, key->type);
 	key->lock_kind = name.kind;
@@ -111,7 +111,7 @@ static __always_inline void lm_wait_count_ended(struct lm_probe_state *state,
 static __always_inline void lm_wait_count_if_full(struct lm_probe_state *state,
 						  struct lm_probe_cpu *cpu)
 {
-	if (cpu->next_ended == cpu->ended + LM_MAX_ENDED)
+	if (cpu->next_ended == cpu->ended_full)
 		lm_account_ended(state, cpu);
 }
 
@@ -123,6 +123,8 @@ static __always_inline struct lm_waiter *lm_wait_claim(struct lm_probe_state *st
 	unsigned long slot;
 
 	if (level != LM_WAIT_SLEEPS) {
+		/* A reader must see that the slot's last wait is gone before it sees new contents. */
+		smp_wmb();
 		lm_probe_state_spin(cpu, level)->task = (unsigned long)current;
 		lm_watchdog_mark_cpu(&state->watchdog);
 		return lm_probe_state_spin(cpu, level);
@@ -253,7 +255,8 @@ static __always_inline bool lm_wait_end(struct lm_probe_state *state, struct lm_
 	struct lm_probe_cpu *cpu = raw_cpu_ptr(state->cpu);
 
 	WRITE_ONCE(waiter->task, LM_WAITER_ENDED);
-	*cpu->next_ended++ = waiter;
+	*cpu->next_ended = waiter;
+	WRITE_ONCE(cpu->next_ended, cpu->next_ended + 1);
 	/* Queue it first, so that a reader that sees it ended will find it by folding. */
 	smp_store_release(&waiter->ended, now);
 	return cpu->next_ended >= cpu->ended_limit;

@@ -27,9 +27,9 @@ static unsigned long place_on_stack(const struct task_struct *task, const struct
  * join at another place. If *@links is NULL, it is set to the first list that is empty.
  */
 static unsigned long checksum(const struct task_struct *task, const struct lm_waiter *waiter,
-			      const unsigned long **links)
+			      unsigned long sp, const unsigned long **links)
 {
-	const unsigned long *word = (const unsigned long *)place_on_stack(task, waiter);
+	const unsigned long *word = (const unsigned long *)sp;
 	const unsigned long *end = (const unsigned long *)(task_stack_page(task) + THREAD_SIZE);
 	const struct lm_frame *frames = waiter->key.frames;
 	unsigned int caller = lm_is_in_schedule(frames[0].value) ? 1 : 2;
@@ -58,11 +58,21 @@ static void set_aside(struct lm_probe_state *state, struct lm_waiter *waiter,
 {
 	struct lm_probe_cpu *cpu = raw_cpu_ptr(state->cpu);
 
-	lm_account_woken(state, cpu);
+	lm_account_woken(state, cpu, cpu);
+	cpu->woken.task = task;
+	cpu->woken.evidence = evidence;
+	cpu->woken.ran = task->se.sum_exec_runtime;
+	cpu->woken.sleeps = task->nvcsw;
 	WRITE_ONCE(waiter->task, LM_WAITER_ENDED);
-	cpu->woken = (struct lm_woken){ waiter, task, evidence, task->se.sum_exec_runtime, task->nvcsw };
-	/* Set it aside first, so that a reader that sees it ended will find it by folding. */
+	/* Pairs with lm_waiter_copy(). */
 	smp_store_release(&waiter->ended, now);
+}
+
+/* From here on a reader may take the wait and count it, so nothing more may be written to it. */
+static void publish(struct lm_probe_state *state, struct lm_waiter *waiter)
+{
+	/* Pairs with lm_account_woken(). */
+	smp_store_release(&raw_cpu_ptr(state->cpu)->woken.waiter, waiter);
 }
 
 /* Whether a task that has been woken without its lock will stop waiting. */
@@ -93,6 +103,7 @@ static noinline void end_in_queue(struct lm_probe_state *state, struct lm_waiter
 	if (state->holders && (outcome == LM_WAKE_GETS_LOCK || waiter->flags & LM_WAITER_FAILED) &&
 	    lm_holders_end_matters(waiter))
 		lm_holders_end(state->holders, waiter, task);
+	publish(state, waiter);
 }
 
 static noinline void end_long_sleep(struct lm_probe_state *state, struct lm_waiter *waiter,
@@ -100,8 +111,9 @@ static noinline void end_long_sleep(struct lm_probe_state *state, struct lm_wait
 {
 	const unsigned long *links = NULL;
 
-	set_aside(state, waiter, task, checksum(task, waiter, &links), now);
+	set_aside(state, waiter, task, checksum(task, waiter, place_on_stack(task, waiter), &links), now);
 	raw_cpu_ptr(state->cpu)->woken.links = links;
+	publish(state, waiter);
 }
 
 void lm_woken_end(struct lm_probe_state *state, struct lm_waiter *waiter,
@@ -120,18 +132,18 @@ void lm_woken_end(struct lm_probe_state *state, struct lm_waiter *waiter,
 		lm_wait_count_if_full(state, raw_cpu_ptr(state->cpu));
 }
 
-static bool is_same_wait(const struct lm_woken *woken, struct lm_queued place, unsigned long sp)
+static bool is_same_wait(const struct lm_woken *woken, const struct lm_waiter *waiter,
+			 struct lm_queued place, unsigned long sp)
 {
 	/* The task may have been preempted since it woke, so the time that has passed says little. */
 	bool is_soon = current->se.sum_exec_runtime - woken->ran < MAX_RETRY_NS;
-	const struct lm_waiter *waiter = woken->waiter;
 	const unsigned long *links = woken->links;
 
 	if (current->nvcsw != woken->sleeps + 1 || waiter->flags & LM_WAITER_FAILED)
 		return false;
 	if (!(waiter->flags & LM_WAITER_QUEUED))
 		return sp == place_on_stack(current, waiter) && is_soon &&
-		       woken->evidence && woken->evidence == checksum(current, waiter, &links);
+		       woken->evidence && woken->evidence == checksum(current, waiter, sp, &links);
 	if (place.entry != place_on_stack(current, waiter) ||
 	    (place.lock && place.lock != waiter->lock))
 		return false;
@@ -142,10 +154,12 @@ static bool is_same_wait(const struct lm_woken *woken, struct lm_queued place, u
 bool lm_woken_resume(struct lm_probe_state *state, struct lm_queued place, unsigned long sp)
 {
 	struct lm_probe_cpu *cpu = raw_cpu_ptr(state->cpu);
-	struct lm_waiter *waiter = cpu->woken.waiter;
+	struct lm_waiter *waiter = READ_ONCE(cpu->woken.waiter);
 	u64 now = lm_event_time();
 
-	if (!is_same_wait(&cpu->woken, place, sp))
+	/* If a reader takes the wait meanwhile, its slot may be reused as it is compared. */
+	if (!waiter || !is_same_wait(&cpu->woken, waiter, place, sp) ||
+	    cmpxchg(&cpu->woken.waiter, waiter, NULL) != waiter)
 		return false;
 	/* Leave out the time that it ran. If it was spinning, that has been sampled. */
 	WRITE_ONCE(waiter->began, waiter->began + (now - waiter->ended));
@@ -153,7 +167,6 @@ bool lm_woken_resume(struct lm_probe_state *state, struct lm_queued place, unsig
 	WRITE_ONCE(waiter->task, (unsigned long)current);
 	/* Pairs with lm_waiter_in_progress(). */
 	smp_store_release(&waiter->ended, 0);
-	WRITE_ONCE(cpu->woken.waiter, NULL);
 	lm_wait_note_open(state, waiter, now);
 	lm_watchdog_mark(&state->watchdog, lm_waiter_index(&state->waiters, waiter));
 	return true;

@@ -19,7 +19,7 @@ void lm_woken_end(struct lm_probe_state *state, struct lm_waiter *waiter,
 /* Returns the wait from which the current task woke when it last got the CPU, or NULL. */
 static __always_inline struct lm_waiter *lm_woken_wait(const struct lm_probe_cpu *cpu)
 {
-	return cpu->woken.task == current ? cpu->woken.waiter : NULL;
+	return cpu->woken.task == current ? READ_ONCE(cpu->woken.waiter) : NULL;
 }
 
 /*

@@ -5,6 +5,7 @@
 
 #include <linux/hashtable.h>
 
+#include "probe/naming/cgroup.h"
 #include "probe/naming/lock_name.h"
 #include "probe/owner.h"
 #include "probe/profile.h"
@@ -109,6 +110,7 @@ struct lm_scan {
 	struct list_head all_locks;
 	struct lm_scan_wait *spare;
 	unsigned long scratch[LOCKMON_SCAN_DEPTH];
+	unsigned long stack[THREAD_SIZE / sizeof(long)];	/* room for a copy of a task's */
 };
 
 /* Returns the task with the lowest global id from *@id on, and sets that; or NULL. Hold RCU. */
@@ -149,6 +151,16 @@ static inline struct lm_scan_lock *lm_scan_lock_at(struct lm_scan *scan, unsigne
 		if (lock->address == address)
 			break;
 	return lock;
+}
+
+/* Returns the id of @task's cgroup, and sees that it can be named. Hold the RCU read lock. */
+static inline u64 lm_scan_cgroup(const struct task_struct *task)
+{
+	struct cgroup *cgroup = lm_cgroup_of(task);
+
+	if (IS_ENABLED(CONFIG_CGROUPS))
+		lm_cgroup_add(cgroup);
+	return lm_cgroup_id(cgroup);
 }
 
 /* Describes the process that @task belongs to. Hold the RCU read lock. */

@@ -55,6 +55,8 @@ static void read_owner(const struct lm_scan *scan, struct lm_scan_lock *lock)
 	if (owner == LM_OWNER_READERS && !IS_ENABLED(CONFIG_PREEMPT_RT))
 		lock->hint = lm_rwsem_owner_word(lock->address) & ~LM_OWNER_FLAGS;
 	task = lm_holder_describe_owner(&lock->holder, owner, &scan->form);
+	if (task)
+		lock->holder.cgroup = lm_scan_cgroup(task);
 	lock->owner = task ? owner : LM_OWNER_UNKNOWN;
 	lock->holder_id = task ? task->pid : 0;
 	lock->holder_started = task ? task->start_time : 0;
@@ -138,23 +140,29 @@ static void suspect(struct lm_scan *scan, struct lm_scan_lock *lock, const struc
 	lock->evidence = evidence;
 	lock->holder_id = task->pid;
 	lm_holder_describe(&lock->holder, task, &scan->form);
+	lock->holder.cgroup = lm_scan_cgroup(task);
 	lock->holder.actor.kind = LOCKMON_ACTOR_PROBABLE_TASK;
 }
 
+/* The stack is copied, so that interrupts are not off while its words are looked up. */
 static void search_stack(struct lm_scan *scan, struct task_struct *task)
 {
 	unsigned long at, end = (unsigned long)task_stack_page(task) + THREAD_SIZE, flags, word;
+	unsigned int count = 0, i;
 
 	if (!lm_task_pin(task, &flags))
 		return;
-	for (at = lm_switched_sp(task); at < end; at += sizeof(long)) {
+	for (at = lm_switched_sp(task); at < end && count < ARRAY_SIZE(scan->stack); at += sizeof(long)) {
 		word = READ_ONCE_NOCHECK(*(const unsigned long *)at);
-		if (word < PAGE_OFFSET || !IS_ALIGNED(word, sizeof(long)))
-			continue;
-		suspect(scan, lm_scan_lock_at(scan, word), task, HAS_ADDRESS);
-		suspect(scan, mmap_lock_of(scan, word), task, HAS_MM);
+		if (word >= PAGE_OFFSET && IS_ALIGNED(word, sizeof(long)))
+			scan->stack[count++] = word;
 	}
 	lm_task_unpin(task, flags);
+
+	for (i = 0; i < count; i++) {
+		suspect(scan, lm_scan_lock_at(scan, scan->stack[i]), task, HAS_ADDRESS);
+		suspect(scan, mmap_lock_of(scan, scan->stack[i]), task, HAS_MM);
+	}
 }
 
 /* Only a task that is itself held up can be what keeps a lock for long. */

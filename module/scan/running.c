@@ -4,7 +4,7 @@
 #include <linux/stacktrace.h>
 
 #include "compat/rcu.h"
-#include "naming/caller.h"
+#include "naming/frame.h"
 #include "naming/symbol.h"
 #include "probe/stack.h"
 #include "scan/running.h"
@@ -36,10 +36,11 @@ static void answer(void *unused)
 static void copy_interrupted(struct lm_activity *activity)
 {
 	const unsigned long *end = request.frames + request.depth, *first = end, *frame;
+	bool in_exception = false;
 
 	for (frame = request.frames; frame < end; frame++) {
 		lm_symbol_find_caller(&request.symbol, *frame);
-		if (lm_is_interrupt_entry(request.symbol.name))
+		if (lm_frame_begins_interrupt(lm_frame_kind(request.symbol.name), &in_exception))
 			first = frame + 1;
 	}
 	/* A frame is named after the byte before it, as suits a return address. */

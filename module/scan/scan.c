@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "compat/cgroup.h"
+#include "naming/cgroup.h"
+#include "probe/naming/cgroup.h"
 #include "compat/queues.h"
 #include "compat/switched.h"
 #include "control/orc_cache.h"
@@ -110,7 +111,7 @@ static bool examine(struct lm_scan *scan, struct task_struct *task)
 		return false;
 	wait->id = task->pid;
 	wait->cpu = task_cpu(task);
-	wait->key.cgroup = lm_cgroup_id_of(task, scan->form.cgroup_v1);
+	wait->key.cgroup = lm_scan_cgroup(task);
 	lm_actor_of(&wait->actor, task, &init_pid_ns);
 	lm_scan_process(&wait->process, task);
 	return true;
@@ -126,7 +127,12 @@ struct lm_scan *lm_scan_begin(bool interruptibly)
 		kvfree(scan);
 		return NULL;
 	}
-	scan->form = (struct lm_holder_form){ &init_pid_ns, LOCKMON_HOLDER_DIMS, lm_cgroup_is_v1() };
+	if (IS_ENABLED(CONFIG_CGROUPS) && lm_cgroups_get()) {
+		lm_orc_cache_put();
+		kvfree(scan);
+		return NULL;
+	}
+	scan->form = (struct lm_holder_form){ &init_pid_ns, LOCKMON_HOLDER_DIMS };
 	INIT_LIST_HEAD(&scan->waits);
 	INIT_LIST_HEAD(&scan->all_locks);
 	for (; !have_spare(scan); id++) {
@@ -300,4 +306,6 @@ void lm_scan_free(struct lm_scan *scan)
 	kfree(scan->spare);
 	kvfree(scan);
 	lm_orc_cache_put();
+	if (IS_ENABLED(CONFIG_CGROUPS))
+		lm_cgroups_put();
 }

@@ -11,6 +11,7 @@
 
 #include "compat/sched.h"
 #include "probe/profile.h"
+#include "probe/stopwatch.h"
 
 /* The lock is held for a moment at a time, unless its CPU is stuck. */
 #define LM_PIN_TRIES 1000
@@ -18,6 +19,7 @@
 /* These two are inline so that sparse can follow the lock through their callers. */
 static inline void lm_task_unpin(struct task_struct *task, unsigned long flags)
 {
+	lm_stopwatch_stop(LM_STRETCH_SCAN);
 	raw_spin_unlock_irqrestore(&task->pi_lock, flags);
 }
 
@@ -31,6 +33,7 @@ static inline bool lm_task_pin(struct task_struct *task, unsigned long *flags)
 			return false;
 		cpu_relax();
 	}
+	lm_stopwatch_start();
 	/* This pairs with the scheduler's release, so that the stack is seen as it was left. */
 	if (!(lm_task_state(task) & (TASK_DEAD | TASK_NEW)) && !smp_load_acquire(&task->on_cpu))
 		return true;

@@ -6,9 +6,12 @@
 #include "compat/tracepoints.h"
 #include "control/active.h"
 #include "control/orc_cache.h"
+#include "naming/cgroup.h"
+#include "probe/handler/spinwrap.h"
 #include "probe/timeline.h"
 #include "source/attach.h"
 #include "source/kretprobe.h"
+#include "source/spinwrap.h"
 #include "source/stage.h"
 #include "source/tracepoint.h"
 
@@ -93,6 +96,30 @@ static void test_sources(struct work_struct *work)
 
 static DECLARE_WORK(tester, test_sources);
 
+/* Each try patches the kernel's code, so tries get rarer while another tool stays. */
+static void mend_kprobes(struct work_struct *work)
+{
+	static unsigned long pause;
+
+	if (!__is_defined(LM_HAVE_KPROBES))
+		return;
+
+	lock_unseen();
+	pause = lm_spinwrap_mend() ? 0 : clamp(2 * pause, 2UL * HZ, 3600UL * HZ);
+	if (pause)
+		queue_delayed_work(queue, to_delayed_work(work), pause);
+	else
+		WRITE_ONCE(lm_spinwrap_alarm.is_raised, false);
+	mutex_unlock(&attach_mutex);
+}
+
+static DECLARE_DELAYED_WORK(mender, mend_kprobes);
+
+static void on_alarm(struct irq_work *alarm)
+{
+	queue_delayed_work(queue, &mender, 0);
+}
+
 /*
  * Many guests' spinlocks fire no tracepoint. Find that out at once, so that not even the
  * first capture begins with the wrong source.
@@ -121,6 +148,8 @@ static int prepare(void)
 
 	if (queue)
 		return 0;
+	if (__is_defined(LM_HAVE_KPROBES))
+		init_irq_work(&lm_spinwrap_alarm.work, on_alarm);
 	err = test_spinlocks() ?: lm_stage_init();
 	if (err)
 		return err;
@@ -134,6 +163,9 @@ void lm_sources_exit(void)
 {
 	if (!queue)
 		return;
+	if (__is_defined(LM_HAVE_KPROBES))
+		irq_work_sync(&lm_spinwrap_alarm.work);
+	cancel_delayed_work_sync(&mender);
 	destroy_workqueue(queue);
 	lm_stage_exit();
 	tracepoint_synchronize_unregister();
@@ -162,8 +194,8 @@ size_t lm_sources_size(const struct lm_probe_state *state, enum lockmon_probe mo
 {
 	u32 by_others = (mode == LOCKMON_PROBE_KRETPROBE ? 0 : working_types(LM_BY_TRACEPOINT)) |
 			(lm_prefers_kprobes(state, mode) ? 0 : working_types(LM_BY_SCHEDULER));
-	/* This is for the unwinder's cache and the paths of removed cgroups. */
-	size_t size = SZ_256K;
+	/* The first is for the unwinder's cache. */
+	size_t size = SZ_128K + SZ_32K + (IS_ENABLED(CONFIG_CGROUPS) ? lm_cgroups_size() : 0);
 
 	if (state->dims & LM_PROFILE_DIMS)
 		size += sizeof(struct lm_timelines);

@@ -198,8 +198,10 @@ static int use_other_sources(struct lm_attachment *attachment)
 
 	if (lm_filter_follows_tasks(state->filter))
 		err = use(attachment, lm_tracepoint_source(LM_TRACE_FORK));
-	if (!err && state->dims & LOCKMON_DIM_CGROUP)
-		err = use_if_there(attachment, lm_tracepoint_source(LM_TRACE_CGROUP));
+	/* Any capture may have a stall, whose holder's cgroup is named. */
+	if (!err && IS_ENABLED(CONFIG_CGROUPS))
+		err = use(attachment, lm_tracepoint_source(LM_TRACE_RMDIR)) ?:
+		      use(attachment, lm_tracepoint_source(LM_TRACE_MKDIR));
 	return err ?: state->holders ? use_holder_sources(attachment) : 0;
 }
 

@@ -16,7 +16,7 @@
  * @missed: counts the waits that it failed to see since it was attached; may be NULL
  * @types: for a kprobe, the lock types that it reports
  * @optional: it sees only some of the waits of @types, so it does not count as covering them
- * @users: how many captures use it; private to attach.c
+ * @users: how many captures use it
  */
 struct lm_source {
 	int (*attach)(struct lm_source *source);

@@ -8,14 +8,15 @@ struct wrap {
 	struct lm_source source;
 	const char *name;
 	kprobe_pre_handler_t divert;
-	struct kprobe *probe;
+	struct kprobe *probe;	/* may be NULL, if it could not be placed again */
+	u64 missed_before;	/* by the kprobes that @probe has replaced */
 };
 
 static int attach(struct lm_source *source)
 {
 	struct wrap *wrap = container_of(source, struct wrap, source);
 
-	if (!LM_KPROBES_CAN_DIVERT)
+	if (!lm_kprobes_suit_spinlocks())
 		return -EOPNOTSUPP;
 	return lm_kprobe_place_unoptimised(&wrap->probe, wrap->name, wrap->divert);
 }
@@ -27,7 +28,16 @@ static void detach(struct lm_source *source)
 
 static u64 missed(const struct lm_source *source)
 {
-	return READ_ONCE(container_of(source, struct wrap, source)->probe->nmissed);
+	const struct wrap *wrap = container_of(source, struct wrap, source);
+	const struct kprobe *probe;
+	u64 count;
+
+	/* Unregistering a kprobe waits for this. */
+	rcu_read_lock_sched();
+	probe = READ_ONCE(wrap->probe);
+	count = READ_ONCE(wrap->missed_before) + (probe ? READ_ONCE(probe->nmissed) : 0);
+	rcu_read_unlock_sched();
+	return count;
 }
 
 #define WRAP(slow_path, type) \
@@ -44,4 +54,42 @@ static struct wrap wraps[] = {
 struct lm_source *lm_spinwrap_source(unsigned int index)
 {
 	return index < ARRAY_SIZE(wraps) ? &wraps[index].source : NULL;
+}
+
+static void replace(struct wrap *wrap, struct kprobe *with)
+{
+	struct kprobe *old = xchg(&wrap->probe, with);
+
+	if (old)
+		WRITE_ONCE(wrap->missed_before, wrap->missed_before + READ_ONCE(old->nmissed));
+	lm_kprobe_remove(&old);
+}
+
+static bool is_shared(const struct wrap *wrap)
+{
+	return !wrap->probe || lm_kprobe_shares_ftrace(wrap->probe);
+}
+
+bool lm_spinwrap_mend(void)
+{
+	struct kprobe *fresh;
+	bool mended = true, is_first;
+	struct wrap *wrap;
+
+	for (wrap = wraps; wrap < wraps + ARRAY_SIZE(wraps); wrap++) {
+		if (!wrap->source.users)
+			continue;
+
+		/* On older kernels a function looks shared until its last user of ftrace has gone. */
+		if (is_shared(wrap))
+			replace(wrap, NULL);
+
+		rcu_read_lock_sched();
+		is_first = wrap->probe && !lm_kprobe_comes_later(wrap->probe);
+		rcu_read_unlock_sched();
+		if (!is_first && !lm_kprobe_place_unoptimised(&fresh, wrap->name, wrap->divert))
+			replace(wrap, fresh);
+		mended &= !is_shared(wrap);
+	}
+	return mended;
 }

@@ -55,19 +55,13 @@ static void detach_begin(struct lm_source *source)
 	lm_synchronize();
 }
 
-static int attach_rmdir(struct lm_source *source)
+static int attach_mkdir(struct lm_source *source)
 {
-	int err = lm_cgroup_start() ?: attach(source);
+	int err = attach(source);
 
-	if (err)
-		lm_cgroup_stop();
+	if (!err)
+		lm_cgroups_fill();
 	return err;
-}
-
-static void detach_rmdir(struct lm_source *source)
-{
-	detach(source);
-	lm_cgroup_stop();
 }
 
 /* Registration accepts any pointer, so have the compiler check the handler's prototype. */
@@ -110,9 +104,9 @@ void lm_tracepoints_init(void)
 	SET_HOOK(LM_TRACE_WAKING, sched_waking, lm_on_waking);
 	SET_HOOK(LM_TRACE_FORK, sched_process_fork, lm_on_fork);
 	if (IS_ENABLED(CONFIG_CGROUPS)) {
-		SET_HOOK(LM_TRACE_CGROUP, cgroup_rmdir, lm_on_rmdir);
-		hooks[LM_TRACE_CGROUP].source.attach = attach_rmdir;
-		hooks[LM_TRACE_CGROUP].source.detach = detach_rmdir;
+		SET_HOOK(LM_TRACE_RMDIR, cgroup_rmdir, lm_on_rmdir);
+		SET_HOOK(LM_TRACE_MKDIR, cgroup_mkdir, lm_on_mkdir);
+		hooks[LM_TRACE_MKDIR].source.attach = attach_mkdir;
 	}
 	for_each_kernel_tracepoint(match_tracepoint, NULL);
 }

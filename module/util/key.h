@@ -34,6 +34,7 @@ enum lm_lock_kind {
 	LM_LOCK_CLASS,		/* a cache, or 0 if it is not known; @lock_offset is the class */
 	LM_LOCK_SLAB,		/* a cache, with @lock_offset */
 	LM_LOCK_ADDRESS,	/* the address, to be named when it is folded */
+	LM_LOCK_ALLOCATED,	/* nothing; @lock_offset is its place in its cache line */
 };
 
 struct lm_key {
@@ -87,6 +88,10 @@ struct lm_saved_dims {
 	u32 place_id;
 	u32 ustack;
 };
+
+/* This is enough for any key. */
+#define LM_KEY_MAX_SIZE \
+	(sizeof(struct lm_key) + LOCKMON_MAX_DEPTH * sizeof(struct lm_frame) + sizeof(struct lm_key_extra))
 
 static inline unsigned int lm_key_stack_words(unsigned int depth)
 {
@@ -162,7 +167,10 @@ static inline bool lm_key_is_undecidable(const struct lm_key *key, u32 types)
 	       ~types & (BIT(LOCKMON_TYPE_COUNT) - 1);
 }
 
-/* Copies to @coarse the parts of @key that @detail keeps. It needs no room for frames. */
+/*
+ * Copies to @coarse the parts of @key that @detail keeps. It needs no room for frames, and may be
+ * @key itself.
+ */
 static inline void lm_key_coarsen(struct lm_key *coarse, const struct lm_key *key,
 				  enum lockmon_detail detail)
 {

@@ -5,7 +5,11 @@ MODULE := ../../module
 
 # What each test links, from module/ and stand-ins/.
 table := probe/table control/table
-store := capture/store capture/label capture/resolve naming/sleep probe/dim_table stand-ins/naming
+store := capture/store capture/arena capture/varint capture/label capture/resolve naming/frame \
+	naming/sleep probe/dim_table stand-ins/naming
+varint := capture/varint
+frame := naming/frame
+clock := probe/clock
 waiter := probe/waiter control/waiter
 holder := probe/holder probe/share probe/profile control/holder
 limits := probe/delay

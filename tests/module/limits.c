@@ -45,7 +45,7 @@ static void a_bucket_agrees_with_counting_tokens(void **state)
 	}
 }
 
-/* The CPU's budget outlives a test, so each one starts at a later hour. */
+/* The budget outlives a test, so each one starts at a later hour. */
 static struct lm_delays delays_from_hour(unsigned int hour)
 {
 	clock_ns = hour * 3600 * NSEC_PER_SEC;

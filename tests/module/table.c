@@ -107,11 +107,9 @@ static void a_cleared_table_is_like_a_new_one(void **state)
 	struct lm_table *fresh = lm_table_alloc(LM_TABLE_MIN_SIZE, 0);
 
 	assert_true(fill(table) > 0);
-	assert_false(lm_table_is_empty(table));
 	table->filled = fresh;
 	table->fold_asked = true;
 	lm_table_clear(table);
-	assert_true(lm_table_is_empty(table));
 	assert_false(lm_table_is_filling(table));
 	assert_null(lm_table_next(table, NULL));
 	assert_memory_equal(table, fresh, LM_TABLE_MIN_SIZE);
@@ -163,8 +161,10 @@ static void the_reserve_lends_each_table_once(void **state)
 {
 	struct lm_table *first = lm_table_alloc(LM_TABLE_MIN_SIZE, 0);
 	struct lm_table *second = lm_table_alloc(LM_TABLE_MIN_SIZE, 0);
-	struct lm_table *slots[] = { first, second };
-	struct lm_reserve reserve = { .count = 2, .slots = slots };
+	struct lm_reserve reserve = { .count = 2 };
+
+	lm_reserve_return(&reserve, first);
+	lm_reserve_return(&reserve, second);
 
 	assert_ptr_equal(lm_reserve_take(&reserve), first);
 	assert_ptr_equal(lm_reserve_take(&reserve), second);

@@ -10,10 +10,30 @@
  */
 static DEFINE_PER_CPU(unsigned long, wrapped);
 
-static int divert(struct pt_regs *regs, unsigned long wrapper)
+struct lm_spinwrap_alarm lm_spinwrap_alarm;
+
+static noinline void step_aside(unsigned long lock, enum lockmon_type type)
 {
-	if (regs_get_kernel_argument(regs, 0) == this_cpu_read(wrapped))
+	lm_event_lost(lock, type, LM_BY_KPROBE, LOCKMON_LOST_MISSED);
+	if (!READ_ONCE(lm_spinwrap_alarm.is_raised) && cpu_online(raw_smp_processor_id()) &&
+	    !xchg(&lm_spinwrap_alarm.is_raised, true))
+		irq_work_queue(&lm_spinwrap_alarm.work);
+}
+
+static int divert(struct kprobe *probe, struct pt_regs *regs, unsigned long wrapper,
+		  enum lockmon_type type)
+{
+	unsigned long lock = regs_get_kernel_argument(regs, 0);
+
+	if (lock == this_cpu_read(wrapped))
 		return 0;
+
+	/* Another tool's hook that has run already would run again in the wrapper's call. */
+	if (unlikely(lm_kprobe_comes_later(probe) || lm_kprobe_shares_ftrace(probe))) {
+		step_aside(lock, type);
+		return 0;
+	}
+
 	instruction_pointer_set(regs, wrapper);
 	return 1;
 }
@@ -34,7 +54,7 @@ static void wrap_##slow_path parameters						\
 										\
 int lm_divert_##slow_path(struct kprobe *probe, struct pt_regs *regs)		\
 {										\
-	return divert(regs, (unsigned long)wrap_##slow_path);			\
+	return divert(probe, regs, (unsigned long)wrap_##slow_path, type);	\
 }
 
 #define DEFINE_SPINLOCK_WRAPPER(slow_path) \

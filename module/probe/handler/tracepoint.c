@@ -53,7 +53,12 @@ void lm_on_fork(void *data, struct task_struct *parent, struct task_struct *chil
 	lm_event_fork(parent, child);
 }
 
+void lm_on_mkdir(void *data, struct cgroup *cgroup, const char *path)
+{
+	lm_event_cgroup_made(cgroup, path);
+}
+
 void lm_on_rmdir(void *data, struct cgroup *cgroup, const char *path)
 {
-	lm_event_cgroup_removed(cgroup, path);
+	lm_event_cgroup_removed(cgroup);
 }

@@ -20,6 +20,7 @@ void lm_on_begin(void *data, void *lock, unsigned int flags);
 void lm_on_end(void *data, void *lock, int ret);
 void lm_on_release(void *data, void *lock);
 void lm_on_fork(void *data, struct task_struct *parent, struct task_struct *child);
+void lm_on_mkdir(void *data, struct cgroup *cgroup, const char *path);
 void lm_on_rmdir(void *data, struct cgroup *cgroup, const char *path);
 
 #endif /* LM_PROBE_HANDLER_TRACEPOINT_H */

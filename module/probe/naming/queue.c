@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/hash.h>
 #include <linux/percpu.h>
 
 #include "compat/queues.h"
@@ -214,46 +215,64 @@ struct lm_queued lm_queue_find(const struct task_struct *task, unsigned long sp,
 }
 
 /*
- * Where a slow path kept its entry and its lock when this CPU last saw one of that type, as
- * distances up the stack. The same code will have them in the same places again.
+ * Where a slow path last kept its entry and its lock, as distances up the stack. The same code will
+ * have them in the same places again. All CPUs share these, so each is read and written as a word.
  */
-struct hint {
-	struct lm_frame site;
-	u16 entry;
-	u16 lock;
+union hint {
+	struct {
+		u32 site;
+		u16 entry;
+		u16 lock;
+	};
+	u64 word;
 };
 
-static DEFINE_PER_CPU(struct hint [LOCKMON_TYPE_BLOCKED_MISC], hints);
+#define HINT_BITS 6
 
-static noinline struct lm_queued find_and_learn(struct hint *hint, unsigned long sp,
-						enum lockmon_type type, struct lm_frame site)
+static u64 hints[BIT(HINT_BITS)] __read_mostly;
+
+static __always_inline u64 *hint_for(struct lm_frame site)
+{
+	return &hints[hash_32(site.value, HINT_BITS)];
+}
+
+/* @hinted is what the hint gave, if it led to this task's entry. */
+static noinline struct lm_queued find_and_learn(unsigned long sp, enum lockmon_type type,
+						struct lm_frame site, struct lm_queued hinted)
 {
 	struct lm_queued place = lm_queue_find(current, sp, type, LM_QUEUE_MAX_BEHIND);
 	unsigned long at = sp, end = lm_search_end(current, sp);
+	union hint hint;
 
-	if (!place.lock || !layout_of(type).has_head)
+	if (!layout_of(type).offset)
 		return place;
+	/* On a large host, many may have joined the queue behind the task by now. */
+	if (!place.lock)
+		return hinted.entry == place.entry && place.entry && has_waiters(hinted.lock, type) ?
+		       hinted : place;
+
 	while (at < end && word_at(at) != place.lock)
 		at += sizeof(long);
-	if (at < end)
-		*hint = (struct hint){ site, place.entry - sp, at - sp };
+	hint = (union hint){ { site.value, place.entry - sp, at - sp } };
+	if (at < end && READ_ONCE(*hint_for(site)) != hint.word)
+		WRITE_ONCE(*hint_for(site), hint.word);
 	return place;
 }
 
 struct lm_queued lm_queue_find_own(unsigned long sp, enum lockmon_type type, struct lm_frame site)
 {
-	struct hint *hint = &(*raw_cpu_ptr(&hints))[type];
-	unsigned long entry = sp + hint->entry, lock;
+	union hint hint = { .word = READ_ONCE(*hint_for(site)) };
+	struct lm_queued place = { sp + hint.entry };
 
-	if (hint->site.value != site.value || !hint->entry ||
-	    !is_on_stack(current, max(entry + sizeof(struct lm_lock_waiter), sp + hint->lock)))
-		return find_and_learn(hint, sp, type, site);
+	if (hint.site != (u32)site.value || !hint.entry ||
+	    !is_on_stack(current, max(place.entry + sizeof(struct lm_lock_waiter), sp + hint.lock)) ||
+	    word_at(place.entry + offsetof(struct lm_lock_waiter, task)) != (unsigned long)current)
+		return find_and_learn(sp, type, site, (struct lm_queued){});
+
 	/* A task that has just joined a queue is nearly always its last, so the head is next. */
-	lock = word_at(sp + hint->lock);
-	if (word_at(entry + offsetof(struct lm_lock_waiter, task)) != (unsigned long)current ||
-	    word_at(entry) != lock + layout_of(type).offset)
-		return find_and_learn(hint, sp, type, site);
-	return (struct lm_queued){ entry, lock };
+	place.lock = word_at(sp + hint.lock);
+	return word_at(place.entry) == place.lock + layout_of(type).offset ? place :
+	       find_and_learn(sp, type, site, place);
 }
 
 static bool is_free_for(const struct task_struct *task, unsigned long owner)

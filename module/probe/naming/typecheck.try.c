@@ -12,16 +12,17 @@
 #include <net/sock.h>
 
 #include "compat/fields.tried.h"
+#include "probe/naming/area.h"
 #include "probe/naming/typecheck.h"
 
 /*
  * Until an object's type is known, what looks like a pointer in it may be anything. So it
- * is followed only into the linear map, which has no device registers, and the value
+ * is followed only where there can be a slab object, and the value
  * found there is only compared.
  */
 static inline unsigned long peek_linear(unsigned long address)
 {
-	return lm_is_linear(address) && IS_ALIGNED(address,
+	return lm_may_be_object(address) && IS_ALIGNED(address,
 						   sizeof(long)) ? lm_peek_word(address) : 0;
 }
 
@@ -116,12 +117,11 @@ bool lm_is_mm(struct lm_slab_object object)
 bool lm_is_memcg_node(struct lm_slab_object object)
 {
 	const struct mem_cgroup_per_node *node = (const struct mem_cgroup_per_node *)object.start;
-	int nid;
+	const struct pglist_data *pgdat = node->lruvec.pgdat;
+	const struct lm_area *area = lm_area_of((unsigned long)pgdat);
 
-	for_each_online_node(nid)
-		if (node->lruvec.pgdat == NODE_DATA(nid))
-			return PEEK(node->memcg->nodeinfo[nid]) == node;
-	return false;
+	return area && area->place == LOCKMON_PLACE_NODE && area->start == (unsigned long)pgdat &&
+	       PEEK(node->memcg->nodeinfo[area->id]) == node;
 }
 
 static bool has_own_cpu_mask(const struct task_struct *task)
@@ -149,10 +149,9 @@ bool lm_is_sock(struct lm_slab_object object)
 	const struct proto *proto = sk->sk_prot_creator;
 	const struct kmem_cache *cache;
 
-	/* A protocol is static data, and so outside the linear map. */
-	return proto == sk->sk_prot && sk->sk_family < AF_MAX && (long)proto < 0 &&
-	       !is_vmalloc_addr(proto) == !is_vmalloc_addr(&init_task) &&
-	       !copy_from_kernel_nofault(&cache, &proto->slab, sizeof(cache)) &&
+	/* A protocol is static data. */
+	return proto == sk->sk_prot && sk->sk_family < AF_MAX && lm_is_near_kernel((unsigned long)proto) &&
+	       lm_copy_guess(&cache, (unsigned long)&proto->slab, sizeof(cache)) &&
 	       cache == object.cache;
 }
 

@@ -4,7 +4,8 @@
 struct task_struct *current, init_task;
 struct pid_namespace init_pid_ns;
 unsigned long jiffies;
-u64 clock_ns;
+u64 clock_ns, scheduler_clock_ns;
+unsigned int clock_readings;
 long allocations_left = -1;
 
 u32 jhash(const void *bytes, u32 length, u32 seed)
@@ -26,6 +27,14 @@ void *kmalloc(size_t size, gfp_t flags)
 	if (!memory)
 		abort();
 	return memset(memory, flags & __GFP_ZERO ? 0 : 0xa5, size);
+}
+
+/* Linux 6.19 and 7.0 warn about this flag, which is a panic on some hosts. */
+void *kernel_vmalloc(size_t size, gfp_t flags)
+{
+	if (flags & __GFP_RETRY_MAYFAIL)
+		abort();
+	return kmalloc(size, flags);
 }
 
 void hlist_add_head(struct hlist_node *node, struct hlist_head *head)

@@ -33,13 +33,17 @@ typedef __u64 u64;
 typedef __s32 s32;
 typedef __s64 s64;
 
+#define U8_MAX		UINT8_MAX
 #define U32_MAX		UINT32_MAX
+#define BITS_PER_LONG	64
 #define SZ_32K		(32 << 10)
 #define SZ_64K		(64 << 10)
 #define SZ_256K		(256 << 10)
 #define SZ_512K		(512 << 10)
+#define SZ_1M		(1 << 20)
 #define KSYM_SYMBOL_LEN	128
 #define MODULE_NAME_LEN	56
+#define USEC_PER_MSEC	1000L
 #define NSEC_PER_USEC	1000L
 #define NSEC_PER_MSEC	1000000L
 #define NSEC_PER_SEC	1000000000L
@@ -64,6 +68,7 @@ typedef __s64 s64;
 #define clamp_t(type, n, low, high) clamp((type)(n), (type)(low), (type)(high))
 #define swap(a, b)		do { typeof(a) old = (a); (a) = (b); (b) = old; } while (0)
 #define div64_u64(a, b)		((u64)(a) / (u64)(b))
+#define div_u64			div64_u64
 #define clamp(n, low, high)	min(max(n, low), high)
 #define rol64(word, n)		((u64)(word) << (n) | (u64)(word) >> (64 - (n)))
 #define __ffs(word)		__builtin_ctzl(word)
@@ -99,12 +104,19 @@ typedef struct { u32 value; } atomic_t;
 #define atomic_andnot(bits, a)		((a)->value &= ~(bits))
 #define atomic_inc_return(a)		(++(a)->value)
 
+#define smp_mb__before_atomic()		((void)0)		/* no ordering */
+#define test_bit(n, words)		((words)[(n) / 64] >> (n) % 64 & 1)
+#define set_bit(n, words)		((words)[(n) / 64] |= BIT((n) % 64))
+#define __set_bit			set_bit
+#define test_and_clear_bit(n, word)	(__atomic_fetch_and(word, ~BIT(n), __ATOMIC_RELAXED) & BIT(n))
+
 /* Allocation. Memory that was not asked to be zeroed is filled with rubbish. */
 
 #define gfp_t			unsigned int
 #define GFP_KERNEL		0
 #define __GFP_NOWARN		0
-#define __GFP_RETRY_MAYFAIL	0
+#define __GFP_NORETRY		0
+#define __GFP_RETRY_MAYFAIL	2
 #define __GFP_ZERO		1
 
 /* How many more allocations succeed. Negative means all of them. */
@@ -112,7 +124,8 @@ extern long allocations_left;
 
 void *kmalloc(size_t size, gfp_t flags);
 
-#define __vmalloc			kmalloc
+void *kernel_vmalloc(size_t size, gfp_t flags);
+#define __vmalloc			kernel_vmalloc
 #define kzalloc(size, flags)		kmalloc(size, (flags) | __GFP_ZERO)
 #define kvzalloc_node(size, flags, ...)	kzalloc(size, flags)
 #define kfree				free
@@ -192,11 +205,13 @@ struct kmem_cache;
 extern struct task_struct *current, init_task;
 extern struct pid_namespace init_pid_ns;
 extern unsigned long jiffies;
-extern u64 clock_ns;
+extern u64 clock_ns, scheduler_clock_ns;
+extern unsigned int clock_readings;
 
 #define HZ				100
 #define time_before(a, b)		((long)((a) - (b)) < 0)
-#define ktime_get_mono_fast_ns()	clock_ns
+#define ktime_get_mono_fast_ns()	(clock_readings++, clock_ns)
+#define local_clock()			scheduler_clock_ns
 #define cpu_relax()			(clock_ns++)
 #define cond_resched()			((void)0)
 #define in_task()			true
@@ -207,7 +222,7 @@ extern u64 clock_ns;
 
 #define DECLARE_PER_CPU(type, name)	extern type name
 #define DEFINE_PER_CPU(type, name)	type name
-#define this_cpu_ptr(p)			(p)
+#define raw_cpu_ptr(p)			(p)
 #define raw_cpu_read			READ_ONCE
 #define raw_cpu_write			WRITE_ONCE
 

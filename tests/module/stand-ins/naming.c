@@ -25,10 +25,15 @@ bool lm_symbol_find_variable(struct lm_symbol *symbol, unsigned long address)
 	return true;
 }
 
-bool lm_cgroup_path(u64 id, bool v1, char path[LM_CGROUP_PATH_LEN])
+bool lm_cgroup_path(u64 id, char path[LOCKMON_MAX_PATH])
 {
-	snprintf(path, LM_CGROUP_PATH_LEN, "%u", (u32)id);
+	snprintf(path, LOCKMON_MAX_PATH, "%u", (u32)id);
 	return true;
+}
+
+bool lm_cgroup_exists(u64 id)
+{
+	return id && (u32)id < FIRST_REMOVED_CGROUP;
 }
 
 /* The other ways to name a lock find nothing. */
@@ -39,11 +44,6 @@ struct lm_location lm_location_of(unsigned long address)
 }
 
 bool lm_is_acquiring_lock(const char *function, enum lockmon_type type)
-{
-	return false;
-}
-
-bool lm_is_interrupt_entry(const char *function)
 {
 	return false;
 }

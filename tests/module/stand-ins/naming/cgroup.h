@@ -3,8 +3,12 @@
 #ifndef LM_NAMING_CGROUP_H
 #define LM_NAMING_CGROUP_H
 
-#define LM_CGROUP_PATH_LEN 1024
+#include "uapi/lockmon.h"
 
-bool lm_cgroup_path(u64 id, bool v1, char path[LM_CGROUP_PATH_LEN]);
+/* The cgroups from this number on have been removed. */
+#define FIRST_REMOVED_CGROUP 1000000
+
+bool lm_cgroup_path(u64 id, char path[LOCKMON_MAX_PATH]);
+bool lm_cgroup_exists(u64 id);
 
 #endif /* LM_NAMING_CGROUP_H */
