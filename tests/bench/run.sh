@@ -8,7 +8,7 @@ set -euo pipefail
 cd "$(dirname "$0")"
 
 ALL=(default quick modes holders spin scale cpus switches kernels mutex klockstat kretprobe startup counts
-	blocking blame scan offline)
+	blocking blame scan irqs-off growth offline)
 
 script_of()
 {

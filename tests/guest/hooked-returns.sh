@@ -4,7 +4,8 @@
 # Reading the stack of a task that has just been woken inside a kretprobe makes some kernels
 # warn, unless lockmon takes care. The rig fails the scenario if the kernel does.
 #
-# vm-kernels: 6.1
+# vm-kernels: 5.10 6.1
+# vm-suite: 6.1
 
 # shellcheck source=tests/guest/lib.sh
 . "$(dirname "$0")/lib.sh"

@@ -10,7 +10,7 @@
 . "$(dirname "$0")/lib-addresses.sh"
 
 ! has_config SECURITYFS || mount -t securityfs securityfs /sys/kernel/security
-grep -qs confidentiality /sys/kernel/security/lockdown || skip "this kernel cannot be locked down as it runs"
+has_config SECURITY_LOCKDOWN_LSM || skip "this kernel cannot be locked down as it runs"
 stage_addresses
 echo confidentiality >/sys/kernel/security/lockdown
 

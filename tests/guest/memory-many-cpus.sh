@@ -1,8 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# With room for 256 CPUs, a default capture takes at most 64 MiB. Later kernels
-# count only the CPUs that the firmware offers.
+# Memory follows the CPUs that are online, and not the room for more. Later kernels count only the
+# CPUs that the firmware offers.
 #
 # vm-kernels: 6.1
 # vm-cmdline: possible_cpus=256
@@ -10,5 +10,5 @@
 # shellcheck source=tests/guest/lib-memory.sh
 . "$(dirname "$0")/lib-memory.sh"
 
-shows "the kernel expects them all" '^0-255$' /sys/devices/system/cpu/possible
-check_memory 64
+shows "the kernel expects 256 CPUs" '^0-255$' /sys/devices/system/cpu/possible
+check_memory 10

@@ -18,7 +18,10 @@ taskset -p 8 "$(query '.culprits[0].tid')" >/dev/null
 taskset 8 chrt -f 1 bash -c 'while :; do :; done' &
 # The kernel still gives it some time, and a stack that changes as it is read is thrown away.
 waiting_until '.culprits[0] | .state == "runnable" and .stack != []'
+# With frame pointers, the innermost function's caller may be missing.
+function=spin_for
+! has_config UNWINDER_FRAME_POINTER || function=holder_thread
 check "the stack begins where it was interrupted" '.culprits[0].stack |
-	passes("holder_thread") and (any(test("sysvec")) | not)'
+	passes($function) and (any(test("sysvec")) | not)' --arg function "$function"
 kill $!
 wait

@@ -30,6 +30,8 @@ static const struct verb {
 	{ "idle", order_idle },
 	{ "mute", order_mute },
 	{ "spray", order_spray },
+	{ "halt", order_halt },
+	{ "thaw", order_thaw },
 	{ "reset", order_reset },
 };
 
@@ -45,6 +47,7 @@ static const struct setting {
 	NUMBER(count), NUMBER(us), NUMBER(spin_us), NUMBER(paths), NUMBER(locks),
 	NUMBER(pid), NUMBER(fd), NUMBER(tight), NUMBER(first), NUMBER(migrate),
 	NUMBER(readers), NUMBER(from), NUMBER(inner), NUMBER(nudges), NUMBER(busy),
+	NUMBER(allocated),
 };
 
 /* Sleeps for about as long as another task needs to take a step. */
@@ -165,6 +168,7 @@ static int control_show(struct seq_file *out, void *unused)
 	tally_show(out);
 	parties_show(out);
 	convoy_show(out);
+	halt_show(out);
 	seq_printf(out, "\"now\":%llu}\n", fixture_clock());
 	return 0;
 }

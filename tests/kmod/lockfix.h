@@ -60,7 +60,7 @@ struct lock {
 struct order {
 	const char *type, *lock, *then, *holder, *interrupt, *on;
 	unsigned int count, us, spin_us, paths, from, locks, pid, fd;
-	unsigned int tight, first, migrate, readers, inner, nudges, busy;
+	unsigned int tight, first, migrate, readers, inner, nudges, busy, allocated;
 	struct lock target;
 	/* References that keep @target alive until the order is done. */
 	struct file *file;
@@ -169,6 +169,9 @@ int order_idle(struct order *order);
 int order_mute(struct order *order);
 int order_spray(struct order *order);
 void spray_exit(void);
+int order_halt(struct order *order);
+int order_thaw(struct order *order);
+void halt_show(struct seq_file *out);
 
 /* Threads of the fixture's own; control.c. */
 void nap(void);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Orders that need no holder, and so can be repeated very quickly. */
 #include <linux/sched/signal.h>
+#include <linux/vmalloc.h>
 
 #include "lockfix.h"
 
@@ -10,13 +11,28 @@
 static struct semaphore lockfix_closed = __SEMAPHORE_INITIALIZER(lockfix_closed, NEVER_FREE);
 static struct semaphore lockfix_table[TABLE_LOCKS];
 
+static void close_all(struct semaphore *table)
+{
+	unsigned int i;
+
+	for (i = 0; i < TABLE_LOCKS; i++)
+		sema_init(&table[i], NEVER_FREE);
+}
+
 /* "miss": waits that time out after "us", for a semaphore that is never free. */
 int order_miss(struct order *order)
 {
+	struct semaphore *table = lockfix_table;
 	unsigned int i;
 
 	if (order->locks > TABLE_LOCKS)
 		return -ERANGE;
+	if (order->allocated) {
+		table = vmalloc(sizeof(lockfix_table));
+		if (!table)
+			return -ENOMEM;
+		close_all(table);
+	}
 	for (i = 0; i < order->count && !fatal_signal_pending(current); i++) {
 		struct attempt attempt = {
 			.lock = { .kind = KIND_SEMAPHORE, .semaphore = &lockfix_closed },
@@ -25,11 +41,13 @@ int order_miss(struct order *order)
 		};
 
 		if (order->locks)
-			attempt.lock.semaphore = &lockfix_table[(order->from + i) % order->locks];
+			attempt.lock.semaphore = &table[(order->from + i) % order->locks];
 		ask_by_path(&attempt, (order->from + i) % order->paths, order->paths);
 		tally_attempt(KIND_SEMAPHORE, &attempt);
 		cond_resched();
 	}
+	if (order->allocated)
+		vfree(table);
 	return 0;
 }
 
@@ -50,8 +68,5 @@ int order_free(struct order *order)
 
 void __init miss_init(void)
 {
-	unsigned int i;
-
-	for (i = 0; i < TABLE_LOCKS; i++)
-		sema_init(&lockfix_table[i], NEVER_FREE);
+	close_all(lockfix_table);
 }
