@@ -308,7 +308,7 @@ struct lockmon_sample {
 	__u32 id;
 	__u32 pid;
 	__u32 tid;
-	__u32 reserved;
+	__u32 shift;	/* the wait had a chance of 1 in 2^shift of being sampled */
 	__u64 regs[LOCKMON_SAMPLE_REGS];
 };
 

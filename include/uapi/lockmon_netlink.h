@@ -310,7 +310,7 @@ enum lockmon_row_attr {
 /*
  * A waiter's user-space state, taken as its wait began. A sample is sent once, no
  * later than the read that holds the finished row that uses it. Waits are sampled
- * while buffers are free and the CPU is within its rate limit.
+ * at random, with a chance that falls when a CPU reaches its rate limit or the buffers fill.
  */
 enum lockmon_sample_attr {
 	LOCKMON_S_UNSPEC,

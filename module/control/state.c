@@ -63,9 +63,9 @@ static void init_cpu(struct lm_probe_state *state, unsigned int id)
 	cpu->parked = state->no_table;
 	cpu->next_ended = cpu->ended;
 	cpu->ended_full = cpu->ended + (cpu->is_isolated ? 1 : LM_MAX_ENDED);
-	/* A holder must be noted, and a delay must run, while the lock is still held. */
-	cpu->ended_limit = state->dims & LOCKMON_DIM_HOLDER || state->delays ? cpu->ended + 1 :
-									       cpu->ended_full;
+	/* A holder must be noted, a user stack copied and a delay run before the task moves on. */
+	cpu->ended_limit = state->dims & (LOCKMON_DIM_HOLDER | LOCKMON_DIM_USER_STACK) || state->delays ?
+			   cpu->ended + 1 : cpu->ended_full;
 	lm_workspace_init(&cpu->workspace, state, buffer);
 }
 

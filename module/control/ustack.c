@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "compat/irq_work.h"
 #include "control/ustack.h"
 #include "util/memory.h"
 
@@ -20,6 +21,7 @@ struct lm_ustack_pool *lm_ustack_pool_alloc(void)
 			lm_ustack_pool_free(ustacks);
 			return NULL;
 		}
+		lm_init_hard_irq_work(&ustacks->pool[i]->copier, lm_ustack_copy_deferred);
 	}
 	return ustacks;
 }
@@ -28,8 +30,10 @@ void lm_ustack_pool_free(struct lm_ustack_pool *ustacks)
 {
 	unsigned int i;
 
-	for (i = 0; ustacks && i < LM_USTACK_POOL_SIZE; i++)
+	for (i = 0; ustacks && i < LM_USTACK_POOL_SIZE && ustacks->pool[i]; i++) {
+		irq_work_sync(&ustacks->pool[i]->copier);
 		kfree_sensitive(ustacks->pool[i]);
+	}
 	kfree(ustacks);
 }
 

@@ -3,9 +3,14 @@
 
 #include "compat/user.h"
 #include "probe/context.h"
+#include "probe/cpu_state.h"
 #include "probe/ustack.h"
+#include "util/locktype.h"
 
 #define CLAIM_TRIES	4
+
+/* Waits of these types begin with no spinlock held. */
+#define UNLOCKED_TYPES	(LM_TYPE(MUTEX) | LM_TYPE(RWSEM_READ) | LM_PCPU_TYPES)
 
 static DEFINE_PER_CPU(u64, lm_ustack_waits);
 
@@ -49,6 +54,35 @@ static struct lm_ustack *claim(struct lm_ustack_pool *ustacks)
 	return NULL;
 }
 
+static void complete_copy(struct lm_ustack *ustack, bool is_current)
+{
+	ustack->size = is_current ? save_stack(ustack->stack, user_stack_pointer(task_pt_regs(current))) : 0;
+	atomic_set_release(&ustack->stage, LM_USTACK_READY);
+}
+
+void lm_ustack_copy_deferred(struct irq_work *copier)
+{
+	struct lm_ustack *ustack = container_of(copier, struct lm_ustack, copier);
+	bool is_current = current == READ_ONCE(ustack->task);
+	unsigned long flags;
+
+	if ((!is_current && !READ_ONCE(ustack->is_last_try)) || !lm_probe_enter(&flags))
+		return;
+	if (atomic_cmpxchg(&ustack->stage, LM_USTACK_DEFERRED, LM_USTACK_FILLING) == LM_USTACK_DEFERRED)
+		complete_copy(ustack, current == ustack->task && current->mm);
+	lm_probe_leave(flags);
+}
+
+void lm_ustack_finish(struct lm_ustack_pool *ustacks, u32 id)
+{
+	struct lm_ustack *ustack = ustacks->pool[id % LM_USTACK_POOL_SIZE];
+
+	if (atomic_read_acquire(&ustack->stage) == LM_USTACK_DEFERRED && ustack->info.id == id) {
+		WRITE_ONCE(ustack->is_last_try, true);
+		irq_work_queue(&ustack->copier);
+	}
+}
+
 u32 lm_ustack_take(struct lm_ustack_pool *ustacks, struct lm_token_bucket *rate,
 		   const struct lm_waiter *waiter, u64 now)
 {
@@ -71,11 +105,18 @@ u32 lm_ustack_take(struct lm_ustack_pool *ustacks, struct lm_token_bucket *rate,
 	}
 	id = ustack->info.id;
 	ustack->info.time = now;
-	ustack->info.reserved = shift;
+	ustack->info.shift = shift;
 	ustack->info.pid = waiter->saved.process_id;
 	ustack->info.tid = waiter->actor.id;
-	ustack->size = save_stack(ustack->stack, user_stack_pointer(task_pt_regs(current)));
-	atomic_set_release(&ustack->stage, LM_USTACK_READY);
+	if (lm_types_have(UNLOCKED_TYPES, waiter->key.type)) {
+		complete_copy(ustack, true);
+		return id;
+	}
+
+	WRITE_ONCE(ustack->task, current);
+	WRITE_ONCE(ustack->is_last_try, false);
+	atomic_set_release(&ustack->stage, LM_USTACK_DEFERRED);
+	irq_work_queue(&ustack->copier);
 	return id;
 }
 

@@ -47,6 +47,8 @@ static noinline u64 finish(struct lm_probe_state *state, struct lm_waiter *waite
 
 	if (state->delays && !(waiter->flags & (LM_WAITER_FAILED | LM_WAITER_HOLDER_ONLY)))
 		delay = lm_delay_due(state->delays, waiter->lock, waiter->ended);
+	if (state->ustacks && !(waiter->flags & LM_WAITER_HOLDER_ONLY) && waiter->saved.ustack)
+		lm_ustack_finish(state->ustacks, waiter->saved.ustack);
 	lm_wait_note_closed(state, waiter);
 	if (state->holders && lm_holders_end_matters(waiter))
 		lm_holders_end(state->holders, waiter, current);
@@ -59,7 +61,8 @@ u64 lm_wait_finish(struct lm_probe_state *state, struct lm_waiter *waiter)
 {
 	const struct lm_probe_cpu *cpu = raw_cpu_ptr(state->cpu);
 
-	if (state->delays || state->dims & LOCKMON_DIM_HOLDER_STACK || lm_holders_end_matters(waiter) ||
+	if (state->delays || state->dims & (LOCKMON_DIM_HOLDER_STACK | LOCKMON_DIM_USER_STACK) ||
+	    lm_holders_end_matters(waiter) ||
 	    cpu->next_ended == cpu->ended_full)
 		return finish(state, waiter);
 	return 0;

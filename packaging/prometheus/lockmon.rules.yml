@@ -68,6 +68,28 @@ groups:
         annotations:
           summary: lockmon is missing more than 1% of lock waits on {{ $labels.instance }}
 
+      - alert: LockmonLosingDetail
+        expr: >-
+          rate(lockmon_detail_lost_seconds_total[15m])
+          > 0.1 * sum without (lock, type) (rate(lockmon_wait_seconds_total{lock!="other"}[15m])) + 0.001
+        for: 15m
+        labels:
+          severity: info
+        annotations:
+          summary: >-
+            lockmon on {{ $labels.instance }} has no room for the callers or cgroups of over 10% of
+            the time in lock waits. Give its capture more rows with -M.
+
+      - alert: LockmonFilterUnmatched
+        expr: lockmon_filter_unmatched == 1
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: >-
+            lockmon's filter on {{ $labels.instance }} names a {{ $labels.filter }} that is not there.
+            Run "lockmon status" on that host.
+
       - alert: LockmonMetricsStale
         expr: time() - node_textfile_mtime_seconds{file=~"(.*/)?lockmon.prom"} > 300
         labels:

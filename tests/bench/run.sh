@@ -60,8 +60,11 @@ for name in "${cases[@]}"; do
 	fi
 done
 for kernel in "${!scripts[@]}"; do
+	without='fixtures progs'
+	# shellcheck disable=SC2086 # one word for each script
+	! grep -q '^# vm-needs: fixtures' ${scripts[$kernel]} || without=progs
 	# shellcheck disable=SC2086 # one word for each script
 	../vm/run.sh "$kernel" --quiet --timeout 400 --needs bench \
-		--without 'fixtures progs' "$@" ${scripts[$kernel]} || status=1
+		--without "$without" "$@" ${scripts[$kernel]} || status=1
 done
 exit $status

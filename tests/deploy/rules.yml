@@ -140,3 +140,36 @@ tests:
           - exp_labels: {severity: warning, instance: a, job: node}
             exp_annotations:
               summary: lockmon has stopped on a. Run "lockmon doctor" on that host.
+
+  - name: lost detail and filters that match nothing
+    interval: 1m
+    input_series:
+      - series: lockmon_wait_seconds_total{instance="a",lock="mmap_lock",type="mutex"}
+        values: 0+60x40
+      - series: lockmon_detail_lost_seconds_total{instance="a"}
+        values: 0+12x40
+      - series: lockmon_wait_seconds_total{instance="b",lock="mmap_lock",type="mutex"}
+        values: 0+60x40
+      - series: lockmon_detail_lost_seconds_total{instance="b"}
+        values: 0+3x40
+      - series: lockmon_filter_unmatched{instance="a",filter="cgroup"}
+        values: 1x40
+      - series: lockmon_filter_unmatched{instance="b",filter="cgroup"}
+        values: 1x5 0x35
+    alert_rule_test:
+      - alertname: LockmonLosingDetail
+        eval_time: 35m
+        exp_alerts:
+          - exp_labels: {severity: info, instance: a}
+            exp_annotations:
+              summary: >-
+                lockmon on a has no room for the callers or cgroups of over 10% of
+                the time in lock waits. Give its capture more rows with -M.
+      - alertname: LockmonFilterUnmatched
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a, filter: cgroup}
+            exp_annotations:
+              summary: >-
+                lockmon's filter on a names a cgroup that is not there.
+                Run "lockmon status" on that host.

@@ -28,19 +28,27 @@ for ((round = 1; round <= ROUNDS; round++)); do
 	done
 	fix wait type=mutex count=5 us=5000
 	lockmon dump --format prometheus --by lock,type,cgroup >metrics-$round
+	lockmon dump --format prometheus -S fixture_path_1 >filtered-$round 2>/dev/null
 done
 
-awk '/^lockmon_[a-z_]*(_total|_bucket|_sum|_count)\{/ {
-	if ($1 in last && $2 < last[$1])
-		print FILENAME, $0, "was", last[$1]
-	last[$1] = $2 + 0
-}' metrics-* >drops
+# drops FILE...: prints each counter that is lower than in an earlier file.
+drops()
+{
+	awk '/^lockmon_[a-z_]*(_total|_bucket|_sum|_count)[{ ]/ {
+		if ($1 in last && $2 < last[$1])
+			print FILENAME, $0, "was", last[$1]
+		last[$1] = $2 + 0
+	}' "$@"
+}
+
+{ drops metrics-*; drops filtered-*; } >drops
 [[ ! -s drops ]] || fail "no counter goes down" drops
 
 final=metrics-$ROUNDS
 shows "the churning lock's count is whole" \
 	"^lockmon_waits_total\{lock=\"lockfix_closed\",.* $((ROUNDS * 400))$" $final
 shows "some cgroups were given up" '^lockmon_cgroup_waits_total.*cgroup="other"' $final
+shows "and a metric says so" '^lockmon_detail_lost_seconds_total [0-9.]*[1-9]' $final
 holds "series are bounded" test "$(grep -c ^lockmon_cgroup_waits_total $final)" -le $((2 * ROWS))
 holds "memory is fixed" test "$(memory)" = "$memory"
 

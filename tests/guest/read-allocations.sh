@@ -19,7 +19,8 @@ echo 1 >$tracing/events/kmem/kmalloc/enable
 dump --by stack
 echo 0 >$tracing/events/kmem/kmalloc/enable
 
-grep -E 'call_site=(__alloc_skb|kmalloc_reserve|.*lockmon)' $tracing/trace | grep -v NORETRY >needed
+grep -E 'call_site=(__alloc_skb|kmalloc_reserve|.*lockmon)' $tracing/trace |
+	grep -v 'NORETRY\|NOWAIT' >needed
 : >$tracing/trace
 umount $tracing
 holds "the rows took many allocations" test "$(grep -c bytes_alloc=4096 needed)" -gt 20

@@ -64,7 +64,7 @@ static void add_samples(struct user_stacks *stacks, uint32_t stack, uint32_t shi
 	while (count--) {
 		user_stacks_defer(stacks, &row, ++last_id);
 		user_stacks_add(stacks, &(struct lockmon_sample){
-			.id = last_id, .pid = stack, .reserved = shift,
+			.id = last_id, .pid = stack, .shift = shift,
 		}, NULL, 0);
 		user_stacks_poll(stacks);
 	}

@@ -33,6 +33,7 @@ static enum link_fault try_capture(struct link *link, struct capture *capture)
 
 int cmd_doctor(const struct options *options)
 {
+	struct capture_list running = {};
 	struct capture capture = {};
 	enum link_fault fault;
 	struct link link;
@@ -40,8 +41,8 @@ int cmd_doctor(const struct options *options)
 
 	fault = link_open(&link, true);
 	if (fault == LINK_OK)
-		fault = try_capture(&link, &capture);
-	healthy = doctor_report(stdout, "", fault, &link, &capture.info, options->style.quiet);
+		fault = capture_list(&link, &running) ? LINK_FAILED : try_capture(&link, &capture);
+	healthy = doctor_report(stdout, "", fault, &link, &capture.info, &running, options->style.quiet);
 	link_close(&link);
 	return healthy ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The commands that manage named captures: start, stop and status. */
+#include <stdlib.h>
+
 #include "cmd/commands.h"
 #include "cmd/query_build.h"
 #include "format/status.h"
@@ -15,8 +17,9 @@ static int start(struct session *session, const struct query *query)
 	struct capture started;
 	uint32_t uncovered;
 	struct plan plan;
+	char *absent;
 
-	if (plan_for_new(&plan, query, session, &spec) ||
+	if (plan_for_new(&plan, query, session, &spec, true) ||
 	    saved_filters_write(&spec, &query->filter, plan.in_tool) ||
 	    capture_start(&session->link, query->capture, &spec, &started))
 		return -1;
@@ -24,6 +27,10 @@ static int start(struct session *session, const struct query *query)
 	if (uncovered)
 		notice("'%s' will not see waits of these types: %s", query->capture,
 		       types_list(types, uncovered));
+	absent = unmatched_text(&started.info.unmatched);
+	if (absent)
+		notice("'%s' has started, but %s yet", query->capture, absent);
+	free(absent);
 	return 0;
 }
 

@@ -4,6 +4,7 @@
 #define LOCKMON_DOCTOR_CHECK_H
 
 #include "doctor/host.h"
+#include "kernel/capture.h"
 #include "kernel/link.h"
 #include "model/capture_info.h"
 
@@ -29,6 +30,8 @@ struct doctor {
 	const struct link *link;
 	/* A capture whose sources the module has tested, or NULL. */
 	const struct capture_info *trial;
+	/* The captures that were running before it, or NULL. */
+	const struct capture_list *running;
 	bool loaded;
 	/* The newest version that DKMS has the source of, or empty. */
 	const char *dkms_version;

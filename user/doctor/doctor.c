@@ -26,6 +26,7 @@ static const struct {
 	{ "clock", check_clock },
 	{ "coverage", check_coverage },
 	{ "names", check_names },
+	{ "filters", check_filters },
 };
 
 static const char *const status_labels[] = {
@@ -53,12 +54,13 @@ static const char *escaped(struct doctor *doc, const char *text)
 }
 
 bool doctor_report(FILE *out, const char *root, enum link_fault fault, const struct link *link,
-		   const struct capture_info *trial, bool quiet)
+		   const struct capture_info *trial, const struct capture_list *running, bool quiet)
 {
 	struct doctor doc;
 
 	doctor_init(&doc, root, fault, link);
 	doc.trial = trial;
+	doc.running = running;
 	for (size_t i = 0; i < ARRAY_SIZE(checks); i++) {
 		struct finding finding = checks[i].run(&doc);
 

@@ -112,7 +112,7 @@ struct finding check_clock(struct doctor *doc)
 	if (!*clock)
 		return found(CHECK_SKIPPED, "the kernel does not report its clock source", NULL);
 	if (is_slow(clock))
-		text = doc_printf(doc, "%s is slow to read, and each wait reads it twice", clock);
+		text = doc_printf(doc, "%s is slow to read, so times are less exact", clock);
 	else if (strstr(clock, "jiffies"))
 		text = doc_printf(doc, "%s counts whole timer ticks, so short waits measure as 0",
 				  clock);
@@ -182,4 +182,22 @@ struct finding check_names(struct doctor *doc)
 				features & LOCKMON_F_SLAB_NAMES ? ", slab caches" : "",
 				features & LOCKMON_F_ADDRESSES ? "" : "; addresses are hidden"),
 		     NULL);
+}
+
+struct finding check_filters(struct doctor *doc)
+{
+	if (doc->fault != LINK_OK || !doc->running)
+		return found(CHECK_SKIPPED, "not checked, because the module is unavailable", NULL);
+
+	for (size_t i = 0; i < doc->running->count; i++) {
+		const struct capture *capture = &doc->running->items[i];
+		char *absent = unmatched_text(&capture->info.unmatched);
+
+		if (absent)
+			return found(CHECK_WARN,
+				     doc_printf(doc, "part of the filter of '%s' matches nothing: %s",
+						capture->name, host_own(&doc->host, absent)),
+				     "sudo lockmon status   # check the name, or start what it names");
+	}
+	return found(CHECK_OK, "everything that a capture's filter names is there", NULL);
 }

@@ -11,5 +11,6 @@ struct finding check_versions(struct doctor *doc);
 struct finding check_clock(struct doctor *doc);
 struct finding check_coverage(struct doctor *doc);
 struct finding check_names(struct doctor *doc);
+struct finding check_filters(struct doctor *doc);
 
 #endif

@@ -20,7 +20,7 @@ static const struct format formats[] = {
 	  .single = true, .print = flamegraph_print },
 	{ "prometheus", .endings = ".prom", .default_by = "lock",
 	  .always_by = BIT(DIM_LOCK) | BIT(DIM_TYPE), .single = true, .check = prometheus_check,
-	  .shows_waiters = true, .print = prometheus_print },
+	  .shows_waiters = true, .has_counters = true, .print = prometheus_print },
 };
 
 char *format_names(void)

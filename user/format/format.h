@@ -34,6 +34,7 @@ enum format_kind {
  * @binary: it must not be written to a terminal
  * @single: it makes one document, so it cannot be repeated with -I
  * @shows_waiters: it mentions tasks that are stuck, even if no capture saw their waits begin
+ * @has_counters: no sum that it shows may be less than in an earlier report
  * @check: rejects a view that it cannot print, before the capture starts; may be NULL
  * @print: returns 0, or -1 with an error
  */
@@ -46,6 +47,7 @@ struct format {
 	bool binary;
 	bool single;
 	bool shows_waiters;
+	bool has_counters;
 	int (*check)(const struct view_spec *spec);
 	int (*print)(FILE *out, const struct view *view, const struct style *style);
 };

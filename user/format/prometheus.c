@@ -4,9 +4,11 @@
  * never fall, and a wait in progress can still be dropped or move to another row.
  */
 #include <inttypes.h>
+#include <string.h>
 
 #include "format/format.h"
 #include "format/quote.h"
+#include "model/capture_info.h"
 #include "model/stall.h"
 #include "model/type.h"
 #include "util/error.h"
@@ -133,10 +135,18 @@ static void end_series(FILE *out, enum unit unit, uint64_t value)
 	end_line(out, unit, value);
 }
 
+/* A lock that was retired into "other" can still have waiters, and must not show a count of 0. */
+static bool has_counters(const struct tally *tally)
+{
+	return finished_count(tally) || total_with_sampled(tally);
+}
+
 static void print_family(FILE *out, const struct family *family, const struct row_table *table)
 {
 	print_heading(out, family->name, family->type, family->help);
 	for (size_t i = 0; i < table->count; i++) {
+		if (!strcmp(family->type, "counter") && !has_counters(&table->rows[i]->tally))
+			continue;
 		begin_series(out, family->name, &table->rows[i]->key);
 		end_series(out, family->unit, family->value(&table->rows[i]->tally));
 	}
@@ -177,7 +187,7 @@ static void print_locks(FILE *out, const struct row_table *locks)
 		const struct row *row = locks->rows[i];
 
 		/* The spinning or sleeping part of a wait has no distribution. */
-		if (row->tally.histogram.mask || !finished_count(&row->tally))
+		if (row->tally.histogram.mask || (has_counters(&row->tally) && !finished_count(&row->tally)))
 			print_distribution(out, row);
 	}
 }
@@ -300,6 +310,16 @@ static void print_capture(FILE *out, const struct view *view)
 		fprintf(out, "lockmon_type_covered{type=\"%s", type_name(type));
 		end_series(out, UNIT_NUMBER, !(snapshot->uncovered & BIT(type)));
 	}
+	print_heading(out, "lockmon_filter_unmatched", "gauge",
+		      "1 if the capture's filter names one of these that is not there.");
+	for (unsigned int filter = 0; filter < FOLLOWED_COUNT; filter++) {
+		fprintf(out, "lockmon_filter_unmatched{filter=\"%s", followed_name(filter));
+		end_series(out, UNIT_NUMBER, !!(snapshot->origin.absent_filters & BIT(filter)));
+	}
+	print_heading(out, "lockmon_detail_lost_seconds_total", "counter",
+		      "Time in recent lock waits whose caller or cgroup there was no room for.");
+	fputs("lockmon_detail_lost_seconds_total ", out);
+	end_line(out, UNIT_NS, snapshot->origin.detail_lost);
 	print_time(out, "lockmon_coarse_wait_seconds",
 		   "Time in waits whose lock or cgroup is 'other' because the table overflowed.",
 		   view->coarse.total);

@@ -31,6 +31,7 @@ static void print_capture(FILE *out, const struct capture_status *capture)
 	const struct capture_info *info = &capture->info;
 	char *dims = dims_text(info->dims, ","), *sources = capture_sources_text(info);
 	char *skipped = skipped_text(&info->skipped), time[TEXT_SIZE];
+	char *unmatched = unmatched_text(&info->unmatched);
 
 	if (capture->name)
 		fprintf(out, "\n%s", capture->name);
@@ -40,6 +41,8 @@ static void print_capture(FILE *out, const struct capture_status *capture)
 	fprintf(out, "  %-12s %s\n", "keeps", dims);
 	if (capture->filters)
 		fprintf(out, "  %-12s %s\n", "filters", capture->filters);
+	if (unmatched)
+		fprintf(out, "  %-12s %s\n", "no match", unmatched);
 	print_types(out, "covers", capture->wanted & info->covered);
 	print_types(out, "not covered", capture->wanted & ~info->covered);
 	print_types(out, "unverified", capture->wanted & info->unverified);
@@ -54,6 +57,7 @@ static void print_capture(FILE *out, const struct capture_status *capture)
 	fputc('\n', out);
 	if (skipped)
 		fprintf(out, "  Note: %s\n", skipped);
+	free(unmatched);
 	free(skipped);
 	free(sources);
 	free(dims);
@@ -71,11 +75,21 @@ void status_print_table(FILE *out, const struct status *status)
 		print_capture(out, &status->captures[i]);
 }
 
+static json_t *unmatched_object(const struct unmatched *unmatched)
+{
+	json_t *object = json_object();
+
+	for (unsigned int i = 0; i < FOLLOWED_COUNT; i++)
+		if (unmatched->filters & BIT(i))
+			json_object_set_new(object, followed_name(i), json_string(unmatched->names[i]));
+	return object;
+}
+
 static json_t *capture_object(const struct capture_status *capture)
 {
 	const struct capture_info *info = &capture->info;
 
-	return json_pack("{s:s?, s:I, s:I, s:o, s:s?, s:o, s:o, s:o, s:o, s:o, s:I, s:I, s:I, s:I, s:o}",
+	return json_pack("{s:s?, s:I, s:I, s:o, s:s?, s:o, s:o, s:o, s:o, s:o, s:I, s:I, s:I, s:I, s:o, s:o}",
 			 "name", capture->name,
 			 "pid", (json_int_t)info->owner_pid,
 			 "duration_ns", (json_int_t)(info->now - info->started),
@@ -90,6 +104,7 @@ static json_t *capture_object(const struct capture_status *capture)
 			 "max_rows", (json_int_t)info->max_rows,
 			 "memory_bytes", (json_int_t)info->memory,
 			 "lost", (json_int_t)all_lost(info),
+			 "unmatched", unmatched_object(&info->unmatched),
 			 "skipped", json_skipped(&info->skipped));
 }
 

@@ -77,6 +77,7 @@ static void put_spec(struct nlmsghdr *request, const struct capture_spec *spec)
 	put_array(request, LOCKMON_A_TIDS, spec->tids.items, spec->tids.count * sizeof(uint32_t));
 	put_array(request, LOCKMON_A_CGROUPS, spec->cgroups,
 		  spec->cgroup_count * sizeof(*spec->cgroups));
+	put_array(request, LOCKMON_A_SUBPATHS, spec->subpaths, spec->subpaths_size);
 	put_array(request, LOCKMON_A_RANGES, spec->ranges,
 		  spec->range_count * sizeof(*spec->ranges));
 	put_array(request, LOCKMON_A_CLASSES, spec->classes, spec->classes_size);

@@ -11,6 +11,7 @@
 #include "model/filter.h"
 
 #define CAPTURE_CLASSES_SIZE 4096
+#define CAPTURE_SUBPATHS_SIZE 16384
 
 /* The settings for a new capture. It borrows the id lists. A zero field is not sent. */
 struct capture_spec {
@@ -28,6 +29,8 @@ struct capture_spec {
 	struct id_list tids;
 	uint64_t cgroups[LOCKMON_MAX_TERMS];
 	size_t cgroup_count;
+	char subpaths[CAPTURE_SUBPATHS_SIZE];
+	size_t subpaths_size;
 	struct lockmon_range ranges[LOCKMON_MAX_TERMS];
 	size_t range_count;
 	char classes[CAPTURE_CLASSES_SIZE];

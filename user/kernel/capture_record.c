@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "kernel/capture_record.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include <linux/genetlink.h>
 
 #include "kernel/attrs.h"
 #include "model/dim.h"
+#include "model/intern.h"
 #include "model/type.h"
 
 static void get_lost(struct attrs *attrs, struct capture_info *info)
@@ -25,6 +27,22 @@ static void get_lost(struct attrs *attrs, struct capture_info *info)
 	}
 }
 
+static void get_unmatched(struct attrs *attrs, struct unmatched *unmatched)
+{
+	const char *names[FOLLOWED_COUNT] = {
+		[FOLLOWED_CGROUP] = attrs_string(attrs, LOCKMON_C_NO_CGROUP),
+		[FOLLOWED_LOCK] = attrs_string(attrs, LOCKMON_C_NO_LOCK),
+		[FOLLOWED_TASK] = attrs->of[LOCKMON_C_NO_TASK] ? "" : NULL,
+	};
+
+	for (unsigned int i = 0; i < FOLLOWED_COUNT; i++) {
+		if (!names[i])
+			continue;
+		unmatched->filters |= BIT(i);
+		snprintf(unmatched->names[i], sizeof(unmatched->names[i]), "%s", intern(names[i]));
+	}
+}
+
 static void get_info(struct attrs *attrs, struct capture_info *info)
 {
 	uint64_t dims = attrs_u64(attrs, LOCKMON_C_DIMS);
@@ -36,6 +54,7 @@ static void get_info(struct attrs *attrs, struct capture_info *info)
 		.min_wait = attrs_u64(attrs, LOCKMON_C_MIN_WAIT),
 		.memory = attrs_u64(attrs, LOCKMON_C_MEMORY),
 		.stalls = MIN(attrs_u64(attrs, LOCKMON_C_STALLS), TALLY_MAX),
+		.detail_lost = attrs_u64(attrs, LOCKMON_C_DETAIL_LOST),
 		.dims = dims_from_protocol(dims),
 		.depth = attrs_u32(attrs, LOCKMON_C_DEPTH),
 		.rows = attrs_u32(attrs, LOCKMON_C_ROWS),
@@ -50,6 +69,7 @@ static void get_info(struct attrs *attrs, struct capture_info *info)
 		.owner_pid = attrs_u32(attrs, LOCKMON_C_OWNER_PID),
 	};
 	get_lost(attrs, info);
+	get_unmatched(attrs, &info->unmatched);
 	attrs_report(&info->skipped, attrs, LOCKMON_C_COUNT, "capture field");
 	for (dims &= ~(uint64_t)LOCKMON_DIM_ALL; dims; dims &= dims - 1)
 		skipped_add(&info->skipped, "dimension %u", lockmon_dim_attr(dims));

@@ -49,8 +49,8 @@ int host_check_tasks(const struct filter *filter)
 	return 0;
 }
 
-/* Returns the mount point, to be freed, or NULL. */
-static char *find_hierarchy(bool v1)
+/* Returns the mount point, to be freed, or NULL. @option is NULL for the unified hierarchy. */
+static char *find_hierarchy(const char *option)
 {
 	FILE *mounts = setmntent("/proc/self/mounts", "re");
 	const struct mntent *mount;
@@ -59,30 +59,48 @@ static char *find_hierarchy(bool v1)
 	if (!mounts)
 		return NULL;
 	while (!directory && (mount = getmntent(mounts)))
-		if (!strcmp(mount->mnt_type, v1 ? "cgroup" : "cgroup2") &&
-		    (!v1 || hasmntopt(mount, "perf_event")))
+		if (!strcmp(mount->mnt_type, option ? "cgroup" : "cgroup2") &&
+		    (!option || hasmntopt(mount, option)))
 			directory = xstrdup(mount->mnt_dir);
 	endmntent(mounts);
 	return directory;
 }
 
-int host_cgroup_id(const char *path, bool v1, uint64_t *id)
+/* Cuts @directory back, but not to less than @least bytes, until it exists. */
+static int stat_ancestor(char *directory, size_t least, struct stat *status)
 {
-	char *hierarchy = find_hierarchy(v1);
+	while (stat(directory, status)) {
+		char *slash = strrchr(directory + least, '/');
+
+		if (errno != ENOENT || !slash)
+			return -1;
+		*slash = '\0';
+	}
+	return 0;
+}
+
+int host_cgroup_id(const char *path, uint32_t features, uint64_t *id, const char **subpath)
+{
+	const char *option = features & LOCKMON_F_CGROUP_SYSTEMD ? "name=systemd" :
+			     features & LOCKMON_F_CGROUP_V1 ? "perf_event" : NULL;
+	char *hierarchy = find_hierarchy(option), *directory;
 	struct stat root, cgroup;
-	char *directory;
 	int result = 0;
 
 	if (!hierarchy)
 		return fail("cannot find cgroup '%s': the %s hierarchy is not mounted", path,
-			    v1 ? "perf_event" : "cgroup2");
+			    option ?: "cgroup2");
+
 	directory = xasprintf("%s%s", hierarchy, path);
-	if (stat(hierarchy, &root) || stat(directory, &cgroup))
+	if (stat(hierarchy, &root) ||
+	    stat_ancestor(directory, strlen(subpath ? hierarchy : directory), &cgroup))
 		result = fail("there is no cgroup '%s' (%s: %m)", path, directory);
 	else if (!S_ISDIR(cgroup.st_mode) || cgroup.st_dev != root.st_dev)
 		result = fail("'%s' is not a cgroup in %s", path, hierarchy);
 	else
 		*id = cgroup.st_ino;
+	if (subpath)
+		*subpath = path + strlen(directory) - strlen(hierarchy);
 	free(directory);
 	free(hierarchy);
 	return result;

@@ -10,8 +10,11 @@
 
 int host_check_cpus(const struct filter *filter);
 int host_check_tasks(const struct filter *filter);
-/* @path is relative to the perf_event hierarchy if @v1, and otherwise to the unified one. */
-int host_cgroup_id(const char *path, bool v1, uint64_t *id);
+/*
+ * @path is in the hierarchy that the module's @features give. With @subpath, it need not exist:
+ * *@id is then that of its nearest ancestor that does, and *@subpath is the rest of @path.
+ */
+int host_cgroup_id(const char *path, uint32_t features, uint64_t *id, const char **subpath);
 /* Checks that a slab cache exists. It succeeds if the host has no list of them in sysfs. */
 int host_check_cache(const char *name);
 

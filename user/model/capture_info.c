@@ -26,3 +26,27 @@ char *capture_sources_text(const struct capture_info *info)
 		return text ?: xstrdup("the scheduler");
 	return join(text, "; ", text ? "tracepoints for any others" : "tracepoints");
 }
+
+const char *followed_name(enum followed filter)
+{
+	static const char *const names[FOLLOWED_COUNT] = { "cgroup", "lock", "task" };
+
+	return names[filter];
+}
+
+char *unmatched_text(const struct unmatched *unmatched)
+{
+	const char *lock = unmatched->names[FOLLOWED_LOCK];
+	char *text = NULL, *part;
+
+	if (unmatched->filters & BIT(FOLLOWED_CGROUP))
+		text = xasprintf("there is no cgroup %s", unmatched->names[FOLLOWED_CGROUP]);
+	if (unmatched->filters & BIT(FOLLOWED_LOCK)) {
+		part = xasprintf("the module that had %s was unloaded", *lock ? lock : "a lock of -L");
+		text = join(text, "; ", part);
+		free(part);
+	}
+	if (unmatched->filters & BIT(FOLLOWED_TASK))
+		text = join(text, "; ", "all the tasks of -p and --tid have exited");
+	return text;
+}

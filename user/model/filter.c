@@ -74,7 +74,8 @@ bool cgroup_contains(const char *ancestor, const char *cgroup)
 static int add_cgroup(struct filter *filter, char *item)
 {
 	static const char *const mounts[] = {
-		"/sys/fs/cgroup/perf_event", "/sys/fs/cgroup/unified", "/sys/fs/cgroup",
+		"/sys/fs/cgroup/perf_event", "/sys/fs/cgroup/systemd", "/sys/fs/cgroup/unified",
+		"/sys/fs/cgroup",
 	};
 	char *path = xcalloc(strlen(item) + 2, 1), *end = path;
 	const char *start = path;

@@ -17,6 +17,7 @@ struct matcher {
 	const char **cgroups;		/* sanitized, like the names in the rows */
 	struct symbol_terms symbols;
 	struct snapshot *snapshot;	/* the one being filtered, or NULL */
+	struct row_table unsure;	/* see find_unsure() */
 };
 
 /* Whether @key matches item number @item of one of the filter's lists. */
@@ -39,6 +40,7 @@ static void matcher_init(struct matcher *matcher, const struct filter *filter, u
 static void matcher_release(struct matcher *matcher)
 {
 	symbol_terms_release(&matcher->symbols);
+	row_table_release(&matcher->unsure);
 	free(matcher->cgroups);
 }
 
@@ -137,6 +139,25 @@ static struct amount *reject(struct matcher *matcher, const struct row_key *key)
 	return sum;
 }
 
+static struct row lock_of(const struct row *row)
+{
+	return (struct row){ .key = { .lock = row->key.lock, .type = row->key.type } };
+}
+
+/* Lists the locks that have undecided rows. Those may hold waits that passed in an earlier read. */
+static void find_unsure(struct matcher *matcher)
+{
+	const struct row_table *table = &matcher->snapshot->table;
+
+	for (size_t i = 0; i < table->count; i++) {
+		struct row lock = lock_of(table->rows[i]);
+
+		if (table->rows[i]->key.detail &&
+		    reject(matcher, &table->rows[i]->key) == &matcher->snapshot->left_out.undecided)
+			row_table_add(&matcher->unsure, &lock);
+	}
+}
+
 static void replace_tally(struct tally *tally, struct tally with)
 {
 	tally_release(tally);
@@ -151,6 +172,13 @@ static bool keep_row(void *context, struct row *row)
 	struct snapshot *snapshot = matcher->snapshot;
 	struct amount *rejected = reject(matcher, &row->key), all = {};
 	struct tally part = {};
+
+	if (!rejected && matcher->unsure.count) {
+		struct row lock = lock_of(row);
+
+		if (row_table_find(&matcher->unsure, &lock.key))
+			rejected = &snapshot->left_out.undecided;
+	}
 
 	amount_add(&all, &row->tally);
 	if (rejected) {
@@ -259,6 +287,8 @@ void filter_apply(const struct filter *filter, uint32_t which, struct snapshot *
 		snapshot->excluded |= TYPES_BLOCKED;
 	if (matcher.which & FILTER_MUTEX_PART)
 		snapshot->mutex_part = filter->mutex_part;
+	if (snapshot->for_counters)
+		find_unsure(&matcher);
 	row_table_retain(&snapshot->table, keep_row, &matcher);
 	filter_waiters(&matcher, snapshot, false);
 	stalls_retain(&snapshot->stalls, keep_stall, &matcher);

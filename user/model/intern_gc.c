@@ -94,6 +94,7 @@ void gc_keep_snapshot(struct intern_gc *gc, const struct snapshot *snapshot)
 	gc_keep_name(gc, snapshot->origin.read_filters);
 	gc_keep_name(gc, snapshot->origin.unmatched);
 	gc_keep_name(gc, snapshot->origin.suspended);
+	gc_keep_name(gc, snapshot->origin.absent);
 	gc_keep_table(gc, &snapshot->table);
 	for (size_t i = 0; i < snapshot->waiter_count + snapshot->other_waiter_count; i++)
 		keep_waiter(gc, &snapshot->waiters[i]);

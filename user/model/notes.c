@@ -69,6 +69,9 @@ void notes_on_snapshot(struct string_list *notes, const struct snapshot *snapsho
 	if (snapshot->origin.suspended)
 		notes_add(notes, "These device-mapper volumes are suspended, so all I/O to them waits: %s.",
 			  snapshot->origin.suspended);
+	if (snapshot->origin.absent)
+		notes_add(notes, "Part of the capture's filter matches nothing now: %s.",
+			  snapshot->origin.absent);
 	if (snapshot->origin.unmatched)
 		notes_add(notes, "No stack matches -S %s.", snapshot->origin.unmatched);
 	note_left_out(notes, snapshot->left_out.truncated,
@@ -87,6 +90,9 @@ void notes_to_stderr(const struct snapshot *snapshot)
 {
 	struct string_list notes = {};
 
+	if (snapshot->for_counters)
+		note_left_out(&notes, snapshot->left_out.undecided,
+			      "some rows of their locks lack the detail that the filter asks about.");
 	note_reading(&notes, snapshot);
 	for (size_t i = 0; i < notes.count; i++)
 		notice("%s", notes.items[i]);

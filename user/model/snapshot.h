@@ -15,6 +15,9 @@ struct origin {
 	const char *read_filters;	/* those that were applied when it was read */
 	const char *unmatched;		/* the items of -S that matched no stack */
 	const char *suspended;		/* the volumes that were suspended while tasks waited */
+	const char *absent;		/* what a live capture's filters miss: see unmatched_text() */
+	uint32_t absent_filters;	/* those filters, as a set of enum followed */
+	uint64_t detail_lost;		/* for a live capture, as in LOCKMON_C_DETAIL_LOST */
 	uint64_t capture_id;		/* for a merge, the sum of the ids; 0 if unknown */
 	uint64_t started;		/* when the period began, in nanoseconds since 1970 */
 	uint64_t offset;		/* how long the capture had run by then */
@@ -110,6 +113,7 @@ struct stalls {
  * @left_out: waits that filters took out
  * @skipped: what a newer module or file held that this release does not know
  * @estimated: a minimum wait was applied to histograms, not to single waits
+ * @for_counters: its sums must never fall, so a filter drops any lock that it is unsure of
  * @has_caches: rows give the slab cache of each lock that is named by its class
  * @has_waiters: the waits in progress were listed, even if there were none
  * @has_stalls: the same, for @stalls
@@ -132,6 +136,7 @@ struct snapshot {
 	struct left_out left_out;
 	struct skipped skipped;
 	bool estimated;
+	bool for_counters;
 	bool has_caches;
 	bool has_waiters;
 	bool has_stalls;

@@ -101,7 +101,7 @@ int collector_start(struct collector *collector, pid_t only)
 	uint32_t pid = (uint32_t)only;
 
 	/* Only we read a temporary capture, so its filters are saved just for "status" to show. */
-	if (plan_for_new(&collector->plan, query, collector->session, &spec) ||
+	if (plan_for_new(&collector->plan, query, collector->session, &spec, false) ||
 	    saved_filters_write(&spec, &query->filter, 0))
 		return -1;
 	if (only)
@@ -164,9 +164,15 @@ void collector_release(struct collector *collector)
 	free(collector->failure);
 }
 
+static bool wants_counters(const struct collector *collector)
+{
+	return collector->name && collector->query->format && collector->query->format->has_counters;
+}
+
 static void describe(const struct collector *collector, struct snapshot *snapshot)
 {
 	const struct capture_info *info = &collector->capture.info;
+	char *absent = unmatched_text(&info->unmatched);
 	struct utsname host;
 
 	uname(&host);
@@ -176,6 +182,9 @@ static void describe(const struct collector *collector, struct snapshot *snapsho
 		.capture = collector->name ? intern(collector->name) : NULL,
 		.filters = collector->saved.description,
 		.suspended = snapshot->origin.suspended,
+		.absent = absent ? intern(absent) : NULL,
+		.absent_filters = info->unmatched.filters,
+		.detail_lost = info->detail_lost,
 		.capture_id = info->id,
 		.started = monotonic_epoch() + (info->started ?: monotonic_now()),
 		.no_capture = !info->started,
@@ -190,6 +199,8 @@ static void describe(const struct collector *collector, struct snapshot *snapsho
 	snapshot->sampled = info->sampled;
 	memcpy(snapshot->lost, info->lost, sizeof(snapshot->lost));
 	snapshot->has_caches = true;
+	snapshot->for_counters = wants_counters(collector);
+	free(absent);
 }
 
 static void on_stall(void *context, const struct stall *stall)
@@ -229,7 +240,8 @@ static int read_named_rows(struct collector *collector)
 	struct row_table *table = &collector->pending.table, earlier = *table;
 
 	*table = (struct row_table){};
-	if (read_capture(collector, LOCKMON_READ_ROWS | LOCKMON_READ_IN_PROGRESS)) {
+	if (read_capture(collector, LOCKMON_READ_ROWS | LOCKMON_READ_IN_PROGRESS |
+				    (wants_counters(collector) ? LOCKMON_READ_COUNTERS : 0))) {
 		row_table_release(table);
 		*table = earlier;
 		return -1;
@@ -240,7 +252,7 @@ static int read_named_rows(struct collector *collector)
 
 static int read_rows(struct collector *collector)
 {
-	/* Reading rows disturbs other CPUs, and would wait for one that is stuck. */
+	/* Reading rows interrupts other CPUs, and waits for a while for one that is stuck. */
 	if (!collector->query->rows)
 		return read_capture(collector, 0);
 	if (collector->name)

@@ -2,6 +2,7 @@
 #include "query/plan.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "kernel/host.h"
 #include "model/type.h"
@@ -45,21 +46,35 @@ uint32_t plan_lists(const struct plan *plan)
 	       (query->waiters ? SNAPSHOT_WAITERS : 0) | (query->stalls ? SNAPSHOT_STALLS : 0);
 }
 
-/* Looks up every cgroup, to catch typos, even if there are too many to pass to the module. */
-static enum filter_site cgroups_resolve(const struct session *session,
-					const struct string_list *paths, struct capture_spec *spec)
+/*
+ * Looks up every cgroup, to catch typos, even if there are too many to pass to the module. A named
+ * capture @may_wait for one that does not exist yet, as a service's does not at boot.
+ */
+static enum filter_site cgroups_resolve(const struct session *session, const struct string_list *paths,
+					struct capture_spec *spec, bool may_wait)
 {
 	bool fits = paths->count <= ARRAY_SIZE(spec->cgroups);
 
 	for (size_t i = 0; i < paths->count; i++) {
+		const char *subpath = "";
 		uint64_t id;
 
-		if (host_cgroup_id(paths->items[i], session_has(session, LOCKMON_F_CGROUP_V1), &id))
+		if (host_cgroup_id(paths->items[i], session->link.hello.features, &id,
+				   may_wait ? &subpath : NULL))
 			return SITE_NONE;
-		if (fits)
-			spec->cgroups[spec->cgroup_count++] = id;
+		fits &= strlen(subpath) < sizeof(spec->subpaths) - spec->subpaths_size;
+		if (!fits)
+			continue;
+		spec->cgroups[spec->cgroup_count++] = id;
+		memcpy(spec->subpaths + spec->subpaths_size, subpath, strlen(subpath) + 1);
+		spec->subpaths_size += strlen(subpath) + 1;
 	}
-	return fits ? SITE_KERNEL : SITE_TOOL;
+	if (fits)
+		return SITE_KERNEL;
+
+	spec->cgroup_count = 0;
+	spec->subpaths_size = 0;
+	return SITE_TOOL;
 }
 
 void plan_for_running(struct plan *plan, const struct query *query, const struct session *session,
@@ -79,7 +94,7 @@ void plan_for_running(struct plan *plan, const struct query *query, const struct
 		plan->to_verify &= ~FILTER_CPUS;
 	if (!host_check_tasks(filter))
 		plan->to_verify &= ~FILTER_TASKS;
-	if (cgroups_resolve(session, &filter->cgroups, &unused) != SITE_NONE)
+	if (cgroups_resolve(session, &filter->cgroups, &unused, false) != SITE_NONE)
 		plan->to_verify &= ~FILTER_CGROUPS;
 }
 
@@ -99,14 +114,14 @@ static int fit_to_module(struct plan *plan, const struct link_hello *hello)
 }
 
 int plan_for_new(struct plan *plan, const struct query *query, struct session *session,
-		 struct capture_spec *spec)
+		 struct capture_spec *spec, bool is_named)
 {
 	const struct filter *filter = &query->filter;
 	enum filter_site cgroups, locks;
 
 	if (host_check_cpus(filter) || host_check_tasks(filter))
 		return -1;
-	cgroups = cgroups_resolve(session, &filter->cgroups, spec);
+	cgroups = cgroups_resolve(session, &filter->cgroups, spec, is_named);
 	if (cgroups == SITE_NONE)
 		return -1;
 	locks = locks_resolve(session, &filter->locks, spec);

@@ -41,7 +41,7 @@ void plan_for_running(struct plan *plan, const struct query *query, const struct
  * something that this host does not have.
  */
 int plan_for_new(struct plan *plan, const struct query *query, struct session *session,
-		 struct capture_spec *spec);
+		 struct capture_spec *spec, bool is_named);
 
 /* Fails if @snapshot lacks a dimension that @plan needs. The error says how to get it. */
 int plan_check_dims(const struct plan *plan, const struct snapshot *snapshot);

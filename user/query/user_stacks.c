@@ -76,7 +76,7 @@ void user_stacks_keep(const struct user_stacks *stacks, struct intern_gc *gc)
 void user_stacks_add(struct user_stacks *stacks, const struct lockmon_sample *sample,
 		     const uint8_t *bytes, size_t size)
 {
-	unsigned int shift = MIN(sample->reserved, MAX_RANK), rank = shift;
+	unsigned int shift = MIN(sample->shift, MAX_RANK), rank = shift;
 
 	while (rank < MAX_RANK && random() & 1)
 		rank++;

@@ -8,6 +8,7 @@
 #include <err.h>
 #include <linux/futex.h>
 #include <pthread.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -17,9 +18,9 @@
 
 static int words[FUTEXES];
 
-static void *storm(void *unused)
+static void *storm(void *first)
 {
-	for (unsigned int round = 0;; round++) {
+	for (uintptr_t round = (uintptr_t)first;; round++) {
 		struct timespec now, patience = { .tv_nsec = 200000 };
 		int *word;
 
@@ -38,8 +39,8 @@ int main(int argc, char **argv)
 
 	if (argc != 3)
 		errx(2, "usage: futex-storm THREADS SECONDS");
-	for (int i = 0; i < atoi(argv[1]); i++)
-		if (pthread_create(&thread, NULL, storm, NULL))
+	for (long i = 0; i < atoi(argv[1]); i++)
+		if (pthread_create(&thread, NULL, storm, (void *)i))
 			errx(1, "cannot start a thread");
 	sleep(atoi(argv[2]));
 	return 0;
