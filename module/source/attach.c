@@ -105,7 +105,7 @@ static void mend_kprobes(struct work_struct *work)
 		return;
 
 	lock_unseen();
-	pause = lm_spinwrap_mend() ? 0 : clamp(2 * pause, 2UL * HZ, 3600UL * HZ);
+	pause = lm_spinwrap_mend(pause) ? 0 : clamp(2 * pause, 2UL * HZ, 3600UL * HZ);
 	if (pause)
 		queue_delayed_work(queue, to_delayed_work(work), pause);
 	else

@@ -70,7 +70,7 @@ static bool is_shared(const struct wrap *wrap)
 	return !wrap->probe || lm_kprobe_shares_ftrace(wrap->probe);
 }
 
-bool lm_spinwrap_mend(void)
+bool lm_spinwrap_mend(bool is_retry)
 {
 	struct kprobe *fresh;
 	bool mended = true, is_first;
@@ -81,7 +81,7 @@ bool lm_spinwrap_mend(void)
 			continue;
 
 		/* On older kernels a function looks shared until its last user of ftrace has gone. */
-		if (is_shared(wrap))
+		if (is_retry && is_shared(wrap))
 			replace(wrap, NULL);
 
 		rcu_read_lock_sched();

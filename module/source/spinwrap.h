@@ -22,6 +22,6 @@
 struct lm_source *lm_spinwrap_source(unsigned int index);
 
 /* Puts the kprobes in front of other tools'. Returns false if waits must still be left alone. */
-bool lm_spinwrap_mend(void);
+bool lm_spinwrap_mend(bool is_retry);
 
 #endif /* LM_SOURCE_SPINWRAP_H */

@@ -51,12 +51,14 @@ holds "also when lockmon is counting again" test "$(seen "$lock")" = 3
 holds "and lockmon has them all" test "$(counted)" = $((before + 3))
 echo 0 >$tracing/events/kprobes/other/enable
 
+before=$(query .lost_by_reason.missed)
 echo $slow_path >$tracing/set_ftrace_filter
 echo function >$tracing/current_tracer
 fix wait type=spinlock count=3
-lacks "the function tracer never sees a second entry" '<-wrap_' $tracing/trace
-shows "but does see the first" "$slow_path <-" $tracing/trace
+cp $tracing/trace calls
+lacks "the function tracer never sees a second entry" '<-wrap_' calls
+shows "but does see the first" "$slow_path <-" calls
 dump
-check "those waits are reported as lost" '.lost_by_reason.missed >= 3'
+check "those waits are reported as lost" '.lost_by_reason.missed > $before' --argjson before "$before"
 echo nop >$tracing/current_tracer
 await counts_again

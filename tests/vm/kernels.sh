@@ -162,11 +162,11 @@ kernel()
 	tree)
 		tree_image >/dev/null
 		recipe=(make_tree_kernel "$(realpath "$KERNEL_TREE")" "$(cksum <"$(tree_image)")") ;;
-	debug | clang | fp)
+	debug | clang | fp | kcsan)
 		recipe=(make_own_kernel "$1"
 			"$(grep -h CONFIG_ "$VM/config/base" "$VM/config/$1" | cksum)") ;;
 	*)
-		die "no kernel '$1': try 5.10 6.1 6.12 newest rt arm64 debug clang fp tree" ;;
+		die "no kernel '$1': try 5.10 6.1 6.12 newest rt arm64 debug clang fp kcsan tree" ;;
 	esac
 	cached "kernel-$(kernel_id "$1")" "${recipe[@]}"
 }
@@ -183,7 +183,7 @@ kernel_toolchain()
 {
 	case $1 in
 	arm64)		echo cross ;;
-	debug | clang | fp) echo source ;;
+	debug | clang | fp | kcsan) echo source ;;
 	tree)		echo host ;;
 	*)		echo modules ;;
 	esac

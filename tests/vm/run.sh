@@ -12,7 +12,7 @@ usage()
 	cat <<-EOF
 	usage: run.sh KERNEL [OPTION]... [SCENARIO]...
 
-	KERNEL is 5.10, 6.1, 6.12, newest, rt, arm64, debug, clang or fp; or tree,
+	KERNEL is 5.10, 6.1, 6.12, newest, rt, arm64, debug, clang, fp or kcsan; or tree,
 	for the one that was built in \$KERNEL_TREE. A SCENARIO is a name from
 	tests/guest or a path. From a directory, by default tests/guest, those that
 	suit the kernel run.

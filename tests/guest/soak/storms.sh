@@ -81,6 +81,23 @@ look_for_culprits()
 	timeout --foreground -s KILL 1 lockmon stalls --capture slow --follow &>/dev/null || true
 }
 
+churn_containers()
+{
+	local each
+
+	for each in 1 2 3 4; do
+		in_cgroup /sys/fs/cgroup/pod/$each miss count=10
+	done
+	rmdir /sys/fs/cgroup/pod{/{1..4},}
+}
+
+save_history()
+{
+	lockmon record --history --history-dir history
+	lockmon dump --since 1h --history-dir history >/dev/null
+	lockmon dump --format prometheus --by lock,cgroup >/dev/null
+}
+
 squeeze_memory()
 {
 	nice stress-ng --quiet --timeout 5 --vm 1 --vm-bytes 80% --vm-populate 2>/dev/null ||
@@ -106,9 +123,10 @@ storm()
 	fix reset
 	lockmon start audit -L $audited
 	lockmon start everything --by $all_dims
-	lockmon start smallest -M 64 --by lock,type,stack,task
-	lockmon start deep --max-stack 100
-	lockmon start family -p $$ --by process
+	lockmon start smallest -M 64 --by lock,type,stack,task,cgroup
+	lockmon start --max-stack 100
+	mkdir -p history
+	lockmon start family -p $$ -G pod --by process 2>/dev/null
 	lockmon start slow --min-wait 1ms -C 0,3 --stall 10ms
 	lockmon start holders --by holder -Y mutex,rwsem,rt-mutex
 	if has_config FAILSLAB; then
@@ -123,7 +141,7 @@ storm()
 		repeat nice -n 19 race $each 2
 	done
 	for each in kill_a_reader unplug_a_cpu swap_modules make_waits look_for_culprits \
-		squeeze_memory; do
+		churn_containers save_history squeeze_memory; do
 		repeat $each
 	done
 	as_nobody -all badreq "$rounds" 100 denied >/dev/null
