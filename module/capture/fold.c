@@ -221,6 +221,8 @@ void lm_fold_free(struct lm_fold *fold)
 		lm_quiet_mutex_lock(&fold->mutex);
 		fold->stopping = true;
 		lm_quiet_mutex_unlock(&fold->mutex);
+		/* A late answer can queue one too. */
+		lm_collect_finish(fold->state);
 		irq_work_sync(&fold->request);
 		cancel_delayed_work_sync(&fold->work);
 	}

@@ -33,6 +33,7 @@ struct lm_label {
 	bool used;
 	u8 frame;		/* for a frame: enum lm_frame_kind */
 	struct lm_sleep_hint hint;	/* for a frame, once it has been seen in a sleep */
+	bool lost_a_sum;	/* for a path: the store has merged one of its rows into 'other' */
 	u64 cgroup;		/* for a path, the id of the last cgroup that had it */
 	const char *module;	/* may be empty */
 	char text[];

@@ -164,7 +164,11 @@ static void set_waiter(struct lm_stall_log *log, struct lm_stall *stall,
 	if (task)
 		lm_actor_of(&extra->process, pid_alive(task) ? task->group_leader : task, ns);
 	rcu_read_unlock();
-	lm_resolve(&log->resolver, stall->waiter, key);
+	/* The type can differ from what it seemed, if memory was too short to name a frame then. */
+	if (!lm_resolve(&log->resolver, stall->waiter, key)) {
+		key->type = LOCKMON_TYPE_UNKNOWN;
+		lm_resolve(&log->resolver, stall->waiter, key);
+	}
 }
 
 /* Returns whether @wait is part of an episode that has been counted. */

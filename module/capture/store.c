@@ -45,10 +45,10 @@ struct lm_store_limits lm_store_limits_for_memory(u32 dims, unsigned int depth, 
 {
 	size_t row = USUAL_ROW_BYTES + lm_key_max_size(dims, depth) / 3, bytes;
 
-	/* Labels get a tenth as much as rows do, and the buckets need less than half of that. */
+	/* Labels get a fifth as much as rows do, and the buckets need under a thirtieth. */
 	memory -= lm_store_size((struct lm_store_limits){ LOCKMON_MIN_ROWS, 0, LABEL_BASE_BYTES });
-	bytes = clamp_t(long, memory / 23 * 20, MIN_DEFAULT_BYTES, MAX_DEFAULT_ROWS * row / 7 * 8);
-	return (struct lm_store_limits){ bytes / 8 * 7 / row, bytes, LABEL_BASE_BYTES + bytes / 10 };
+	bytes = clamp_t(long, memory / 37 * 30, MIN_DEFAULT_BYTES, MAX_DEFAULT_ROWS * row / 7 * 8);
+	return (struct lm_store_limits){ bytes / 8 * 7 / row, bytes, LABEL_BASE_BYTES + bytes / 5 };
 }
 
 size_t lm_store_size(struct lm_store_limits limits)
@@ -212,13 +212,21 @@ static bool was_merged(struct lm_store *store, const struct lm_key *key, enum lo
 	return test_bit(first, filter) && test_bit(second, filter);
 }
 
-void lm_store_retire(struct lm_store *store, struct lm_label_key *key)
+static struct lm_label *cgroup_of(struct lm_store *store, const struct lm_key *key)
 {
-	enum lockmon_detail detail;
+	return lm_label_by_id(&store->resolver.labels, key->cgroup);
+}
 
-	for (detail = LOCKMON_DETAIL_CGROUP; detail < LOCKMON_DETAIL_TYPE; detail++)
-		if (key->labels.detail <= detail && was_merged(store, &key->labels, detail, false))
-			lm_key_coarsen(&key->labels, &key->labels, detail + 1);
+void lm_store_retire(struct lm_store *store, struct lm_label_key *label_key)
+{
+	struct lm_key *key = &label_key->labels;
+
+	/* Asking only for a cgroup that has lost a sum spares new ones, however full the filter is. */
+	if (key->detail <= LOCKMON_DETAIL_CGROUP && (!key->cgroup || cgroup_of(store, key)->lost_a_sum) &&
+	    was_merged(store, key, LOCKMON_DETAIL_CGROUP, false))
+		lm_key_coarsen(key, key, LOCKMON_DETAIL_LOCK);
+	if (key->detail <= LOCKMON_DETAIL_LOCK && was_merged(store, key, LOCKMON_DETAIL_LOCK, false))
+		lm_key_coarsen(key, key, LOCKMON_DETAIL_TYPE);
 }
 
 static bool cgroup_is_gone(struct lm_store *store, const struct lm_key *key)
@@ -234,11 +242,14 @@ static void coarsen(struct lm_store *store, struct lm_record *record)
 	const struct lm_key *key = &row->key.labels;
 	struct lm_label_key coarse;
 
-	/* Containers come and go without end, and would fill a Bloom filter. */
-	if (record->detail == LOCKMON_DETAIL_FULL)
+	if (record->detail == LOCKMON_DETAIL_FULL) {
 		note_detail_lost(store, key, (u64)record->heat << HEAT_SHIFT);
-	else if (!cgroup_is_gone(store, key))
+	} else if (!cgroup_is_gone(store, key)) {
+		/* Removed cgroups are left out, since containers come and go without end. */
 		was_merged(store, key, record->detail, true);
+		if (key->cgroup)
+			cgroup_of(store, key)->lost_a_sum = true;
+	}
 
 	if (detail == LOCKMON_DETAIL_CGROUP && !(store->dims & LOCKMON_DIM_CGROUP))
 		detail++;
@@ -337,13 +348,22 @@ static bool reduce_detail(struct lm_store *store)
 	return coarsen_coldest(store, coarse) || coarsen_coldest(store, !coarse);
 }
 
-static void sweep_labels(struct lm_store *store)
+/* If @may_remember, a cgroup that has lost a sum keeps its label for as long as it exists. */
+static void sweep_labels(struct lm_store *store, bool may_remember)
 {
+	struct lm_labels *labels = &store->resolver.labels;
 	struct lm_record *record;
+	struct lm_label *label;
+	int id;
 
 	lm_for_each_record(record, &store->arena)
-		lm_mark_labels_used(&store->resolver.labels, unpack_key(store, record));
-	lm_labels_sweep(&store->resolver.labels);
+		lm_mark_labels_used(labels, unpack_key(store, record));
+	idr_for_each_entry(&labels->by_id, label, id) {
+		if (may_remember && label->lost_a_sum && lm_resolver_cgroup_exists(&store->resolver, id))
+			label->used = true;
+		cond_resched();
+	}
+	lm_labels_sweep(labels);
 }
 
 /* This frees many rows or labels at once, so that its passes over the store are rare. */
@@ -362,9 +382,13 @@ static void make_room(struct lm_store *store)
 	if (arena->count == limits->rows)
 		while (arena->count > limits->rows - limits->rows / 16 && reduce_detail(store))
 			;
-	if (labels->size > limits->label_bytes)
+	if (labels->size <= limits->label_bytes)
+		return;
+
+	sweep_labels(store, true);
+	if (labels->size > limits->label_bytes / 8 * 7)
 		do
-			sweep_labels(store);
+			sweep_labels(store, false);
 		while (labels->size > limits->label_bytes / 8 * 7 && reduce_detail(store));
 }
 

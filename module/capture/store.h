@@ -90,7 +90,7 @@ void lm_store_maintain(struct lm_store *store);
 /* Returns @record, which is from the store's arena, as a row. That lasts until the next call. */
 struct lm_store_row *lm_store_unpack(struct lm_store *store, const struct lm_record *record);
 
-/* If the sum for @key's lock, or lock and cgroup, has ever moved to 'other', moves @key there. */
-void lm_store_retire(struct lm_store *store, struct lm_label_key *key);
+/* If the sum for a key's lock, or lock and cgroup, has ever moved to 'other', moves the key there. */
+void lm_store_retire(struct lm_store *store, struct lm_label_key *label_key);
 
 #endif /* LM_CAPTURE_STORE_H */

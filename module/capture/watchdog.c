@@ -250,10 +250,14 @@ static void work(struct work_struct *work)
 
 void lm_watchdog_update(struct lm_watchdog_worker *worker)
 {
+	/* The worker needs the mutex, so do not wait for a disk with it held. */
+	unsigned int allowed = memalloc_noio_save();
+
 	lockdep_assert_held(&worker->mutex);
 	/* A reader may be the first to see a stall, and must not report it with no holder. */
 	check_and_blame(worker);
 	announce_news(worker->log);
+	memalloc_noio_restore(allowed);
 }
 
 static void on_request(struct irq_work *request)

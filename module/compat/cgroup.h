@@ -19,15 +19,15 @@ struct lm_cgroup_link {
 };
 
 /*
- * Returns the cgroup that @set has in the hierarchy before the one at *@at, and moves that on.
+ * Returns the cgroup that @set has in the hierarchy after the one at *@at, and moves that on.
  * Begin with the head of the set's list. Returns NULL at the end.
  *
- * Links are freed, with no grace period, once the set's last task has left it. So nothing that was
- * read from one is followed unless the set was still in use afterwards.
+ * Links are freed with no grace period, when the set's last task leaves it or their hierarchy is
+ * destroyed. So nothing that was read from one is followed unless it was still listed afterwards.
  */
-static __always_inline struct cgroup *lm_cgroup_previous(struct css_set *set, struct list_head **at)
+static __always_inline struct cgroup *lm_cgroup_next(struct css_set *set, struct list_head **at)
 {
-	struct list_head *node = READ_ONCE_NOCHECK((*at)->prev);
+	struct list_head *before = *at, *node = READ_ONCE_NOCHECK(before->next);
 	const struct lm_cgroup_link *link = container_of(node, struct lm_cgroup_link, in_set);
 	struct cgroup *cgroup;
 
@@ -39,12 +39,12 @@ static __always_inline struct cgroup *lm_cgroup_previous(struct css_set *set, st
 	*at = node;
 	cgroup = READ_ONCE_NOCHECK(link->cgroup);
 	smp_rmb();	/* see above */
-	return refcount_read(&set->refcount) ? cgroup : NULL;
+	return refcount_read(&set->refcount) && READ_ONCE_NOCHECK(before->next) == node ? cgroup : NULL;
 }
 
 /*
  * @hierarchy is a version 1 one, which is only compared. The links of the oldest hierarchies come
- * last, and systemd mounts its own first. If the task is moved meanwhile, this looks once more.
+ * first, and systemd mounts its own first. If the task is moved meanwhile, this looks once more.
  */
 static inline struct cgroup *lm_cgroup_in_v1(const struct task_struct *task,
 					     const struct cgroup_root *hierarchy)
@@ -59,7 +59,7 @@ static inline struct cgroup *lm_cgroup_in_v1(const struct task_struct *task,
 			set = rcu_dereference_raw(task->cgroups);
 			at = &set->cgrp_links;
 		}
-		cgroup = lm_cgroup_previous(set, &at);
+		cgroup = lm_cgroup_next(set, &at);
 		if (cgroup && cgroup->root == hierarchy)
 			return cgroup;
 	}

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Waits for the readers of data that is about to be freed. Process context, as it sleeps. */
+/* The kinds of RCU that older kernels kept apart. Process context. */
 #ifndef LM_COMPAT_RCU_H
 #define LM_COMPAT_RCU_H
 
@@ -14,6 +14,21 @@ static inline void lm_synchronize(void)
 	synchronize_sched();
 #endif
 	synchronize_rcu();
+}
+
+/* These guard the list of modules, which older kernels free after the other kind of grace period. */
+static inline void lm_modules_read_lock(void)
+{
+	rcu_read_lock();
+	if (__is_defined(LM_HAVE_SCHED_RCU))
+		preempt_disable();
+}
+
+static inline void lm_modules_read_unlock(void)
+{
+	if (__is_defined(LM_HAVE_SCHED_RCU))
+		preempt_enable();
+	rcu_read_unlock();
 }
 
 #endif /* LM_COMPAT_RCU_H */

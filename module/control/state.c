@@ -2,7 +2,6 @@
 #include <linux/pid_namespace.h>
 
 #include "compat/isolation.h"
-#include "control/collect.h"
 #include "control/filter.h"
 #include "control/holder.h"
 #include "control/state.h"
@@ -127,7 +126,6 @@ void lm_probe_state_free(struct lm_probe_state *state)
 	unsigned int id;
 
 	if (state->cpu) {
-		lm_collect_finish(state);
 		for_each_possible_cpu(id)
 			free_tables(state, per_cpu_ptr(state->cpu, id)->parked);
 		free_percpu(state->cpu);

@@ -33,7 +33,7 @@ static struct cgroup *choose_root(void)
 	struct list_head *at = &set->cgrp_links;
 	unsigned int i;
 
-	for (i = 0; i < LM_MAX_HIERARCHIES && (cgroup = lm_cgroup_previous(set, &at)); i++) {
+	for (i = 0; i < LM_MAX_HIERARCHIES && (cgroup = lm_cgroup_next(set, &at)); i++) {
 		if (is_systemds(cgroup))
 			named = cgroup;
 		else if (lm_cgroup_is_perf_events(cgroup))
@@ -164,7 +164,8 @@ void lm_cgroups_fill(void)
 
 	rcu_read_lock();
 	for (css = &present_root()->self; css; css = next_in_tree(css)) {
-		if (!lm_cgroup_is_removed(css->cgroup))
+		/* Older kernels put a new cgroup in the tree before it has an id. Its probe will add it. */
+		if (READ_ONCE(css->cgroup->kn) && !lm_cgroup_is_removed(css->cgroup))
 			lm_cgroup_add(css->cgroup);
 
 		/* A cgroup stays in the tree for as long as there is a reference to it. */

@@ -4,6 +4,7 @@
 #include <linux/string.h>
 
 #include "compat/compat.h"
+#include "compat/rcu.h"
 #include "naming/frame.h"
 #include "naming/symbol.h"
 
@@ -142,14 +143,14 @@ bool lm_symbol_find_variable(struct lm_symbol *symbol, unsigned long address)
 	if (!found || !symbol->module[0])
 		return found;
 	found = false;
-	rcu_read_lock();
+	lm_modules_read_lock();
 	modules = module_list(symbol);
 	if (modules)
 		list_for_each_entry_rcu(module, modules, list)
 			if (module->state != MODULE_STATE_UNFORMED && within_module(address,
 										    module))
 				found = find_in_module(symbol, module, address);
-	rcu_read_unlock();
+	lm_modules_read_unlock();
 	return found;
 }
 

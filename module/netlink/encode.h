@@ -14,9 +14,12 @@
 
 #include "capture/capture.h"
 #include "scan/found.h"
+#include "util/locktype.h"
 
-/* Any record but a user stack fits in one page, with its headers. So does the reply to HELLO. */
-#define LM_RECORD_ROOM	(SKB_WITH_OVERHEAD(SZ_4K) - 128)
+/* This holds any record but a user stack, and with its headers fits in a page on most kernels. */
+#define LM_RECORD_ROOM	3584
+/* Under PREEMPT_RT, more locks have an inner spinlock, and so a second name. */
+#define LM_HELLO_ROOM	LM_IF_RT(2 * LM_RECORD_ROOM, LM_RECORD_ROOM)
 #define LM_USTACK_ROOM	(LOCKMON_SAMPLE_BYTES + 384)
 
 struct lm_reader {

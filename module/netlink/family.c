@@ -35,7 +35,8 @@ static int admit(struct lm_request *request, const struct nlmsghdr *header)
 /* Replies with a CAPTURE record or, if @capture is NULL, as to HELLO. */
 static int reply(struct sk_buff *request, struct genl_info *info, const struct lm_capture *capture)
 {
-	struct sk_buff *skb = genlmsg_new(LM_RECORD_ROOM, GFP_KERNEL | __GFP_NOWARN);
+	struct sk_buff *skb = genlmsg_new(capture ? LM_RECORD_ROOM : LM_HELLO_ROOM,
+					  GFP_KERNEL | __GFP_NOWARN);
 	struct lm_reader reader = lm_reader_of(request);
 	void *header;
 

@@ -15,6 +15,8 @@
 #include "source/stage.h"
 #include "source/tracepoint.h"
 
+#define RETEST_PERIOD (15 * HZ)
+
 /* Guards everything below. Readers that only report a value do not take it. */
 static DEFINE_MUTEX(attach_mutex);
 static LIST_HEAD(attachments);
@@ -57,6 +59,10 @@ static void judge(enum lockmon_type type, bool staged)
 				continue;
 			if (test_bit(type, &lm_staged.seen[origin])) {
 				WRITE_ONCE(verified[origin], verified[origin] | BIT(type));
+				WRITE_ONCE(silent[origin], silent[origin] & ~BIT(type));
+				/* A source that was silent may work again. */
+				if (!(attachment->covered & BIT(type)))
+					lm_attachment_replace(attachment, BIT(type), silent);
 			} else {
 				WRITE_ONCE(silent[origin], silent[origin] | BIT(type));
 				lm_attachment_replace(attachment, BIT(type), silent);
@@ -96,6 +102,25 @@ static void test_sources(struct work_struct *work)
 
 static DECLARE_WORK(tester, test_sources);
 
+/* Kprobes can be turned off or bypassed at any time. Those on spinning locks are cheap to test. */
+static void retest_kprobes(struct work_struct *work)
+{
+	struct lm_attachment *attachment;
+	u32 types = 0;
+
+	lock_unseen();
+	list_for_each_entry(attachment, &attachments, node)
+		types |= attachment->state->types_by[LM_BY_KPROBE] & LM_SPINNING_TYPES & ~LM_ABSENT_TYPES;
+	WRITE_ONCE(untested, untested | types);
+	if (types) {
+		queue_work(queue, &tester);
+		queue_delayed_work(queue, to_delayed_work(work), RETEST_PERIOD);
+	}
+	mutex_unlock(&attach_mutex);
+}
+
+static DECLARE_DEFERRABLE_WORK(retester, retest_kprobes);
+
 /* Each try patches the kernel's code, so tries get rarer while another tool stays. */
 static void mend_kprobes(struct work_struct *work)
 {
@@ -106,10 +131,12 @@ static void mend_kprobes(struct work_struct *work)
 
 	lock_unseen();
 	pause = lm_spinwrap_mend(pause) ? 0 : clamp(2 * pause, 2UL * HZ, 3600UL * HZ);
-	if (pause)
+	if (pause) {
 		queue_delayed_work(queue, to_delayed_work(work), pause);
-	else
+	} else {
 		WRITE_ONCE(lm_spinwrap_alarm.is_raised, false);
+		mod_delayed_work(queue, &retester, 0);
+	}
 	mutex_unlock(&attach_mutex);
 }
 
@@ -166,6 +193,7 @@ void lm_sources_exit(void)
 	if (__is_defined(LM_HAVE_KPROBES))
 		irq_work_sync(&lm_spinwrap_alarm.work);
 	cancel_delayed_work_sync(&mender);
+	cancel_delayed_work_sync(&retester);
 	destroy_workqueue(queue);
 	lm_stage_exit();
 	tracepoint_synchronize_unregister();
@@ -263,6 +291,8 @@ int lm_attach(struct lm_attachment *attachment, bool retest, const char **why)
 	mutex_unlock(&attach_mutex);
 	if (lm_sources_are_being_tested())
 		queue_work(queue, &tester);
+	if (!err)
+		queue_delayed_work(queue, &retester, RETEST_PERIOD);
 	return err;
 }
 

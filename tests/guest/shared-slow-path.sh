@@ -28,6 +28,12 @@ counts_again()
 	(($(counted) > before))
 }
 
+is_covered()
+{
+	dump
+	[[ $(query .uncovered -c) == '[]' ]]
+}
+
 # seen REGEX: makes three waits, and prints how many lines of the trace match.
 seen()
 {
@@ -60,5 +66,7 @@ lacks "the function tracer never sees a second entry" '<-wrap_' calls
 shows "but does see the first" "$slow_path <-" calls
 dump
 check "those waits are reported as lost" '.lost_by_reason.missed > $before' --argjson before "$before"
+shows "and doctor says that spinlocks are not covered" '^warn +coverage .*except spinlock' <(lockmon doctor)
 echo nop >$tracing/current_tracer
 await counts_again
+await is_covered

@@ -290,6 +290,16 @@ static void removed_cgroups_make_way_for_those_that_exist(void **state)
 	assert_int_equal(named(store->key->labels.cgroup), 7);
 }
 
+static void the_largest_default_store_keeps_stacks_for_2000_containers(void **state)
+{
+	store = lm_store_alloc(DIMS, DEPTH, lm_store_limits_for_memory(DIMS, 16, 64 * SZ_1M), LM_ALL_TYPES);
+	for (u32 path = 0; path < 30; path++)
+		for (u32 cgroup = 0; cgroup < 2000; cgroup++)
+			add(1, FIRST_CONTAINER + cgroup, (cgroup % 12 * 30 + path) * DEPTH + 1, 100000);
+	assert_int_equal(store->arena.count, 60000);
+	assert_int_equal(store->detail_lost, 0);
+}
+
 /* Figures grow, so rows move, and the memory runs out before the limit on rows is reached. */
 static void a_store_that_is_full_of_bytes_loses_no_wait(void **state)
 {
@@ -453,6 +463,7 @@ int main(void)
 		store_test(a_sum_by_lock_or_cgroup_is_whole_or_absent),
 		store_test(sums_for_counters_never_fall),
 		store_test(removed_cgroups_make_way_for_those_that_exist),
+		store_test(the_largest_default_store_keeps_stacks_for_2000_containers),
 		store_test(a_store_that_is_full_of_bytes_loses_no_wait),
 		store_test(a_sleep_without_a_stack_counts_only_if_every_type_is_wanted),
 		store_test(totals_by_type_stay_exact),

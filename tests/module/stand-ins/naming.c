@@ -27,7 +27,8 @@ bool lm_symbol_find_variable(struct lm_symbol *symbol, unsigned long address)
 
 bool lm_cgroup_path(u64 id, char path[LOCKMON_MAX_PATH])
 {
-	snprintf(path, LOCKMON_MAX_PATH, "%u", (u32)id);
+	snprintf(path, LOCKMON_MAX_PATH, "%-*u",
+		 (u32)id >= FIRST_CONTAINER && lm_cgroup_exists(id) ? 190 : 0, (u32)id);
 	return true;
 }
 

@@ -5,7 +5,8 @@
 
 #include "uapi/lockmon.h"
 
-/* The cgroups from this number on have been removed. */
+/* From these numbers on, cgroups have paths as long as a container's, and have been removed. */
+#define FIRST_CONTAINER	     500000
 #define FIRST_REMOVED_CGROUP 1000000
 
 bool lm_cgroup_path(u64 id, char path[LOCKMON_MAX_PATH]);
