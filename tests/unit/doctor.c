@@ -330,7 +330,7 @@ static void run_scenario(void **state)
 		link.hello.features = ~0U;
 	}
 
-	passed = doctor_report(out, root, scenario->fault, &link, &trial, true);
+	passed = doctor_report(out, root, scenario->fault, &link, &trial, NULL, true);
 	doctor_explain(root, scenario->fault, &link);
 	fclose(out);
 	nftw(root, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
