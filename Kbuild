@@ -19,14 +19,13 @@ lockmon-y += $(call in,naming,members.o slab.o location.o caller.o inner.o symbo
 lockmon-y += $(call in,probe,event.o active.o cpu_state.o wait.o account.o waiter.o filter.o \
 	table.o holder.o owner.o ustack.o delay.o stack.o context.o dims.o \
 	sleep.o woken.o sample.o staged.o peek.o share.o profile.o timeline.o \
-	suspect.o dim_table.o watchdog.o)
+	suspect.o dim_table.o watchdog.o clock.o)
 lockmon-y += $(call in,probe/handler,tracepoint.o sched.o)
 lockmon-y += $(call in,probe/naming,lock_name.o members.o typecheck.tried.o slab.o \
 	function.o search.o queue.o area.o)
 
 lockmon-$(CONFIG_CGROUPS) += module/naming/cgroup.o module/probe/naming/cgroup.o
 lockmon-$(CONFIG_X86_64) += module/probe/x86_unwind.o
-lockmon-$(CONFIG_X86_TSC) += module/probe/clock.o
 
 ifeq ($(CONFIG_KRETPROBES)$(CONFIG_X86_64)$(CONFIG_ARM64),yy)
 lockmon-y += $(call in,source,kprobe.o kretprobe.o spinwrap.o)

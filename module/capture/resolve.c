@@ -80,7 +80,7 @@ static unsigned int resolve_frames(struct lm_resolver *resolver, struct lm_frame
 
 		if (label && label->frame == LM_FRAME_TRACER)
 			continue;
-		to[count++].value = id_of(label);
+		to[count++].value = label && label->frame == LM_FRAME_HOOK ? 0 : id_of(label);
 		if (!label || !lm_frame_begins_interrupt(label->frame, &in_exception))
 			continue;
 		if (i + 1 == depth || !shows_preemption(resolver, to, count))

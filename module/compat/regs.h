@@ -6,6 +6,7 @@
 #include <linux/ptrace.h>
 
 #include "compat/memory.h"
+#include "compat/stack.h"
 
 /* Newer x86 kernels have C functions with some of these names, which are called by the entries. */
 #ifdef LM_HAVE_ASSEMBLY_ENTRIES
@@ -40,7 +41,7 @@ static inline unsigned long lm_leaf_return_address(struct pt_regs *regs)
 #if defined(CONFIG_X86_64)
 	return lm_peek_word(regs->sp);
 #elif defined(CONFIG_ARM64)
-	return procedure_link_pointer(regs);
+	return lm_return_address(procedure_link_pointer(regs));
 #else
 	return 0;
 #endif

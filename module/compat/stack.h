@@ -4,8 +4,10 @@
 #define LM_COMPAT_STACK_H
 
 #include <linux/kernel.h>
+#include <linux/kprobes.h>
 #include <linux/ptrace.h>
 #include <linux/sched.h>
+#include <linux/sched/task_stack.h>
 
 #include "compat/compat.h"
 
@@ -121,6 +123,34 @@ static __always_inline bool lm_returns_are_hooked(const struct task_struct *task
 	hooked |= task->ret_stack && task->curr_ret_stack >= 0;
 #endif
 	return hooked;
+}
+
+/*
+ * From 5.11 to 5.15, x86's unwinders report a kretprobe's trampoline, though the task has a list of
+ * the true addresses, innermost first. This puts those in the current task's @count @frames.
+ */
+static inline void lm_unhook_returns(struct lm_frame *frames, unsigned int count)
+{
+#if defined(LM_HAVE_KRETPROBE_INSTANCES) && !defined(LM_HAVE_RETHOOKS) && defined(CONFIG_X86_64)
+	const struct llist_node *node = current->kretprobe_instances.first;
+	const struct kretprobe_instance *hook;
+	unsigned int i;
+
+	for (i = 0; node && i < count; i++) {
+		hook = llist_entry(node, struct kretprobe_instance, llist);
+		if (!object_is_on_stack(hook->fp))
+			return;
+		if (frames[i].value != READ_ONCE_NOCHECK(*(const long *)hook->fp))
+			continue;
+		frames[i].value = (unsigned long)hook->ret_addr;
+		node = node->next;
+		/* Two kretprobes on one function each replace the address. */
+		if (node && llist_entry(node, struct kretprobe_instance, llist)->fp == hook->fp) {
+			frames[i].value = (unsigned long)llist_entry(node, typeof(*hook), llist)->ret_addr;
+			node = node->next;
+		}
+	}
+#endif
 }
 
 /* An arm64 kernel may keep a signature in the top bits of a saved return address. */

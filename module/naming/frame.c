@@ -12,9 +12,9 @@ static const struct {
 	enum lm_frame_kind kind;
 	const char *const *prefixes;
 } kinds[] = {
-	{ LM_FRAME_TRACER, PREFIXES("bpf_trampoline_", "ftrace_trampoline", "return_to_handler",
-				    "kretprobe_trampoline", "__kretprobe_trampoline",
-				    "arch_rethook_trampoline") },
+	{ LM_FRAME_TRACER, PREFIXES("bpf_trampoline_", "ftrace_trampoline") },
+	{ LM_FRAME_HOOK, PREFIXES("return_to_handler", "kretprobe_trampoline", "__kretprobe_trampoline",
+				  "arch_rethook_trampoline") },
 	{ LM_FRAME_INTERRUPT, PREFIXES(LM_OLD_INTERRUPT_ENTRIES "asm_sysvec_",
 				       "asm_common_interrupt", "asm_spurious_interrupt",
 				       "asm_exc_nmi", "end_repeat_nmi", "el1h_64_irq",

@@ -8,6 +8,7 @@
 enum lm_frame_kind {
 	LM_FRAME_ORDINARY,
 	LM_FRAME_TRACER,	/* a tracer has put it between a function and its caller */
+	LM_FRAME_HOOK,		/* a tracer has put it in place of the true return address */
 	LM_FRAME_EXCEPTION,	/* the handler of a fault or a trap */
 	LM_FRAME_INTERRUPT,	/* an interrupt enters the kernel here */
 	LM_FRAME_ENTRY,		/* both interrupts and exceptions do */

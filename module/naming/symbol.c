@@ -36,7 +36,7 @@ void lm_symbol_find_caller(struct lm_symbol *symbol, unsigned long address)
 
 	/* A tracer's trampoline is returned to, though nothing before it has called anything. */
 	if (!found || symbol->offset + 1 == symbol->size) {
-		if (lm_symbol_find(symbol, address) && lm_frame_kind(symbol->name) == LM_FRAME_TRACER)
+		if (lm_symbol_find(symbol, address) && lm_frame_kind(symbol->name) == LM_FRAME_HOOK)
 			return;
 		found = lm_symbol_find(symbol, address - 1);
 	}

@@ -29,15 +29,15 @@ static u64 time_by_scheduler(struct lm_clock *clock)
 u64 lm_clock_reset(void)
 {
 	struct lm_clock *clock = raw_cpu_ptr(&lm_clock);
-	unsigned int khz = lm_tsc_khz();
+	unsigned int khz = lm_counter_khz();
 	u64 before, took;
 
 	clock->good_for = 0;
 	if (!khz)
 		return lm_tsc_is_unstable() ? time_by_scheduler(clock) : lm_now();
-	before = lm_tsc_ordered();
+	before = lm_counter_ordered();
 	clock->ns = lm_now();
-	took = lm_tsc_ordered() - before;
+	took = lm_counter_ordered() - before;
 	if (took * USEC_PER_MSEC <= (u64)khz * MAX_READING_US) {
 		clock->cycles = before + took / 2;
 		clock->good_for = khz;

@@ -61,11 +61,25 @@ static bool is_timed(const struct lm_probe_state *state)
 	       (lm_in_task() && lm_waiter_find_any(&state->waiters, current));
 }
 
+/* A stack leaves out the caller of a function that has no frame. Returns the new depth. */
+static unsigned int add_leafs_caller(struct lm_frame *frames, unsigned int depth, struct pt_regs *regs)
+{
+	unsigned long caller = lm_leaf_return_address(regs);
+
+	if (depth < 2 || lm_function_role(frames[0].value) < LM_FUNCTION_SPINS_ON_OWNER ||
+	    frames[1].value == caller || lm_function_role(caller) >= LM_FUNCTION_OTHER)
+		return depth;
+
+	memmove(frames + 2, frames + 1, (depth - 1) * sizeof(*frames));
+	frames[1].value = caller;
+	return depth + 1;
+}
+
 /*
  * Returns whether the code at @ip is spinning, and if so counts that if the capture wants it.
  * @since is the time of the last sample if this one continues it, and is otherwise 0.
  */
-static bool count(struct lm_probe_state *state, const struct pt_regs *regs, unsigned long ip,
+static bool count(struct lm_probe_state *state, struct pt_regs *regs, unsigned long ip,
 		  u64 since, u64 now)
 {
 	struct lm_probe_cpu *cpu = raw_cpu_ptr(state->cpu);
@@ -78,6 +92,8 @@ static bool count(struct lm_probe_state *state, const struct pt_regs *regs, unsi
 	/* The cached unwinder would fill up with rules for every instruction of the loop. */
 	depth = lm_stack_save_interrupted(cpu->frames, max(state->lock_depth, SPIN_DEPTH), ip,
 					  cpu->scratch);
+	if (IS_ENABLED(CONFIG_ARM64))
+		depth = add_leafs_caller(cpu->frames, depth, regs);
 	type = lm_find_slow_path(cpu->frames, 0, min(depth, SPIN_DEPTH), &position);
 	if (!lm_types_have(READ_ONCE(state->sampled_types), type))
 		return false;

@@ -18,6 +18,7 @@ static unsigned int save_by_kernel(struct lm_frame *frames, unsigned int depth, 
 	count = min(count - first, depth);
 	for (i = 0; i < count; i++)
 		frames[i].value = scratch[first + i];
+	lm_unhook_returns(frames, count);
 	return count;
 }
 

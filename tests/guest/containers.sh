@@ -6,6 +6,8 @@
 # vm-kernels: !debug !arm64
 # vm-suite: newest
 # vm-timeout: 120
+# vm-icount: yes
+# vm-cpus: 1
 
 # shellcheck source=tests/guest/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -37,12 +39,11 @@ check "in 8 MiB" '.captures[0].memory_bytes <= 8388608'
 
 lockmon stop
 lockmon start -L "$(at closed)"
-# On one CPU at real-time priority, and with the workers there too, no fold can run meanwhile.
-workers=$(</sys/devices/virtual/workqueue/cpumask)
-echo 1 >/sys/devices/virtual/workqueue/cpumask
+# At real-time priority on the only CPU, this shell keeps folds from running meanwhile.
+chrt -f -p 1 $$
 visit 1000 1099 miss
-taskset 1 chrt -f 1 rmdir "$pod"{1000..1499}.scope
-echo "$workers" >/sys/devices/virtual/workqueue/cpumask
+rmdir "$pod"{1000..1499}.scope
+chrt -o -p 0 $$
 await grep -qx 'nr_dying_descendants 0' "$pods/cgroup.stat"
 dump --by cgroup
 check "removed cgroups are named, and then let go" '

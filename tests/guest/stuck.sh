@@ -79,7 +79,7 @@ if has_config SCHED_INFO; then
 	done
 	lockmon dump --format prometheus >metrics
 	shows "they are in the gauges" '^lockmon_waiters\{lock="lockfix_b",[^}]*\} 60$' metrics
-	shows "and in no counter" '^lockmon_wait_seconds_total\{lock="lockfix_b",[^}]*\} 0\.0+$' metrics
+	lacks "and in no counter" '_total\{lock="lockfix_b"' metrics
 	dump -- true
 	check "a command's report leaves out other tasks" '.stuck == 0 and .culprits == []'
 fi

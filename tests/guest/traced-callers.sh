@@ -20,7 +20,7 @@ cd "$OLDPWD"
 
 # An older kernel keeps the true return address where no module can find it.
 caller=fixture_wants_mutex
-grep -qwE 'kretprobe_find_ret_addr|rethook_find_ret_addr' /proc/kallsyms || caller=unknown
+! grep -qw kretprobe_hash_lock /proc/kallsyms || caller=unknown
 capture -L "$(at mutex)" -Y mutex -- lockfix wait count=3
 check "with a kretprobe, the caller is $caller" 'counts(.caller) == {($caller): 3}' --arg caller "$caller"
 echo 0 >/sys/kernel/tracing/events/kprobes/other/enable
