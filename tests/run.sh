@@ -66,10 +66,9 @@ test)
 	for kernel in $(kernels 5.10 newest); do
 		suite tests/vm/run.sh "$kernel"
 	done
-	# To save time, the kernels in between run only what those two have not.
-	[[ -n ${KERNEL_TREE:-} ]] || for kernel in 6.1 6.12; do
-		suite tests/vm/run.sh $kernel --unless '5.10 newest' types tests/guest
-	done ;;
+	# To save time, a kernel in between runs only what those two have not.
+	[[ -n ${KERNEL_TREE:-} ]] ||
+		suite tests/vm/run.sh 6.12 --unless '5.10 newest' types tests/guest ;;
 test-all)
 	host_suites
 	suite fuzz

@@ -68,7 +68,7 @@ static inline unsigned long lm_stack_start_record(struct lm_stack_start start)
 /* An exception points the frame pointer one byte into the registers that it has saved. */
 static inline const struct pt_regs *lm_record_registers(unsigned long record)
 {
-	return record % sizeof(long) == 1 ? (const struct pt_regs *)(record - 1) : NULL;
+	return record & 1 ? (const struct pt_regs *)(record - 1) : NULL;
 }
 #else
 #define LM_STACK_START_HERE ((struct lm_stack_start){ _RET_IP_, __builtin_frame_address(0) })

@@ -108,10 +108,10 @@ void lm_account_in_progress(const struct lm_probe_state *state, const struct lm_
 	add_rows(state, waiter, lm_account_until(waiter, now), workspace, sink, sink->row);
 }
 
-/* This is a full barrier, so the CPU sees all that the fold did before it gave this table. */
+/* The CPU sees all that the fold did before it gave this table. */
 static __always_inline void unpark_table(struct lm_probe_cpu *cpu)
 {
-	cpu->table = xchg(&cpu->parked, NULL);
+	cpu->table = xchg_acquire(&cpu->parked, NULL);
 }
 
 static __always_inline void park_table(struct lm_probe_cpu *cpu)

@@ -8,23 +8,24 @@
 static __always_inline bool follow(struct task_struct *task, struct lm_frame **next,
 				   const struct lm_frame *limit, unsigned long record)
 {
+	/* Each record must be above this. */
 	unsigned long low = (unsigned long)task_stack_page(task), address;
 	/* The registers from user space are at the top of the stack. */
 	unsigned long top = (unsigned long)task_pt_regs(task);
 	const struct pt_regs *regs;
 
 	for (; *next < limit; ++*next) {
-		if (unlikely(record < low || record > top - RECORD_SIZE))
-			return !record || record - top < sizeof(*regs) || low + sizeof(long) >= top;
-		if (likely(IS_ALIGNED(record, sizeof(long)))) {
-			low = record + RECORD_SIZE;
+		if (unlikely((record <= low) | (record > top - RECORD_SIZE)))
+			return !record || record - top < sizeof(*regs) || low + RECORD_SIZE + sizeof(long) >= top;
+		regs = lm_record_registers(record);
+		if (likely(!regs)) {
+			low = record;
 			address = READ_ONCE_NOCHECK(((const unsigned long *)record)[1]);
 			record = READ_ONCE_NOCHECK(((const unsigned long *)record)[0]);
 		} else {
-			regs = lm_record_registers(record);
-			if (!regs || (unsigned long)(regs + 1) > top)
+			if ((unsigned long)(regs + 1) > top)
 				return false;
-			low = (unsigned long)(regs + 1);
+			low = (unsigned long)(regs + 1) - RECORD_SIZE;
 			address = instruction_pointer((struct pt_regs *)regs);
 			record = frame_pointer((struct pt_regs *)regs);
 		}

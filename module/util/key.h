@@ -197,7 +197,7 @@ static __always_inline u32 lm_key_hash(const struct lm_key *key)
 	unsigned long i;
 
 	for (i = key->words - LM_KEY_HEAD_WORDS; i; i--)
-		hash = rol64(hash, 11) + rest[i];
+		hash = rol64(hash, 11) ^ rest[i];
 	return (hash ^ hash >> 32) * GOLDEN_RATIO_64 >> 32;
 }
 

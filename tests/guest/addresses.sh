@@ -3,7 +3,7 @@
 #
 # Kernel addresses reach only a reader whom the host shows them anyway.
 #
-# vm-kernels: 6.1 rt arm64
+# vm-kernels: 6.1 6.12 rt arm64
 
 # shellcheck source=tests/guest/lib-addresses.sh
 . "$(dirname "$0")/lib-addresses.sh"

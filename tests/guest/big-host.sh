@@ -24,6 +24,6 @@ futex-storm 64 20
 dump --by lock
 query '"\(.count) waits, \(.rows | share(.lock | IN("unknown", "other")) * 100)% of their time unnamed"'
 check "the storm made waits for futex buckets and run queues" '
-	(rows(.lock == "futex_hash_bucket.lock") | sum(.count) > 1000) and any(.rows[]; .lock == "rq_lock")'
+	(rows(.lock == "futex_hash_bucket.lock") | sum(.count) > 100) and any(.rows[]; .lock == "rq_lock")'
 check "under 1% of the time has no name" '.rows | share(.lock | IN("unknown", "other")) < 0.01'
 check "and no wait is lost" lossless

@@ -2,6 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # The life of named and temporary captures.
+#
+# vm-suite: newest
 
 # shellcheck source=tests/guest/lib.sh
 . "$(dirname "$0")/lib.sh"

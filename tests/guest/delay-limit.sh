@@ -5,7 +5,7 @@
 # The guest's clock counts instructions, so a stalled emulator cannot be mistaken
 # for a delay.
 #
-# vm-kernels: 6.1
+# vm-kernels: 6.1 6.12
 # vm-cpus: 1
 # vm-icount: yes
 

@@ -7,6 +7,7 @@
 # vm-packages: e2fsprogs
 # vm-modules: loop ext4
 # vm-timeout: 180
+# vm-suite: newest
 
 # shellcheck source=tests/guest/lib.sh
 . "$(dirname "$0")/lib.sh"

@@ -5,6 +5,7 @@
 #
 # vm-kernels: 5.10 newest
 # vm-timeout: 120
+# vm-suite: newest
 
 # shellcheck source=tests/guest/lib.sh
 . "$(dirname "$0")/lib.sh"

@@ -5,7 +5,7 @@
 # warn, unless lockmon takes care. The rig fails the scenario if the kernel does.
 #
 # vm-kernels: 5.10 6.1
-# vm-suite: 6.1
+# vm-suite: 5.10
 
 # shellcheck source=tests/guest/lib.sh
 . "$(dirname "$0")/lib.sh"

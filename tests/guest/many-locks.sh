@@ -3,7 +3,7 @@
 #
 # Thousands of locks that only a caller can name, as futex buckets are, share a row.
 #
-# vm-kernels: 6.1
+# vm-kernels: 6.1 6.12
 # vm-cpus: 1
 # vm-icount: yes
 

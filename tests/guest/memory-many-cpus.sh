@@ -4,7 +4,7 @@
 # Memory follows the CPUs that are online, and not the room for more. Later kernels count only the
 # CPUs that the firmware offers.
 #
-# vm-kernels: 6.1
+# vm-kernels: 5.10 6.1
 # vm-cmdline: possible_cpus=256
 
 # shellcheck source=tests/guest/lib-memory.sh

@@ -2,6 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # Ids mean what they mean in the reader's pid namespace.
+#
+# vm-suite: newest
 
 # shellcheck source=tests/guest/lib.sh
 . "$(dirname "$0")/lib.sh"

@@ -4,7 +4,7 @@
 # A wait costs no more once the tables are full, and nothing without a capture.
 # The guest's clock counts instructions here, whatever the host's speed.
 #
-# vm-kernels: 6.1
+# vm-kernels: 6.1 6.12
 # vm-cpus: 1
 # vm-icount: yes
 

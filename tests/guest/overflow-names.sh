@@ -3,7 +3,7 @@
 #
 # A lock that is named by its caller keeps that name when its stack is given up.
 #
-# vm-kernels: 6.1
+# vm-kernels: 6.1 6.12
 # vm-build: tests/bench/progs
 # vm-cpus: 1
 # vm-icount: yes

@@ -3,7 +3,7 @@
 #
 # perf's own test of "perf lock contention" passes, unchanged, against lockmon.
 #
-# vm-kernels: 6.1
+# vm-kernels: 6.1 6.12
 # vm-needs: perf-test
 # vm-timeout: 120
 

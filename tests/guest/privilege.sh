@@ -4,6 +4,7 @@
 # Who may ask, and what each kind of host is told.
 #
 # vm-allow-log: netlink: .*badreq|callbacks suppressed
+# vm-suite: newest
 
 # shellcheck source=tests/guest/lib.sh
 . "$(dirname "$0")/lib.sh"

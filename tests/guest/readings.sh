@@ -4,6 +4,7 @@
 # A snapshot, or a reading of a running capture, must give the answer that a new capture gives.
 #
 # vm-kernels: 5.10 newest rt arm64
+# vm-suite: newest
 
 # shellcheck source=tests/guest/lib.sh
 . "$(dirname "$0")/lib.sh"

@@ -3,7 +3,7 @@
 #
 # A terminal shows progress during a capture, and a pipe does not.
 #
-# vm-kernels: 6.1
+# vm-kernels: 6.1 6.12
 # vm-packages: bsdutils
 
 # shellcheck source=tests/guest/lib.sh

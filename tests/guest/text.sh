@@ -3,7 +3,7 @@
 #
 # Hostile task and cgroup names are inert in every format.
 #
-# vm-kernels: 6.1 debug
+# vm-kernels: 6.1 6.12 debug
 
 # shellcheck source=tests/guest/lib.sh
 . "$(dirname "$0")/lib.sh"

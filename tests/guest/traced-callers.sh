@@ -6,6 +6,7 @@
 # vm-kernels: 5.10 6.12 newest
 # vm-alone: yes
 # vm-parallel: no
+# vm-suite: 5.10
 
 # shellcheck source=tests/guest/lib.sh
 . "$(dirname "$0")/lib.sh"

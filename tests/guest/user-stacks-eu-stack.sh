@@ -4,7 +4,7 @@
 # A waiter's frames are those that eu-stack finds, the C library's included.
 #
 # vm-kernels: 5.10 newest
-# vm-suite: newest
+# vm-suite: all
 # vm-build: tests/user-stacks/programs.mk
 # vm-packages: elfutils libc6-dbg
 # vm-alone: yes

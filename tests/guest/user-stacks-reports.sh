@@ -2,6 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # User stacks on staged waits: exact totals, every format, and the privileges needed.
+#
+# vm-suite: newest
 
 # shellcheck source=tests/guest/lib.sh
 . "$(dirname "$0")/lib.sh"
