@@ -51,7 +51,7 @@ static inline struct cgroup *lm_cgroup_in_v1(const struct task_struct *task,
 {
 	struct css_set *set = NULL;
 	struct cgroup *cgroup = NULL;
-	struct list_head *at;
+	struct list_head *at = NULL;
 	unsigned int step;
 
 	for (step = 0; step < 2 * LM_MAX_HIERARCHIES; step++) {
@@ -88,9 +88,9 @@ static inline bool lm_cgroup_is_perf_events(const struct cgroup *cgroup)
 struct cgroup;
 struct cgroup_root;
 
-#define lm_cgroup_in_v2(task)			((struct cgroup *)NULL)
+#define lm_cgroup_in_v2(task)			((void)(task), (struct cgroup *)NULL)
 #define lm_cgroup_id(cgroup)			((void)(cgroup), 0)
-#define lm_cgroup_is_in(cgroup, ancestor)	((void)(cgroup), false)
+#define lm_cgroup_is_in(cgroup, ancestor)	((void)(cgroup), (void)(ancestor), false)
 
 #endif
 

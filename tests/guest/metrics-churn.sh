@@ -41,8 +41,8 @@ drops()
 	}' "$@"
 }
 
-{ drops metrics-*; drops filtered-*; } >drops
-[[ ! -s drops ]] || fail "no counter goes down" drops
+{ drops metrics-*; drops filtered-*; } >fallen
+[[ ! -s fallen ]] || fail "no counter goes down" fallen
 
 final=metrics-$ROUNDS
 shows "the churning lock's count is whole" \

@@ -29,11 +29,8 @@ make_rows()
 # Prints the instructions that the fold's workers have run. Only they have this priority.
 folded()
 {
-	local stat
-
-	for stat in $(awk '$2 ~ /kworker.u/ && $19 == -20 { print FILENAME }' /proc/[0-9]*/stat); do
-		cat "${stat%stat}schedstat"
-	done | awk '{ sum += $1 } END { printf "%.0f", sum }'
+	awk '$2 ~ /kworker.u/ && $19 == -20 { print "/proc/" $1 "/schedstat" }' /proc/[0-9]*/stat |
+		xargs cat | awk '{ sum += $1 } END { printf "%.0f", sum }'
 }
 
 # row CGROUPS CPUS

@@ -55,7 +55,7 @@ static uint32_t id_of(const char *function)
 	errx(1, "the kernel has no function %s", function);
 }
 
-static void attach(const char *function)
+static void hook_exit(const char *function)
 {
 	static const struct bpf_insn code[] = {
 		{ .code = BPF_ALU64 | BPF_MOV | BPF_K },
@@ -80,7 +80,7 @@ int main(int argc, char **argv)
 
 	if (argc < 3)
 		errx(2, "usage: fexit FUNCTION COMMAND...");
-	attach(argv[1]);
+	hook_exit(argv[1]);
 	if (!fork()) {
 		execvp(argv[2], argv + 2);
 		err(127, "%s", argv[2]);
