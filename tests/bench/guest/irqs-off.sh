@@ -30,8 +30,9 @@ load=(mix 300 mmap dir fpos write pipe socket epoll proc fork)
 printf '\nThe longest stretch with interrupts off, on %s\n' "$(uname -r)"
 printf '%-44s %8s %8s\n' instructions probes scan
 row 'the default capture' '' env
+row 'with 500 waiters' '' park 500
 row 'with 5,000 waiters' '' park 5000
 mkdir /sys/fs/cgroup/{1..2000}
 row 'with 2,000 cgroups' '' env
 row "with holders' stacks" '--by lock,stack,holder-stack,holder-state' env
-row 'with stacks of 136 frames' '--max-stack 128' env
+row 'with the deepest stacks' '--max-stack 127' env
