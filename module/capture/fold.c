@@ -93,7 +93,8 @@ static void fold_cpus(struct lm_fold *fold, const struct cpumask *cpus, struct l
 {
 	unsigned int cpu;
 
-	cpumask_copy(&fold->todo, cpus);
+	/* cpumask_copy() would do, but it has a check that can warn, and so panic a host. */
+	cpumask_and(&fold->todo, cpus, cpu_possible_mask);
 	for_each_cpu(cpu, &fold->todo)
 		fold_cpu(fold, cpu, spare_for(fold, cpu), patience);
 }
