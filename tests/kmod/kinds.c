@@ -225,8 +225,14 @@ bool attempt_spins_on_owner(const struct attempt *a)
 
 #endif
 
+/* A task counts a sleep before it calls the scheduler's probes, and leaves its CPU after them. */
+bool attempt_is_asleep(const struct attempt *a)
+{
+	return attempt_sleeps(a) && !READ_ONCE(a->task->on_cpu);
+}
+
 /* True once the waiter is past the point where the kernel announces a wait. */
 bool attempt_is_queued(const struct attempt *a)
 {
-	return has_asked(a) && (attempt_sleeps(a) || lock_has_queue(&a->lock));
+	return has_asked(a) && (attempt_is_asleep(a) || lock_has_queue(&a->lock));
 }

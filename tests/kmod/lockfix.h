@@ -99,6 +99,7 @@ void lock_ask(struct attempt *attempt);
 void lock_hold(const struct lock *lock);
 void lock_drop(const struct lock *lock);
 bool attempt_sleeps(const struct attempt *attempt);
+bool attempt_is_asleep(const struct attempt *attempt);
 bool attempt_is_queued(const struct attempt *attempt);
 bool attempt_spins_on_owner(const struct attempt *attempt);
 

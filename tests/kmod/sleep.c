@@ -51,7 +51,7 @@ static bool is_asleep(const struct sleep *sleep)
 
 	if (sleep->cause == ON_READERS && !rcu_access_pointer(a->lock.pcpu->writer.task))
 		return false;
-	return attempt_sleeps(a) && !READ_ONCE(a->task->on_cpu);
+	return attempt_is_asleep(a);
 }
 
 static void wake_later(struct work_struct *work)
