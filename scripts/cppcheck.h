@@ -16,6 +16,8 @@
 #define hlist_for_each_entry FOR_EACH
 #define hlist_for_each_entry_rcu_notrace FOR_EACH
 #define for_each_set_bit FOR_EACH
+#define for_each_cpu FOR_EACH
+#define for_each_online_node(node) FOR_EACH(node, online)
 #define for_each_possible_cpu(cpu) FOR_EACH(cpu, possible)
 #define hash_for_each_possible(table, pos, ...) FOR_EACH(pos, table, __VA_ARGS__)
 #define idr_for_each_entry(idr, pos, id) FOR_EACH(pos, idr, &(id))

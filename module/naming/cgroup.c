@@ -42,7 +42,7 @@ static struct cgroup *choose_root(void)
 
 	cgroup = set->dfl_cgrp;
 	if (!cgroup->level || (named && named->level))
-		cgroup = named ?: perf ?: cgroup;
+		cgroup = named ?: perf ?: set->dfl_cgrp;
 	return &cgroup->root->cgrp;
 }
 
