@@ -115,7 +115,8 @@ holds "record for a time" lockmon record -d 0.1 -o web1.json
 saved web1.json '.duration_ns >= 1e8'
 holds "record the host's user stacks" lockmon record --user-stacks -a -d 0.1 -o busy.lockmon
 saved busy.lockmon 'has("user_stack_ns")'
-lockmon record -S fixture_wants_ --output output -- ./resize
+# The changelog tells scripts that need addresses to ask for them.
+lockmon record --addresses -S fixture_wants_ --output output -- ./resize
 holds "the names of a live snapshot" keeps_names live-snapshot json output
 prints_names interval json dump -I 10 -S fixture_wants_ --format json -- ./resize
 prints_names interval-csv csv dump -I 10 --format csv -- ./resize
